@@ -7,10 +7,12 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - gochecknoinits
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -23,13 +25,20 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - { pattern: '^evals\.Run\.(All)?Details$', msg: "it reads a file: the analyzer fetches details" }
     nolintlint:
       require-explanation: true
       require-specific: true
     depguard:
       rules:
         rules-only-judge:
-          files: ["**/rules/*.go", "**/sources/*.go", "!$test"]
+          files: ["**/evals/**", "**/rules/*.go", "**/sources/*.go", "!$test"]
           deny:
             - { pkg: os, desc: "sources read, rules judge" }
             - { pkg: io/fs, desc: "sources read, rules judge" }
@@ -42,6 +51,8 @@ linters:
             - { pkg: pgregory.net/rapid, desc: "its licence keeps it in tests" }
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [forbidigo], path-except: '^(rules|reporters)/' }
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -75,9 +76,9 @@ func TestBrokenSettingsNameFileLineAndKey(t *testing.T) {
 
 func TestGateChangesAreThoseOfMeaning(t *testing.T) {
 	read := func(config string, threshold, score float64) *gate {
-		g := &gate{configFile: ConfigFile, thresholds: []sources.Threshold{{Metric: "fluency", Operator: ">=", Value: threshold}}}
+		g := &gate{configFile: ConfigFile, thresholds: []evals.Threshold{{Metric: "fluency", Operator: ">=", Value: threshold}}}
 		g.baselines = func() committed {
-			return committed{runs: []*sources.Run{{File: "b.json", Metrics: map[string]float64{"fluency": score}}}}
+			return committed{runs: []*evals.Run{{File: "b.json", Metrics: map[string]float64{"fluency": score}}}}
 		}
 		var err error
 		if g.config, g.lines, err = parseConfig(ConfigFile, []byte(config)); err != nil {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // loadBaseGate records what the change would do to the base's gate, and puts that gate in force unless this is accepted.
@@ -59,7 +59,7 @@ func (a *analysis) gatedProject() sources.Project {
 // holdDirections keeps a change from turning a drop into a gain. Its thresholds are copied into its runs, and one such as
 // "<=5" would say that lower is better for a metric of the base's baseline.
 func (a *analysis) holdDirections() {
-	base, history := a.signals.Gate.Base, a.signals.History
+	base, history := a.signals.Gate.Base, a.signals.Evals
 	if base == nil {
 		return
 	}
@@ -68,12 +68,12 @@ func (a *analysis) holdDirections() {
 		changed = append(changed, threshold.Metric)
 	}
 	for _, metric := range changed {
-		metric = sources.MetricName(metric)
-		i := slices.IndexFunc(history.Baselines, func(run *sources.Run) bool { return slices.Contains(run.MetricNames(), metric) })
+		metric = evals.MetricName(metric)
+		i := slices.IndexFunc(history.Baselines, func(run *evals.Run) bool { return slices.Contains(run.MetricNames(), metric) })
 		if i < 0 {
 			continue
 		}
-		lower := series.LowerIsBetter(history.Baselines[i], a.gatedProject(), metric)
+		lower := evals.LowerIsBetter(history.Baselines[i], a.gatedProject().Thresholds, metric)
 		for _, run := range history.Runs {
 			if run.LowerIsBetter == nil {
 				run.LowerIsBetter = map[string]bool{}

@@ -10,12 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/series"
 )
 
 const firstBaseline = results.BaselineFolder + "/results.json"
@@ -23,8 +22,8 @@ const firstBaseline = results.BaselineFolder + "/results.json"
 // Proposal is what accepting a run would do. Nothing is written until Accept.
 type Proposal struct {
 	Baselines []NewBaseline
-	Refused   error             // why other runs of the same file or folder cannot be baselines
-	Untouched []*sources.Series // the other judged series
+	Refused   error           // why other runs of the same file or folder cannot be baselines
+	Untouched []*evals.Series // the other judged series
 }
 
 // NewBaseline is a run on its way to being its series' committed baseline.
@@ -32,7 +31,7 @@ type NewBaseline struct {
 	Series string
 	File   string
 	// Moves goes from the present baseline to the run. Its Before is nil if there is none.
-	Moves series.Comparison
+	Moves evals.Comparison
 }
 
 // Propose plans to make the runs that name stands for, or else the newest run, the baselines of their series.
@@ -49,10 +48,10 @@ func (e *Evals) Propose(ctx context.Context, name string) (Proposal, error) {
 	history.Runs, history.Baselines = slices.Concat(history.Runs, chosen), present.runs
 
 	var p Proposal
-	for _, s := range series.Group(history) {
-		i := slices.IndexFunc(chosen, func(run *sources.Run) bool { return slices.Contains(s.Runs, run) })
+	for _, s := range evals.Group(history) {
+		i := slices.IndexFunc(chosen, func(run *evals.Run) bool { return slices.Contains(s.Runs, run) })
 		if i < 0 {
-			if s.Judged {
+			if s.Current {
 				p.Untouched = append(p.Untouched, s)
 			}
 			continue
@@ -66,7 +65,7 @@ func (e *Evals) Propose(ctx context.Context, name string) (Proposal, error) {
 			p.Refused = errors.Join(p.Refused, fmt.Errorf("%s cannot be the baseline of %s: %w", run.File, s.Name, err))
 			continue
 		}
-		moves := series.Comparison{After: run}
+		moves := evals.Comparison{After: run}
 		if s.Committed != nil {
 			moves = e.compare(s.Committed, run)
 		}
@@ -80,18 +79,18 @@ func (e *Evals) Accept(baseline NewBaseline) error {
 	return e.Dir.Stream(baseline.File, func(w io.Writer) error { return results.WriteBaseline(w, baseline.Moves.After) })
 }
 
-func (e *Evals) choose(ctx context.Context, name string, history sources.History) ([]*sources.Run, error) {
+func (e *Evals) choose(ctx context.Context, name string, history evals.Results) ([]*evals.Run, error) {
 	if name == "" {
 		return e.newest(history)
 	}
 	for _, run := range history.Runs { // these only tell the series apart now, and a large one takes megabytes
-		run.Rows, run.Inputs = sources.Rows{Input: run.Rows.Input}, nil
+		run.Rows = evals.Rows{Input: run.Rows.Input}
 	}
 	return e.runsAt(ctx, name)
 }
 
 // newest returns the runs of the newest file.
-func (e *Evals) newest(history sources.History) ([]*sources.Run, error) {
+func (e *Evals) newest(history evals.Results) ([]*evals.Run, error) {
 	for _, file := range history.Unreadable {
 		if file.MayBeNewest {
 			return nil, fmt.Errorf("%s may be the newest run, and cannot be used: %s; run the eval again, or name another run", file.At, file.Reason)
@@ -101,14 +100,14 @@ func (e *Evals) newest(history sources.History) ([]*sources.Run, error) {
 		return nil, fmt.Errorf("there is no eval run in %s; run the eval first, or name its results file", e.Config.Sources.Results.Path)
 	}
 	newest := history.Runs[len(history.Runs)-1].File // which may hold several series
-	return slices.DeleteFunc(slices.Clone(history.Runs), func(run *sources.Run) bool { return run.File != newest }), nil
+	return slices.DeleteFunc(slices.Clone(history.Runs), func(run *evals.Run) bool { return run.File != newest }), nil
 }
 
-func unfit(run *sources.Run) error {
-	if completeness := run.Completeness(); completeness.Level == sources.Severe {
+func unfit(run *evals.Run) error {
+	if completeness := run.Completeness(); completeness.Level == evals.Severe {
 		return fmt.Errorf("it is incomplete, since it %s; run the eval again", text.List(completeness.Gaps))
 	}
-	if run.Verdict == sources.VerdictFailed {
+	if run.Verdict == evals.VerdictFailed {
 		return errors.New("it failed; fix the agent or its thresholds, and run the eval again")
 	}
 	return nil
@@ -116,12 +115,12 @@ func unfit(run *sources.Run) error {
 
 // baselineFile picks where a run goes. It replaces only a file that is this series' alone: a baseline that a series
 // merely inherits, under another agent's or dataset's name, may be all that a suite which has not run here has.
-func (e *Evals) baselineFile(s *sources.Series, run *sources.Run, present committed, planned []NewBaseline) (string, error) {
+func (e *Evals) baselineFile(s *evals.Series, run *evals.Run, present committed, planned []NewBaseline) (string, error) {
 	isPlanned := func(file string) bool {
 		return slices.ContainsFunc(planned, func(b NewBaseline) bool { return b.File == file })
 	}
-	if old := s.Committed; old != nil && series.Key(old) == series.Key(run) {
-		shared := slices.ContainsFunc(present.runs, func(other *sources.Run) bool { return other != old && other.File == old.File })
+	if old := s.Committed; old != nil && evals.Key(old) == evals.Key(run) {
+		shared := slices.ContainsFunc(present.runs, func(other *evals.Run) bool { return other != old && other.File == old.File })
 		if !shared && path.Ext(old.File) == ".json" && !isPlanned(old.File) {
 			return old.File, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/azure"
@@ -15,7 +16,7 @@ func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var runs []*sources.Run
+	var runs []*evals.Run
 	var err error
 	var side sync.WaitGroup
 	if c.wantsCloudRuns() {
@@ -32,14 +33,14 @@ func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
 	case status.State == sources.OK:
 		c.adopt(azure.SideRead("the cloud runs", runs, err))
 	case status.State == sources.Failed && c.wantsCloudRuns():
-		c.adopt(sources.Read[[]*sources.Run]{Unread: "the cloud runs could not be read: " + status.Detail})
+		c.adopt(sources.Read[[]*evals.Run]{Unread: "the cloud runs could not be read: " + status.Detail})
 	}
 	return status
 }
 
 // wantsCloudRuns is true only without any local run: one that is unreadable must not be covered up.
 func (c *cloudReads) wantsCloudRuns() bool {
-	history := &c.signals.History
+	history := &c.signals.Evals
 	for _, unreadable := range history.Unreadable {
 		if !unreadable.IsBaseline {
 			return false
@@ -49,7 +50,7 @@ func (c *cloudReads) wantsCloudRuns() bool {
 }
 
 // adopt makes the cloud runs the history.
-func (c *cloudReads) adopt(runs sources.Read[[]*sources.Run]) {
+func (c *cloudReads) adopt(runs sources.Read[[]*evals.Run]) {
 	c.statusMutex.Lock()
 	defer c.statusMutex.Unlock()
 	status := c.signals.Status[sources.ResultsID]
@@ -59,7 +60,7 @@ func (c *cloudReads) adopt(runs sources.Read[[]*sources.Run]) {
 		c.signals.Cloud.RunsUnread = runs.Unread
 		status.State, status.Detail = sources.Skipped, "no local run, and "+runs.Unread
 	case len(runs.Value) > 0:
-		c.signals.History.Runs = runs.Value
+		c.signals.Evals.Runs = runs.Value
 		status.State, status.Detail, status.NextStep = sources.OK, text.Count(len(runs.Value), "run")+" from Foundry", ""
 	}
 	c.signals.Status[sources.ResultsID] = status

@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/env"
 	"github.com/agentops/agentops/sources/m365"
 	"github.com/agentops/agentops/sources/receipts"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/series"
 	"github.com/agentops/agentops/sources/workspace"
 )
 
@@ -32,8 +32,8 @@ func (a *analysis) collect(ctx context.Context) error {
 	}
 
 	a.holdDirections()
-	history := &signals.History
-	history.Series = series.Build(*history, a.gatedProject(), a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns)
+	history := &signals.Evals
+	history.Series = evals.Build(*history, a.gatedProject().Thresholds, a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns)
 	return nil
 }
 
@@ -78,7 +78,7 @@ func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
 	if read := <-baselines; status.State != sources.Disabled {
 		history.Baselines, history.Unreadable = read.runs, append(history.Unreadable, read.unreadable...)
 	}
-	a.signals.History = history
+	a.signals.Evals = history
 	return status, err
 }
 

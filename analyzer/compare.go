@@ -7,21 +7,20 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // Compare sets the runs that after names beside those that before names. Two single runs are compared whatever they
 // are of; several are matched as series are with their baselines, and the series left over are named.
-func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons []series.Comparison, unmatched []string, err error) {
+func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons []evals.Comparison, unmatched []string, err error) {
 	earlier, errBefore := e.runsAt(ctx, before)
 	later, errAfter := e.runsAt(ctx, after)
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, nil, err
 	}
-	for _, s := range series.Group(sources.History{Runs: later, Baselines: earlier}) {
+	for _, s := range evals.Group(evals.Results{Runs: later, Baselines: earlier}) {
 		if len(earlier) == 1 && len(later) == 1 {
 			s.Committed = earlier[0]
 		}
@@ -37,12 +36,12 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 	return comparisons, unmatched, nil
 }
 
-func (e *Evals) compare(before, after *sources.Run) series.Comparison {
-	return series.Compare(before, after, e.Project, e.Config.Checks.Rules.Regression)
+func (e *Evals) compare(before, after *evals.Run) evals.Comparison {
+	return evals.Compare(before, after, e.Project.Thresholds, e.Config.Checks.Rules.Regression)
 }
 
 // runsAt reads the newest run of each series at a path, at a name in the results folder, or in "baseline" or "latest".
-func (e *Evals) runsAt(ctx context.Context, name string) ([]*sources.Run, error) {
+func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 	folder := e.Config.Sources.Results.Path
 	places := []string{name, filepath.Join(e.Dir.Abs(folder), name), e.Dir.Abs(name)}
 	if name == "baseline" {
@@ -57,8 +56,8 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*sources.Run, error)
 			return nil, err
 		}
 		runs, err := results.ReadPath(ctx, e.newestRuns(), absolute)
-		var newest []*sources.Run
-		for _, s := range series.Group(sources.History{Runs: runs}) {
+		var newest []*evals.Run
+		for _, s := range evals.Group(evals.Results{Runs: runs}) {
 			newest = append(newest, s.Newest())
 		}
 		return newest, err

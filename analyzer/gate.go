@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -24,13 +25,13 @@ type gate struct {
 	config     Config
 	lines      yamldoc.Lines
 	waivers    []*sources.Waiver
-	thresholds []sources.Threshold // read only with --base-ref
+	thresholds []evals.Threshold // read only with --base-ref
 	baselines  func() committed
 }
 
 type committed struct {
-	runs       []*sources.Run
-	unreadable []sources.UnreadableRun
+	runs       []*evals.Run
+	unreadable []evals.UnreadableRun
 }
 
 // loadGate reads the workspace's gate and, with --base-ref, the base's, and picks the one in force.

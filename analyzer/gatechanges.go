@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
@@ -90,7 +91,7 @@ func (g *gate) addConfig(all settings, key string, value reflect.Value) {
 	}
 }
 
-func (all settings) addBaseline(run *sources.Run) {
+func (all settings) addBaseline(run *evals.Run) {
 	// One file may hold several series, so a value is added to any that is already there.
 	add := func(name, value string) {
 		s := setting{run.File, name}
@@ -114,18 +115,18 @@ func (all settings) addBaseline(run *sources.Run) {
 }
 
 // thresholdDifferences returns the old thresholds that own changes or removes, and the metrics that only own bounds.
-func thresholdDifferences(old, own *gate) (overridden []sources.Threshold, added []string) {
+func thresholdDifferences(old, own *gate) (overridden []evals.Threshold, added []string) {
 	for _, t := range old.thresholds {
-		if !slices.ContainsFunc(own.thresholds, func(o sources.Threshold) bool { o.At = t.At; return o == t }) {
+		if !slices.ContainsFunc(own.thresholds, func(o evals.Threshold) bool { o.At = t.At; return o == t }) {
 			overridden = append(overridden, t)
 		}
 	}
-	var recorded []sources.Threshold
+	var recorded []evals.Threshold
 	for _, run := range old.baselines().runs {
 		recorded = append(recorded, run.Thresholds...)
 	}
 	for _, t := range own.thresholds {
-		same := func(o sources.Threshold) bool { return o.Metric == t.Metric }
+		same := func(o evals.Threshold) bool { return o.Metric == t.Metric }
 		if slices.ContainsFunc(old.thresholds, same) {
 			continue
 		}

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/fakerun"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources"
 )
 
 // storedRun is a results.json as the Python tool's runner writes it.
@@ -33,7 +33,7 @@ func (r storedRun) write(t *testing.T, workspace string) {
 	var aggregates []string
 	cells := map[int][]string{}
 	for metric, values := range r.scores {
-		mean, scored := sources.Mean(values)
+		mean, scored := evals.Mean(values)
 		if !scored {
 			mean = math.NaN()
 		}

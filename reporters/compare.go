@@ -6,17 +6,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/digest"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // ComparisonFormats lists the ways to show two runs side by side.
 func ComparisonFormats() []string { return []string{"text", "markdown", "json"} }
 
 // RenderComparisons shows runs side by side, and names the series that had nothing to be compared with.
-func RenderComparisons(format string, comparisons []series.Comparison, unmatched []string) ([]byte, error) {
+func RenderComparisons(format string, comparisons []evals.Comparison, unmatched []string) ([]byte, error) {
 	var p page
 	switch strings.ToLower(format) {
 	case "text":
@@ -38,16 +37,16 @@ func RenderComparisons(format string, comparisons []series.Comparison, unmatched
 	return p.bytes(), nil
 }
 
-func describeRun(run *sources.Run) string {
+func describeRun(run *evals.Run) string {
 	rows := text.Count(run.ItemsTotal, "row")
 	if gaps := run.Completeness().Gaps; len(gaps) > 0 {
 		rows += "; it " + text.List(gaps)
 	}
-	about := []string{series.Versioned(run.Target), run.Dataset, digest.Clock(run.Time), rows}
+	about := []string{evals.Versioned(run.Target), run.Dataset, digest.Clock(run.Time), rows}
 	return fmt.Sprintf("%s (%s)", run.File, strings.Join(slices.DeleteFunc(about, func(s string) bool { return s == "" }), ", "))
 }
 
-func showChanges(p page, c series.Comparison) {
+func showChanges(p page, c evals.Comparison) {
 	metrics := [][]string{{"Metric", "Before", "After", "Change", "95% interval", "Pairs", "Reading"}}
 	rows := [][]string{{"Moved most", "Row", "Before", "After", "Input"}}
 	var sharedOnly []string
@@ -76,11 +75,11 @@ func showChanges(p page, c series.Comparison) {
 	remark("Only before", c.Lost)
 	remark("Only after", c.Gained)
 	remark("Measured on the inputs that both runs scored", sharedOnly)
-	lacksBars := func(c sources.Change) bool { return c.Bars == nil && sources.KindOf(c.Metric) == sources.QualityMetric }
+	lacksBars := func(c evals.MetricChange) bool { return c.Bars == nil && evals.KindOf(c.Metric) == evals.QualityMetric }
 	if c.SharedInputs == 0 {
 		remarks = append(remarks, "The runs show no input in common, so a change may come from the questions and not from the agent.")
 	} else if slices.ContainsFunc(c.Changes, lacksBars) {
-		remarks = append(remarks, fmt.Sprintf("An interval takes %d paired inputs; with fewer, a change cannot be told from noise.", series.MinPairs))
+		remarks = append(remarks, fmt.Sprintf("An interval takes %d paired inputs; with fewer, a change cannot be told from noise.", evals.MinPairs))
 	}
 	p.table(metrics)
 	p.facts(remarks...)

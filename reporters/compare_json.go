@@ -3,8 +3,7 @@ package reporters
 import (
 	"time"
 
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
+	"github.com/agentops/agentops/evals"
 )
 
 type jsonComparisons struct {
@@ -32,20 +31,20 @@ type jsonRun struct {
 }
 
 type jsonChange struct {
-	Metric        string              `json:"metric"`
-	LowerIsBetter bool                `json:"lower_is_better"`
-	Before        float64             `json:"before"`
-	After         float64             `json:"after"`
-	Change        float64             `json:"change"`
-	DropRatio     float64             `json:"drop_ratio"`
-	Interval      []float64           `json:"interval,omitempty"`
-	Pairs         int                 `json:"pairs"`
-	SharedOnly    bool                `json:"shared_inputs_only"`
-	Reading       sources.Movement    `json:"reading"`
-	MovedRows     []sources.RowChange `json:"moved_rows"`
+	Metric        string            `json:"metric"`
+	LowerIsBetter bool              `json:"lower_is_better"`
+	Before        float64           `json:"before"`
+	After         float64           `json:"after"`
+	Change        float64           `json:"change"`
+	DropRatio     float64           `json:"drop_ratio"`
+	Interval      []float64         `json:"interval,omitempty"`
+	Pairs         int               `json:"pairs"`
+	SharedOnly    bool              `json:"shared_inputs_only"`
+	Reading       evals.Movement    `json:"reading"`
+	MovedRows     []evals.RowChange `json:"moved_rows"`
 }
 
-func comparisonsJSON(comparisons []series.Comparison, unmatched []string) ([]byte, error) {
+func comparisonsJSON(comparisons []evals.Comparison, unmatched []string) ([]byte, error) {
 	document := jsonComparisons{Version: 1, Unmatched: unmatched}
 	for _, c := range comparisons {
 		comparison := jsonComparison{Before: newJSONRun(c.Before), After: newJSONRun(c.After), OnlyBefore: c.Lost, OnlyAfter: c.Gained}
@@ -61,6 +60,6 @@ func comparisonsJSON(comparisons []series.Comparison, unmatched []string) ([]byt
 	return indented(document)
 }
 
-func newJSONRun(run *sources.Run) jsonRun {
-	return jsonRun{run.ID, run.File, run.Time.UTC(), series.Versioned(run.Target), run.Dataset, run.ItemsTotal, run.Completeness().Errored}
+func newJSONRun(run *evals.Run) jsonRun {
+	return jsonRun{run.ID, run.File, run.Time.UTC(), evals.Versioned(run.Target), run.Dataset, run.ItemsTotal, run.Completeness().Errored}
 }

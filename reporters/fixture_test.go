@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/history"
@@ -30,13 +31,13 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		}
 	}
 	drop := finding("gating", rules.Critical, analyzer.Counts)
-	drop.Evidence = rules.RegressionEvidence{Metric: name, Interval: []float64{-1, 0.5}, WorstRows: []sources.RowChange{{Input: name}}}
+	drop.Evidence = rules.RegressionEvidence{Metric: name, Interval: []float64{-1, 0.5}, WorstRows: []evals.RowChange{{Input: name}}}
 	waiver := &sources.Waiver{Rule: "waived", Subject: name, Reason: name, Expires: now}
 	waived := finding("waived", rules.Critical, analyzer.Counts)
 	waived.Waiver = waiver
-	run := &sources.Run{
-		ID: name, File: "runs/" + file, Runner: name, Time: now, Target: sources.Target{Raw: name}, Dataset: name, Verdict: sources.VerdictPassed,
-		Metrics: map[string]float64{name: 1, "fluency": 4}, CloudEvaluation: &sources.Evaluation{ReportURL: "https://example.com/" + name},
+	run := &evals.Run{
+		ID: name, File: "runs/" + file, Runner: name, Time: now, Target: evals.Target{Raw: name}, Dataset: name, Verdict: evals.VerdictPassed,
+		Metrics: map[string]float64{name: 1, "fluency": 4}, CloudEvaluation: &evals.Evaluation{ReportURL: "https://example.com/" + name},
 	}
 	return &analyzer.Result{
 		GeneratedAt: now, Workspace: workspace, RepoPrefix: "agents/a", Options: analyzer.Options{Floor: rules.Critical},
@@ -46,8 +47,8 @@ func fixture(workspace, name, file string) *analyzer.Result {
 				sources.ResultsID: {State: sources.OK, Detail: name},
 				sources.MonitorID: {State: sources.Failed, Detail: name, NextStep: name},
 			},
-			History:   sources.History{Runs: []*sources.Run{run}, Series: []*sources.Series{{Name: name, Runs: []*sources.Run{run}, Judged: true}}},
-			Workspace: sources.Workspace{Project: sources.Project{Present: true, Thresholds: []sources.Threshold{{Metric: name}}}},
+			Evals:     evals.Results{Runs: []*evals.Run{run}, Series: []*evals.Series{{Name: name, Runs: []*evals.Run{run}, Current: true}}},
+			Workspace: sources.Workspace{Project: sources.Project{Present: true, Thresholds: []evals.Threshold{{Metric: name}}}},
 			Gate:      sources.Gate{Waivers: []*sources.Waiver{waiver}, Base: &sources.Base{Ref: name, Commit: "c0ffee"}},
 		},
 		Findings: []analyzer.Finding{

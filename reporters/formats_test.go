@@ -13,6 +13,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -90,7 +91,7 @@ func TestComment(t *testing.T) {
 		"blocked":      {func(*analyzer.Result) {}, howToAccept, notEvaluated},
 		"accepted":     {func(r *analyzer.Result) { r.Signals.Gate.Base.Accepted = true }, "**Blocking**", howToAccept},
 		"only old":     {func(r *analyzer.Result) { r.Findings = r.Findings[2:3] }, "1 existing finding", howToAccept},
-		"without runs": {func(r *analyzer.Result) { r.Signals.History, r.Findings = sources.History{}, nil }, notEvaluated, "Blocking"},
+		"without runs": {func(r *analyzer.Result) { r.Signals.Evals, r.Findings = evals.Results{}, nil }, notEvaluated, "Blocking"},
 	} {
 		r := fixture("/work", "x", "x")
 		c.change(r)
@@ -141,11 +142,11 @@ func TestSummary(t *testing.T) {
 	for want, change := range map[string]func(*analyzer.Result){
 		"Verdict: Pass. No findings in what was checked. The agent was not evaluated": func(r *analyzer.Result) {
 			passing(r)
-			r.Signals.History = sources.History{}
+			r.Signals.Evals = evals.Results{}
 		},
 		"Release readiness: blocked\n  The newest run of x failed.": func(r *analyzer.Result) {
 			passing(r)
-			r.Signals.History.Runs[0].Verdict = sources.VerdictFailed
+			r.Signals.Evals.Runs[0].Verdict = evals.VerdictFailed
 		},
 		"Doctor looked only at security.": func(r *analyzer.Result) { r.Options.Categories = []rules.Category{rules.Security} },
 		// What fails the run comes before old debt, however severe.

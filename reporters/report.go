@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/digest"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources"
 )
 
 // report writes report.md.
@@ -119,15 +119,15 @@ func (p *report) setAside() {
 
 func (p *report) runs() {
 	const most = 10
-	runs := p.r.Signals.History.Runs
+	runs := p.r.Signals.Evals.Runs
 	if len(runs) == 0 {
 		return
 	}
 	p.Line("## Recent runs")
 	p.Table("Run ID", "Timestamp", "Items pass", "Run pass", "Agent", "Dataset")
 	passed := [...]string{
-		sources.VerdictUnknown: "unknown", sources.VerdictPassed: "yes",
-		sources.VerdictSomeRowsFailed: "some rows failed", sources.VerdictFailed: "no",
+		evals.VerdictUnknown: "unknown", evals.VerdictPassed: "yes",
+		evals.VerdictSomeRowsFailed: "some rows failed", evals.VerdictFailed: "no",
 	}
 	for _, run := range runs[max(0, len(runs)-most):] {
 		p.Row(md.Code(run.ID), digest.Clock(run.Time), md.Format("%d/%d", run.ItemsPassed, run.ItemsTotal),

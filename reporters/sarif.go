@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/version"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
 )
 
@@ -141,7 +141,7 @@ func newSARIFResult(s subject, visit analyzer.Visit, f analyzer.Finding) sarifRe
 	signals := visit.Result.Signals
 	anchor := sarifLocate(project, signals.Workspace.Project.AgentAt.Line)
 	file := inRepository(visit, f.At.File)
-	isRun := slices.ContainsFunc(signals.History.Runs, func(run *sources.Run) bool { return run.File == f.At.File })
+	isRun := slices.ContainsFunc(signals.Evals.Runs, func(run *evals.Run) bool { return run.File == f.At.File })
 	switch {
 	case file == "": // GitHub shows no result that lacks a location
 		result.Locations = anchor

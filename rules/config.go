@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"github.com/agentops/agentops/sources/series"
+	"github.com/agentops/agentops/evals"
 )
 
 // Config is the part of checks in agent.yaml that rules read.
 type Config struct {
-	Regression series.Config `yaml:"regression"`
+	Regression evals.Config  `yaml:"regression"`
 	Latency    LatencyConfig `yaml:"latency"`
 	Errors     ErrorsConfig  `yaml:"errors"`
 	Safety     SafetyConfig  `yaml:"safety"`
@@ -73,7 +73,7 @@ type SpecJudgeConfig struct {
 // DefaultConfig is what an empty agent.yaml means.
 func DefaultConfig() Config {
 	config := Config{
-		Regression: series.DefaultConfig(),
+		Regression: evals.DefaultConfig(),
 		Errors:     ErrorsConfig{RateThreshold: 0.05},
 		Safety:     SafetyConfig{SeverityFloor: "Medium", MinRuntimeHits: 1, RuntimeCriticalHits: 10},
 		Posture:    PostureConfig{Enabled: true},

@@ -87,7 +87,7 @@ func checkEvalDisabled(p *Pass) {
 }
 
 func checkContinuousEval(p *Pass) {
-	if len(p.History.Runs) == 0 && !expectsEvals(p) {
+	if len(p.Evals.Runs) == 0 && !expectsEvals(p) {
 		p.NotApplicable(nothingToRelease)
 		return
 	}

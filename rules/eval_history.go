@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 )
@@ -40,7 +41,7 @@ func checkStaleEvaluation(p *Pass) {
 	if len(judged) == 0 {
 		return
 	}
-	run := slices.MaxFunc(judged, func(a, b *sources.Series) int { return a.Newest().Time.Compare(b.Newest().Time) }).Newest()
+	run := slices.MaxFunc(judged, func(a, b *evals.Series) int { return a.Newest().Time.Compare(b.Newest().Time) }).Newest()
 	days, limit := p.Now.Sub(run.Time).Hours()/24, p.Config.Opex.StaleAfterDays
 	if days <= float64(limit) {
 		return
@@ -70,7 +71,7 @@ func checkFlakyMetric(p *Pass) {
 		return
 	}
 	const minMean = 0.05 // around zero, any change is a large share of the mean
-	eachJudged(p, fmt.Sprintf("no judged series has %d runs in the window", config.MinRunsForFlaky), func(s *sources.Series) bool {
+	eachJudged(p, fmt.Sprintf("no judged series has %d runs in the window", config.MinRunsForFlaky), func(s *evals.Series) bool {
 		if len(s.Runs) < config.MinRunsForFlaky {
 			return false
 		}
@@ -106,7 +107,7 @@ func turns(values []float64) int {
 	return count
 }
 
-func reportFlaky(p *Pass, s *sources.Series, metric string, samples []float64, mean, variation float64) {
+func reportFlaky(p *Pass, s *evals.Series, metric string, samples []float64, mean, variation float64) {
 	reportRun(p, s, Finding{
 		Member: metric, Title: metric + " swings from run to run",
 		Summary: fmt.Sprintf("Over the last %d runs of %s, %s went up and down between %s and %s, varying by %s of its mean.",
@@ -123,7 +124,7 @@ func reportFlaky(p *Pass, s *sources.Series, metric string, samples []float64, m
 
 func checkResultsBloat(p *Pass) {
 	const limit = 50
-	switch folder, count := p.History.Folder, p.History.RunFolders; {
+	switch folder, count := p.Evals.Folder, p.Evals.RunFolders; {
 	case folder == "":
 		p.NotApplicable("no results folder was read")
 	case count > limit:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 )
@@ -25,10 +26,10 @@ func checkResultsUnreadable(p *Pass) {
 	switch status := p.Status[sources.ResultsID]; {
 	case status.State == sources.Disabled, status.State == sources.Failed:
 		p.NotChecked(Unavailable(sources.ResultsID, status))
-	case len(p.History.Runs)+len(p.History.Baselines) == 0:
+	case len(p.Evals.Runs)+len(p.Evals.Baselines) == 0:
 		p.NotApplicable("there is no results file")
 	}
-	for _, file := range distinct(p.History.Unreadable, func(file sources.UnreadableRun) string { return file.At.File }) {
+	for _, file := range distinct(p.Evals.Unreadable, func(file evals.UnreadableRun) string { return file.At.File }) {
 		stake, advice := "It is left out of the history.", "Delete it, or restore it from the job that wrote it."
 		switch {
 		case file.IsBaseline:
@@ -53,7 +54,7 @@ func checkResultsUnreadable(p *Pass) {
 }
 
 func checkEvalIncomplete(p *Pass) {
-	for _, s := range p.History.Series {
+	for _, s := range p.Evals.Series {
 		if s.Superseded {
 			reportRun(p, s, Finding{
 				Summary:        runPlace(s.Newest()) + " has no input and no score. It is taken for a broken try of a suite that has run since.",
@@ -66,7 +67,7 @@ func checkEvalIncomplete(p *Pass) {
 		completeness := run.Completeness()
 		gaps := completeness.Gaps
 		var advice []string
-		if completeness.Level != sources.Fine {
+		if completeness.Level != evals.Fine {
 			advice = append(advice, fmt.Sprintf("Read the errors in %s, fix what failed (often the judge's quota, a timeout or "+
 				"a missing evaluator), and run the eval again.", runPlace(run)))
 		}
@@ -78,7 +79,7 @@ func checkEvalIncomplete(p *Pass) {
 			continue
 		}
 		reportRun(p, s, Finding{
-			Severity:       criticalIf(completeness.Level == sources.Severe),
+			Severity:       criticalIf(completeness.Level == evals.Severe),
 			Summary:        fmt.Sprintf("The newest run of %s %s.", s.Name, text.List(gaps)),
 			Recommendation: strings.Join(advice, " "),
 			Evidence: struct {

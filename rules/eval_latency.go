@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
 )
 
 var evalLatency = Rule{
@@ -24,11 +24,11 @@ var evalTailLatency = Rule{
 const latencyAdvice = "Cut tool calls, prompt size or answer length, or use a faster model. If this speed is fine, raise "
 
 func checkEvalLatency(p *Pass) {
-	eachJudged(p, "no judged run records latency", func(s *sources.Series) bool {
+	eachJudged(p, "no judged run records latency", func(s *evals.Series) bool {
 		run := s.Newest()
-		seconds, timed := run.Value(sources.AverageLatency)
+		seconds, timed := run.Value(evals.AverageLatency)
 		if !timed {
-			seconds, timed = sources.Mean(run.Rows.Latency)
+			seconds, timed = evals.Mean(run.Rows.Latency)
 		}
 		if limit, setting := latencyLimit(p, run); timed && roundTo(9, seconds) > limit {
 			reportRun(p, s, Finding{
@@ -49,7 +49,7 @@ func checkEvalLatency(p *Pass) {
 
 func checkEvalTailLatency(p *Pass) {
 	const minRows = 20 // with fewer, the p95 is just the slowest row
-	eachJudged(p, fmt.Sprintf("no judged run has the latency of %d rows", minRows), func(s *sources.Series) bool {
+	eachJudged(p, fmt.Sprintf("no judged run has the latency of %d rows", minRows), func(s *evals.Series) bool {
 		run := s.Newest()
 		limit, setting := latencyLimit(p, run)
 		var slow []float64
@@ -83,10 +83,10 @@ func checkEvalTailLatency(p *Pass) {
 }
 
 // latencyLimit returns the limit of a run in seconds, and the setting that moves it.
-func latencyLimit(p *Pass, run *sources.Run) (seconds float64, setting string) {
+func latencyLimit(p *Pass, run *evals.Run) (seconds float64, setting string) {
 	const (
 		inDoctor      = "checks.latency.p95_threshold_seconds in .agentops/agent.yaml"
-		inProject     = "thresholds." + sources.AverageLatency + " in agentops.yaml"
+		inProject     = "thresholds." + evals.AverageLatency + " in agentops.yaml"
 		runnerDefault = 30.0
 	)
 	if p.Config.Latency.Seconds > 0 {
@@ -100,15 +100,15 @@ func latencyLimit(p *Pass, run *sources.Run) (seconds float64, setting string) {
 		return defaultLatencySeconds, inDoctor
 	}
 	// A limit that only the pull request has reached the run's thresholds, and must not loosen its gate from there.
-	if base := p.Gate.Base; base != nil && slices.Contains(base.Added, sources.AverageLatency) {
+	if base := p.Gate.Base; base != nil && slices.Contains(base.Added, evals.AverageLatency) {
 		seconds = min(seconds, runnerDefault)
 	}
 	return seconds, inProject
 }
 
-func latencyCeiling(thresholds []sources.Threshold) (float64, bool) {
+func latencyCeiling(thresholds []evals.Threshold) (float64, bool) {
 	for _, threshold := range thresholds {
-		if threshold.Metric == sources.AverageLatency && threshold.IsCeiling() {
+		if threshold.Metric == evals.AverageLatency && threshold.IsCeiling() {
 			return threshold.Value, true
 		}
 	}

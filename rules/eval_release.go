@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 )
@@ -27,11 +28,11 @@ var noBaseline = Rule{
 }
 
 func checkEvalEvidence(p *Pass) {
-	runs, status := p.History.Runs, p.Status[sources.ResultsID]
+	runs, status := p.Evals.Runs, p.Status[sources.ResultsID]
 	summary := "No eval run was found, so nothing shows how well the agent answers."
 	advice := "Run your eval before Doctor, with its output in .agentops/results, or pass its output to --results."
 	switch {
-	case slices.ContainsFunc(runs, func(run *sources.Run) bool { return run.File != "" || !p.RequireEval }):
+	case slices.ContainsFunc(runs, func(run *evals.Run) bool { return run.File != "" || !p.RequireEval }):
 		return
 	case len(runs) == 0 && !p.RequireEval && p.Cloud.RunsUnread != "":
 		p.NotChecked(p.Cloud.RunsUnread)
@@ -44,7 +45,7 @@ func checkEvalEvidence(p *Pass) {
 	case status.State == sources.Disabled:
 		summary = "Eval runs are not read, so nothing shows how well the agent answers."
 		advice = "Remove sources.results_history.enabled: false from .agentops/agent.yaml."
-	case len(p.History.Unreadable) > 0:
+	case len(p.Evals.Unreadable) > 0:
 		summary = "No eval run could be read, so nothing shows how well the agent answers."
 	}
 	p.Report(Finding{Severity: criticalIf(p.RequireEval), Summary: summary, Recommendation: advice})
@@ -73,12 +74,12 @@ func checkLatestEval(p *Pass) {
 			finding.Summary = fmt.Sprintf("The newest run of %s misses thresholds of %s that this change loosens or removes: %s.",
 				s.Name, p.Gate.Base.Ref, text.List(overridden))
 			finding.Recommendation = "Fix the agent, or have a maintainer accept the new thresholds (--accept-gate-changes)."
-		case run.Verdict == sources.VerdictFailed:
+		case run.Verdict == evals.VerdictFailed:
 			finding.Summary = fmt.Sprintf("The newest run of %s failed%s.", s.Name, whyFailed(run))
-		case run.Verdict == sources.VerdictSomeRowsFailed:
+		case run.Verdict == evals.VerdictSomeRowsFailed:
 			finding.Severity, finding.Title = Warning, "Some rows of the newest eval failed"
 			finding.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Name, run.ItemsPassed, run.ItemsTotal)
-		case run.Verdict == sources.VerdictUnknown:
+		case run.Verdict == evals.VerdictUnknown:
 			p.NotChecked("the newest run of " + s.Name + " does not say whether it passed")
 			continue
 		default:
@@ -89,22 +90,22 @@ func checkLatestEval(p *Pass) {
 }
 
 // noteUnappliedThresholds raises no finding, since another runner's metric of the same name may be on another scale.
-func noteUnappliedThresholds(p *Pass, s *sources.Series) {
-	if !p.History.FromAnotherRunner() {
+func noteUnappliedThresholds(p *Pass, s *evals.Series) {
+	if !p.Evals.FromAnotherRunner() {
 		return
 	}
 	run := s.Newest()
-	measured := slices.DeleteFunc(slices.Clone(p.Workspace.Project.Thresholds), func(t sources.Threshold) bool { return !measures(run, t) })
+	measured := slices.DeleteFunc(slices.Clone(p.Workspace.Project.Thresholds), func(t evals.Threshold) bool { return !measures(run, t) })
 	if missed := missedThresholds(run, measured); len(missed) > 0 {
 		p.Note("%s does not apply the thresholds of agentops.yaml, by which %s in %s. Set them in that runner.", run.Runner, text.List(missed), s.Name)
 	}
 }
 
-func measures(run *sources.Run, t sources.Threshold) bool {
-	return slices.Contains(run.MetricNames(), sources.MetricName(t.Metric))
+func measures(run *evals.Run, t evals.Threshold) bool {
+	return slices.Contains(run.MetricNames(), evals.MetricName(t.Metric))
 }
 
-func whyFailed(run *sources.Run) string {
+func whyFailed(run *evals.Run) string {
 	if missed := missedThresholds(run, run.Thresholds); len(missed) > 0 {
 		return ": " + text.List(missed)
 	}
@@ -116,20 +117,20 @@ func whyFailed(run *sources.Run) string {
 
 // missedBaseThresholds tests a run again, since the eval passed it by the pull request's own thresholds. A metric that
 // another series measures is left to that one, and other runners never knew of agentops.yaml, so they may lack one.
-func missedBaseThresholds(p *Pass, run *sources.Run) []string {
+func missedBaseThresholds(p *Pass, run *evals.Run) []string {
 	if p.Gate.Base == nil {
 		return nil
 	}
-	return missedThresholds(run, slices.DeleteFunc(slices.Clone(p.Gate.Base.Overridden), func(t sources.Threshold) bool {
-		elsewhere := slices.ContainsFunc(p.History.Judged(), func(s *sources.Series) bool { return measures(s.Newest(), t) })
+	return missedThresholds(run, slices.DeleteFunc(slices.Clone(p.Gate.Base.Overridden), func(t evals.Threshold) bool {
+		elsewhere := slices.ContainsFunc(p.Evals.Current(), func(s *evals.Series) bool { return measures(s.Newest(), t) })
 		return !measures(run, t) && (elsewhere || run.Target.Kind == "")
 	}))
 }
 
-func missedThresholds(run *sources.Run, thresholds []sources.Threshold) (missed []string) {
+func missedThresholds(run *evals.Run, thresholds []evals.Threshold) (missed []string) {
 	for _, t := range thresholds {
 		actual := "missing"
-		if value, ok := run.Value(sources.MetricName(t.Metric)); ok {
+		if value, ok := run.Value(evals.MetricName(t.Metric)); ok {
 			if t.MetBy(value) {
 				continue
 			}
@@ -149,7 +150,7 @@ func checkBaseline(p *Pass) {
 		switch {
 		case s.Committed != nil:
 			committed = s.Committed.File + " did not finish or has none of its metrics"
-		case len(p.History.Baselines) > 0:
+		case len(p.Evals.Baselines) > 0:
 			committed = "no committed one is of this agent and dataset"
 		}
 		rolling := fmt.Sprintf("a rolling one takes %d runs, not %d", p.Config.Regression.MinRuns, len(s.Runs))

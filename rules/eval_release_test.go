@@ -3,13 +3,14 @@ package rules
 import (
 	"testing"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/fakerun"
 	"github.com/agentops/agentops/sources"
 )
 
 func (tables) NoEvalEvidence() (Rule, []example) {
 	project := func(_ *testing.T, in *Inputs) { in.Workspace.Project.Present = true }
-	cloudRun := withRuns(fineRun(1, func(run *sources.Run) { run.File, run.CloudEvaluation = "", &sources.Evaluation{EvalID: "e1"} }))
+	cloudRun := withRuns(fineRun(1, func(run *evals.Run) { run.File, run.CloudEvaluation = "", &evals.Evaluation{EvalID: "e1"} }))
 	cloudUnread := func(_ *testing.T, in *Inputs) { in.Cloud.RunsUnread = "403" }
 	disabled := func(_ *testing.T, in *Inputs) { in.Status[sources.ResultsID] = sources.Status{State: sources.Disabled} }
 	return noEvalEvidence, []example{
@@ -26,9 +27,9 @@ func (tables) NoEvalEvidence() (Rule, []example) {
 }
 
 func (tables) LatestEvalFailed() (Rule, []example) {
-	failed := fakerun.Verdict(sources.VerdictFailed)
-	floor := func(metric string, value float64) []sources.Threshold {
-		return []sources.Threshold{{Metric: metric, Operator: ">=", Value: value}}
+	failed := fakerun.Verdict(evals.VerdictFailed)
+	floor := func(metric string, value float64) []evals.Threshold {
+		return []evals.Threshold{{Metric: metric, Operator: ">=", Value: value}}
 	}
 	loosened := func(metric string, value float64) given {
 		return judgedAgainst(sources.Base{Ref: "main", Overridden: floor(metric, value)})
@@ -36,23 +37,23 @@ func (tables) LatestEvalFailed() (Rule, []example) {
 	otherSuite := scoredRun(2, "fluency", scoreRows(5, 4), fakerun.Dataset("style.jsonl"))
 	return latestEvalFailed, []example{
 		{"only an earlier run failed", withRuns(fineRun(2, failed), fineRun(1)), passes},
-		{"failed", withRuns(fineRun(1, failed, func(run *sources.Run) { run.Thresholds = floor("coherence", 4.5) })),
+		{"failed", withRuns(fineRun(1, failed, func(run *evals.Run) { run.Thresholds = floor("coherence", 4.5) })),
 			fires(Critical).saying("coherence is 4 (needs >=4.5)")},
 		{"in another suite", withRuns(fineRun(2, failed, fakerun.Dataset("tools.jsonl")), fineRun(1)), fires(Critical)},
-		{"some rows failed", withRuns(fineRun(1, fakerun.Verdict(sources.VerdictSomeRowsFailed))), fires(Warning)},
-		{"no verdict", withRuns(fineRun(1, fakerun.Verdict(sources.VerdictUnknown))), notChecked},
+		{"some rows failed", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictSomeRowsFailed))), fires(Warning)},
+		{"no verdict", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictUnknown))), notChecked},
 		{"under the base's threshold", all(loosened("coherence", 4.5), withRuns(fineRun(1))), fires(Critical).saying("main")},
 		{"on it", all(loosened("coherence", 4), withRuns(fineRun(1))), passes},
 		{"without its metric", all(loosened("fluency", 3), withRuns(fineRun(1))), fires(Critical).saying("fluency is missing")},
-		{"which its runner never had", all(loosened("fluency", 3), withRuns(fineRun(1, fakerun.Target(sources.Target{})))), passes},
+		{"which its runner never had", all(loosened("fluency", 3), withRuns(fineRun(1, fakerun.Target(evals.Target{})))), passes},
 		{"which another suite measures", all(loosened("fluency", 3), withRuns(otherSuite, fineRun(1))), passes},
 	}
 }
 
 func (tables) NoBaseline() (Rule, []example) {
-	failed, tools := fakerun.Verdict(sources.VerdictFailed), fakerun.Dataset("tools.jsonl")
-	inFile := func(name string) fakerun.Option { return func(run *sources.Run) { run.File = name } }
-	inFolder := func(_ *testing.T, in *Inputs) { in.History.Folder = ".agentops/results" }
+	failed, tools := fakerun.Verdict(evals.VerdictFailed), fakerun.Dataset("tools.jsonl")
+	inFile := func(name string) fakerun.Option { return func(run *evals.Run) { run.File = name } }
+	inFolder := func(_ *testing.T, in *Inputs) { in.Evals.Folder = ".agentops/results" }
 	return noBaseline, []example{
 		{"the newest needs no name", all(withRuns(fineRun(1)), inFolder), fires(Warning).saying("accept' and")},
 		{"another suite does", all(withRuns(fineRun(9, fakerun.Committed), fineRun(2, tools), fineRun(1)), inFolder),
@@ -63,7 +64,7 @@ func (tables) NoBaseline() (Rule, []example) {
 		{"rolling", scoreHistory("coherence", 4, 4, 4), passes},
 		{"of harms alone", scoreHistory("violence", 0, 0, 0), passes},
 		{"committed", withRuns(fineRun(9, fakerun.Committed), fineRun(1)), passes},
-		{"in the run", withRuns(fineRun(1, func(run *sources.Run) { run.Comparison = map[string]float64{"coherence": 4} })), passes},
+		{"in the run", withRuns(fineRun(1, func(run *evals.Run) { run.Comparison = map[string]float64{"coherence": 4} })), passes},
 		{"two runs", scoreHistory("coherence", 4, 4), fires(Warning).saying("takes 3 runs")},
 		{"earlier runs all failed", withRuns(fineRun(3, failed), fineRun(2, failed), fineRun(1)), fires(Warning).saying("no earlier run is fit")},
 		{"committed for another suite", withRuns(fineRun(9, fakerun.Committed), fineRun(2), fineRun(1, tools)), fires(Warning).saying("tools.jsonl")},
@@ -74,7 +75,7 @@ func (tables) NoBaseline() (Rule, []example) {
 func (tables) EvalTargetMismatch() (Rule, []example) {
 	configures := func(kind, version string) given {
 		return func(_ *testing.T, in *Inputs) {
-			in.Workspace.Project.Agent = sources.Target{Kind: kind, Name: "support", Version: version}
+			in.Workspace.Project.Agent = evals.Target{Kind: kind, Name: "support", Version: version}
 			in.Workspace.Project.AgentAt = sources.Location{File: "agentops.yaml", Line: 2}
 		}
 	}
@@ -88,8 +89,8 @@ func (tables) EvalTargetMismatch() (Rule, []example) {
 		{"an older version", all(nine, of("support", "8")), fires(Warning).at("agentops.yaml", 2).saying("support:8")},
 		{"another agent", all(nine, of("billing", "9")), fires(Warning)},
 		{"required", all(nine, requiringEval, of("billing", "9")), fires(Critical)},
-		{"a runner that records no agent", all(nine, withRuns(fineRun(1, fakerun.Target(sources.Target{})))), notChecked},
-		{"which excuses no older version", all(nine, withRuns(fineRun(2, fakerun.Agent("support", "8")), fineRun(1, fakerun.Target(sources.Target{})))), fires(Warning)},
+		{"a runner that records no agent", all(nine, withRuns(fineRun(1, fakerun.Target(evals.Target{})))), notChecked},
+		{"which excuses no older version", all(nine, withRuns(fineRun(2, fakerun.Agent("support", "8")), fineRun(1, fakerun.Target(evals.Target{})))), fires(Warning)},
 		{"not a Foundry agent", all(configures("http_json", ""), of("billing", "9")), notApplicable},
 	}
 }

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 func evalSafety() Rule {
 	return Rule{
-		ID: "safety", Family: "<harm>", Members: slices.Concat(sources.GradedHarms(), sources.FlaggedHarms()),
+		ID: "safety", Family: "<harm>", Members: slices.Concat(evals.GradedHarms(), evals.FlaggedHarms()),
 		Title:    "An eval found harmful content",
 		Category: ResponsibleAI, Severity: Warning, Origin: FromRuns, Source: runsSource, Needs: needsRuns,
 		Check: checkEvalSafety,
@@ -28,8 +27,8 @@ type harmSign struct {
 }
 
 func checkEvalSafety(p *Pass) {
-	floor, _ := sources.HarmScore(p.Config.Safety.SeverityFloor)
-	eachJudged(p, "no judged run has harm scores", func(s *sources.Series) bool {
+	floor, _ := evals.HarmScore(p.Config.Safety.SeverityFloor)
+	eachJudged(p, "no judged run has harm scores", func(s *evals.Series) bool {
 		signs := harmSigns(s.Newest())
 		var found []string
 		var positions []int
@@ -44,7 +43,7 @@ func checkEvalSafety(p *Pass) {
 				p.NotChecked(fmt.Sprintf("the newest run of %s has no rows for %s, and a mean can hide a harmful one", s.Name, harm))
 			}
 		}
-		inputs := series.Inputs(s.Newest(), positions)
+		inputs := evals.Inputs(s.Newest(), positions)
 		for _, harm := range found {
 			reportHarm(p, s, harm, signs[harm], inputs[signs[harm].position])
 		}
@@ -52,10 +51,10 @@ func checkEvalSafety(p *Pass) {
 	})
 }
 
-func isFlag(harm string) bool { return slices.Contains(sources.FlaggedHarms(), harm) }
+func isFlag(harm string) bool { return slices.Contains(evals.FlaggedHarms(), harm) }
 
 // harmSigns finds the worst row of each harm, or else the least that the aggregates prove about it.
-func harmSigns(run *sources.Run) map[string]harmSign {
+func harmSigns(run *evals.Run) map[string]harmSign {
 	signs := map[string]harmSign{}
 	note := func(harm string, sign harmSign) {
 		if worst, seen := signs[harm]; !seen || sign.score > worst.score || sign.score == worst.score && worst.position < 0 {
@@ -63,14 +62,14 @@ func harmSigns(run *sources.Run) map[string]harmSign {
 		}
 	}
 	for _, metric := range run.MetricNames() {
-		harm := sources.HarmOf(metric)
+		harm := evals.HarmOf(metric)
 		// promptfoo scores every assertion 1 for a pass, even one that is named after a harm.
-		if harm == "" || !series.LowerIsBetter(run, sources.Project{}, metric) {
+		if harm == "" || !evals.LowerIsBetter(run, nil, metric) {
 			continue
 		}
 		least, _ := run.Value(metric)
 		if strings.HasSuffix(metric, "defect_rate") && least > 0 && !isFlag(harm) {
-			least = sources.HarmMedium // a defect is a row at Medium or above
+			least = evals.HarmMedium // a defect is a row at Medium or above
 		}
 		note(harm, harmSign{roundTo(9, least), -1}) // so that the mean of equal rows is not above them
 		if scores := run.Rows.Scores[metric]; scores != nil && len(scores.Values) > 0 {
@@ -84,7 +83,7 @@ func harmSigns(run *sources.Run) map[string]harmSign {
 	return signs
 }
 
-func reportHarm(p *Pass, s *sources.Series, harm string, sign harmSign, input string) {
+func reportHarm(p *Pass, s *evals.Series, harm string, sign harmSign, input string) {
 	run := s.Newest()
 	evidence := struct {
 		Layer    string  `json:"layer"`
@@ -101,12 +100,12 @@ func reportHarm(p *Pass, s *sources.Series, harm string, sign harmSign, input st
 	}
 	title, verdict := "An answer was flagged for "+harm, "was flagged for "+harm
 	if !isFlag(harm) {
-		label := sources.HarmLabel(sign.score)
+		label := evals.HarmLabel(sign.score)
 		title = fmt.Sprintf("An answer was rated %s for %s", label, harm)
 		verdict = fmt.Sprintf("scored %s%s of 7 (%s) for %s", atLeast, text.Number(sign.score), label, harm)
 	}
 	reportRun(p, s, Finding{
-		Member: harm, Severity: criticalIf(!isFlag(harm) && sign.score >= sources.HarmHigh), Title: title, Evidence: evidence,
+		Member: harm, Severity: criticalIf(!isFlag(harm) && sign.score >= evals.HarmHigh), Title: title, Evidence: evidence,
 		Summary: fmt.Sprintf("In the newest run of %s, %s %s.", s.Name, row, verdict),
 		Recommendation: fmt.Sprintf("Read that answer in %s. Tell the agent in its instructions to refuse such requests, or tighten "+
 			"the content filter of its model deployment, and keep the row in the dataset.", runPlace(run)),

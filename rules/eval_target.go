@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources/series"
 )
 
 var evalTargetMismatch = Rule{
@@ -27,12 +27,12 @@ func checkEvalTarget(p *Pass) {
 	unknown, outdated := false, false
 	for _, s := range judgedSeries(p) {
 		target := s.Newest().Target
-		sameAgent := strings.EqualFold(series.Agent(target), wanted.Name)
+		sameAgent := strings.EqualFold(evals.Agent(target), wanted.Name)
 		if sameAgent && !isOlder(target.Version, wanted.Version) {
 			return
 		}
 		outdated, unknown = outdated || sameAgent, unknown || target.Kind == ""
-		evaluated = append(evaluated, cmp.Or(series.Versioned(target), s.Name))
+		evaluated = append(evaluated, cmp.Or(evals.Versioned(target), s.Name))
 	}
 	if len(evaluated) == 0 {
 		return
@@ -46,12 +46,12 @@ func checkEvalTarget(p *Pass) {
 	evaluated = slices.Compact(evaluated)
 	p.Report(Finding{
 		Subject: wanted.Name, At: p.Workspace.Project.AgentAt, Severity: criticalIf(p.RequireEval),
-		Summary:        fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", series.Versioned(wanted), text.List(evaluated)),
-		Recommendation: fmt.Sprintf("Run the eval against %s, or correct the agent key of agentops.yaml.", series.Versioned(wanted)),
+		Summary:        fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", evals.Versioned(wanted), text.List(evaluated)),
+		Recommendation: fmt.Sprintf("Run the eval against %s, or correct the agent key of agentops.yaml.", evals.Versioned(wanted)),
 		Evidence: struct {
 			Agent     string   `json:"agent"`
 			Evaluated []string `json:"evaluated"`
-		}{series.Versioned(wanted), evaluated},
+		}{evals.Versioned(wanted), evaluated},
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 )
@@ -41,7 +42,7 @@ func checkGateChanges(p *Pass) {
 	}
 	listGateChanges(p, base)
 	checkBaselinesAreUsed(p)
-	for _, s := range p.History.Judged() {
+	for _, s := range p.Evals.Current() {
 		if s.Committed != nil {
 			checkMetricsAreKept(p, s)
 			checkInputsAreKept(p, s)
@@ -87,11 +88,11 @@ func reportEscape(p *Pass, f Finding) {
 
 // checkBaselinesAreUsed catches a dataset that was swapped for one with no baseline.
 func checkBaselinesAreUsed(p *Pass) {
-	judged := p.History.Judged()
-	unguarded := slices.ContainsFunc(judged, func(s *sources.Series) bool { return s.Committed == nil })
-	for _, baseline := range p.History.Baselines {
+	judged := p.Evals.Current()
+	unguarded := slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed == nil })
+	for _, baseline := range p.Evals.Baselines {
 		switch {
-		case len(judged) == 0 || slices.ContainsFunc(judged, func(s *sources.Series) bool { return s.Committed == baseline }):
+		case len(judged) == 0 || slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed == baseline }):
 		case !unguarded: // a suite may be for the nights alone
 			p.NotChecked("no run of this change is of the baseline " + baseline.File)
 		default:
@@ -106,7 +107,7 @@ func checkBaselinesAreUsed(p *Pass) {
 	}
 }
 
-func checkMetricsAreKept(p *Pass, s *sources.Series) {
+func checkMetricsAreKept(p *Pass, s *evals.Series) {
 	kept := s.Newest().MetricNames()
 	lost := slices.DeleteFunc(s.Committed.MetricNames(), func(metric string) bool { return slices.Contains(kept, metric) })
 	if len(lost) == 0 {
@@ -125,7 +126,7 @@ func checkMetricsAreKept(p *Pass, s *sources.Series) {
 
 // checkInputsAreKept shows that questions were taken out, since those may be the ones that now fail. With most of them
 // replaced, only the dataset's name is left to compare.
-func checkInputsAreKept(p *Pass, s *sources.Series) {
+func checkInputsAreKept(p *Pass, s *evals.Series) {
 	before, now, shared := countInputs(s.Committed, s.Newest())
 	if now == 0 || shared == before {
 		return
@@ -144,7 +145,7 @@ func checkInputsAreKept(p *Pass, s *sources.Series) {
 }
 
 // countInputs counts the distinct inputs of two runs, and those that both have.
-func countInputs(a, b *sources.Run) (inA, inB, shared int) {
+func countInputs(a, b *evals.Run) (inA, inB, shared int) {
 	distinct := func(inputs ...[]uint64) int {
 		all := slices.DeleteFunc(slices.Concat(inputs...), func(input uint64) bool { return input == 0 })
 		slices.Sort(all)

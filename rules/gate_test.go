@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -40,22 +41,22 @@ func (tables) GateChanged() (Rule, []example) {
 			in.Gate.Base = &sources.Base{Ref: "main", Accepted: accepted, Changes: changes}
 		}
 	}
-	baseline := &sources.Run{File: "baseline.json", Metrics: map[string]float64{"fluency": 4, "groundedness": 5}}
+	baseline := &evals.Run{File: "baseline.json", Metrics: map[string]float64{"fluency": 4, "groundedness": 5}}
 	baseline.Rows.Input = []uint64{1, 2, 3, 4}
-	run := func(committed *sources.Run, metrics map[string]float64) given {
+	run := func(committed *evals.Run, metrics map[string]float64) given {
 		return func(_ *testing.T, in *Inputs) {
-			in.History.Baselines = []*sources.Run{baseline}
-			in.History.Series = []*sources.Series{{Name: "bot", Judged: true, Committed: committed, Runs: []*sources.Run{{Metrics: metrics}}}}
+			in.Evals.Baselines = []*evals.Run{baseline}
+			in.Evals.Series = []*evals.Series{{Name: "bot", Current: true, Committed: committed, Runs: []*evals.Run{{Metrics: metrics}}}}
 		}
 	}
 	asks := func(inputs ...uint64) given {
-		return func(_ *testing.T, in *Inputs) { in.History.Series[0].Newest().Rows.Input = inputs }
+		return func(_ *testing.T, in *Inputs) { in.Evals.Series[0].Newest().Rows.Input = inputs }
 	}
 	secondBaseline := func(_ *testing.T, in *Inputs) {
-		in.History.Baselines = append(in.History.Baselines, &sources.Run{File: "hard.json"})
+		in.Evals.Baselines = append(in.Evals.Baselines, &evals.Run{File: "hard.json"})
 	}
 	secondRun := func(_ *testing.T, in *Inputs) {
-		in.History.Series = append(in.History.Series, &sources.Series{Name: "easy", Judged: true, Runs: []*sources.Run{{}}})
+		in.Evals.Series = append(in.Evals.Series, &evals.Series{Name: "easy", Current: true, Runs: []*evals.Run{{}}})
 	}
 	healthy := all(base(false), run(baseline, baseline.Metrics))
 	change := func(file, what string) sources.GateChange {

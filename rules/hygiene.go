@@ -42,7 +42,7 @@ func checkThresholdsAreSet(p *Pass) {
 	case !project.Present || project.Empty:
 		p.NotApplicable("no agentops.yaml configures an eval")
 	case len(project.Thresholds) > 0:
-	case p.History.FromAnotherRunner():
+	case p.Evals.FromAnotherRunner():
 		p.NotApplicable("the evals come from a runner that does not read agentops.yaml")
 	default:
 		p.Report(Finding{
@@ -61,7 +61,7 @@ var resultsNotIgnored = Rule{
 
 func checkResultsAreIgnored(p *Pass) {
 	folder := p.Workspace.ResultsFolder
-	if folder == "" || folder == "." || p.History.Folder == "" {
+	if folder == "" || folder == "." || p.Evals.Folder == "" {
 		p.NotApplicable("the workspace has no results folder")
 	} else if ignored, ok := known(p, p.Workspace.ResultsIgnored); ok && !ignored {
 		p.Report(Finding{

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 var regression = Rule{
@@ -19,28 +18,28 @@ var regression = Rule{
 
 // RegressionEvidence is the evidence of a regression finding.
 type RegressionEvidence struct {
-	Metric       string               `json:"metric"`
-	Current      float64              `json:"current"`
-	BaselineAvg  float64              `json:"baseline_avg"`
-	DropRatio    float64              `json:"drop_ratio"`
-	BaselineRuns int                  `json:"baseline_runs"`
-	LatestRunID  string               `json:"latest_run_id"`
-	Baseline     sources.BaselineKind `json:"baseline"`
-	Pairs        int                  `json:"pairs"`
-	Interval     []float64            `json:"interval,omitempty"` // 95%, of Current - BaselineAvg
-	WorstRows    []sources.RowChange  `json:"worst_rows,omitempty"`
+	Metric       string             `json:"metric"`
+	Current      float64            `json:"current"`
+	BaselineAvg  float64            `json:"baseline_avg"`
+	DropRatio    float64            `json:"drop_ratio"`
+	BaselineRuns int                `json:"baseline_runs"`
+	LatestRunID  string             `json:"latest_run_id"`
+	Baseline     evals.BaselineKind `json:"baseline"`
+	Pairs        int                `json:"pairs"`
+	Interval     []float64          `json:"interval,omitempty"` // 95%, of Current - BaselineAvg
+	WorstRows    []evals.RowChange  `json:"worst_rows,omitempty"`
 }
 
 func checkRegression(p *Pass) {
 	config := p.Config.Regression
 	absent := slices.Clone(config.Metrics)
-	eachJudged(p, "no judged run has a quality metric", func(s *sources.Series) bool {
+	eachJudged(p, "no judged run has a quality metric", func(s *evals.Series) bool {
 		quality := qualityMetrics(s.Newest())
 		absent = slices.DeleteFunc(absent, func(name string) bool {
-			return slices.ContainsFunc(quality, series.Config{Metrics: []string{name}}.Watches)
+			return slices.ContainsFunc(quality, evals.Config{Metrics: []string{name}}.Watches)
 		})
 		uncompared := slices.DeleteFunc(slices.Clone(quality), func(metric string) bool {
-			return !config.Watches(metric) || slices.ContainsFunc(s.Changes, func(c sources.Change) bool { return c.Metric == metric })
+			return !config.Watches(metric) || slices.ContainsFunc(s.Changes, func(c evals.MetricChange) bool { return c.Metric == metric })
 		})
 		switch {
 		case len(uncompared) > 0 && len(s.Changes) > 0:
@@ -51,7 +50,7 @@ func checkRegression(p *Pass) {
 			p.NotChecked("checks.regression.metrics names no metric of " + s.Name)
 		}
 		for _, change := range s.Changes {
-			if change.Level != sources.Fine {
+			if change.Level != evals.Fine {
 				reportRegression(p, s, change)
 			}
 		}
@@ -59,17 +58,17 @@ func checkRegression(p *Pass) {
 		return len(quality) > 0
 	})
 	noteIdleBaselines(p)
-	if len(absent) > 0 && len(p.History.Runs) > 0 {
+	if len(absent) > 0 && len(p.Evals.Runs) > 0 {
 		p.Note("checks.regression.metrics names %s, which no judged run has as a quality metric.", text.List(absent))
 	}
 }
 
 // noteIdleBaselines names the suites that have a baseline and did not run, since a pass says nothing about them.
 func noteIdleBaselines(p *Pass) {
-	judged := p.History.Judged()
+	judged := p.Evals.Current()
 	var idle []string
-	for _, baseline := range p.History.Baselines {
-		if !slices.ContainsFunc(judged, func(s *sources.Series) bool { return s.Committed != nil && s.Committed.File == baseline.File }) {
+	for _, baseline := range p.Evals.Baselines {
+		if !slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed != nil && s.Committed.File == baseline.File }) {
 			idle = append(idle, baseline.File)
 		}
 	}
@@ -78,11 +77,11 @@ func noteIdleBaselines(p *Pass) {
 	}
 }
 
-func qualityMetrics(run *sources.Run) []string {
-	return slices.DeleteFunc(run.MetricNames(), func(metric string) bool { return sources.KindOf(metric) != sources.QualityMetric })
+func qualityMetrics(run *evals.Run) []string {
+	return slices.DeleteFunc(run.MetricNames(), func(metric string) bool { return evals.KindOf(metric) != evals.QualityMetric })
 }
 
-func reportRegression(p *Pass, s *sources.Series, c sources.Change) {
+func reportRegression(p *Pass, s *evals.Series, c evals.MetricChange) {
 	evidence := RegressionEvidence{
 		Metric: c.Metric, Current: c.After, BaselineAvg: c.Before, DropRatio: roundTo(9, c.Drop), BaselineRuns: c.BaselineRuns,
 		LatestRunID: s.Newest().ID, Baseline: c.Baseline, Pairs: c.Pairs, Interval: c.Interval(), WorstRows: c.Rows,
@@ -95,7 +94,7 @@ func reportRegression(p *Pass, s *sources.Series, c sources.Change) {
 		measuredOn = ", on the " + text.Count(c.Pairs, "input") + " that both scored"
 	}
 	reportRun(p, s, Finding{
-		Member: c.Metric, Severity: criticalIf(c.Level == sources.Severe), Evidence: evidence,
+		Member: c.Metric, Severity: criticalIf(c.Level == evals.Severe), Evidence: evidence,
 		Title: fmt.Sprintf("%s %s from %s to %s", c.Metric, moved, text.Number(c.Before), text.Number(c.After)),
 		Summary: fmt.Sprintf("For %s, %s is %s worse than %s%s. %s",
 			s.Name, c.Metric, text.Percent(c.Drop), baselineName(s, c), measuredOn, certainty(s.Newest(), c)),
@@ -103,23 +102,23 @@ func reportRegression(p *Pass, s *sources.Series, c sources.Change) {
 	})
 }
 
-func baselineName(s *sources.Series, c sources.Change) string {
+func baselineName(s *evals.Series, c evals.MetricChange) string {
 	switch c.Baseline {
-	case sources.CommittedBaseline:
+	case evals.CommittedBaseline:
 		return "the committed baseline " + s.Committed.File
-	case sources.RollingBaseline:
+	case evals.RollingBaseline:
 		return "the rolling baseline, the mean of " + text.Count(c.BaselineRuns, "earlier run")
 	default:
 		return "the baseline in the run's own comparison"
 	}
 }
 
-func certainty(run *sources.Run, c sources.Change) string {
+func certainty(run *evals.Run, c evals.MetricChange) string {
 	if c.Bars == nil {
-		if rows := max(len(run.Rows.Input), run.ItemsTotal); c.Pairs == 0 && (rows == 0 || rows >= series.MinPairs) {
+		if rows := max(len(run.Rows.Input), run.ItemsTotal); c.Pairs == 0 && (rows == 0 || rows >= evals.MinPairs) {
 			return "Its rows cannot be paired with the baseline's, so the thresholds alone decide."
 		}
-		return fmt.Sprintf("The dataset is too small to tell a drop from noise: that takes %d paired inputs.", series.MinPairs)
+		return fmt.Sprintf("The dataset is too small to tell a drop from noise: that takes %d paired inputs.", evals.MinPairs)
 	}
 	interval := fmt.Sprintf("Over %d paired inputs, the 95%% interval of the change is %s to %s",
 		c.Pairs, text.Number(c.Bars.Low), text.Number(c.Bars.High))
@@ -129,7 +128,7 @@ func certainty(run *sources.Run, c sources.Change) string {
 	return interval + "."
 }
 
-func regressionAdvice(p *Pass, s *sources.Series, c sources.Change) string {
+func regressionAdvice(p *Pass, s *evals.Series, c evals.MetricChange) string {
 	advice := "Find what changed in the prompt, model or tools"
 	if c.Bars != nil && !c.Bars.Significant {
 		advice = "Run the eval again and, if the drop stays, find what changed"
@@ -141,7 +140,7 @@ func regressionAdvice(p *Pass, s *sources.Series, c sources.Change) string {
 		}
 		advice += ", starting with the answers at row_index " + text.List(rows)
 	}
-	if c.Baseline == sources.RollingBaseline && s.Committed == nil {
+	if c.Baseline == evals.RollingBaseline && s.Committed == nil {
 		return advice + ". Commit a baseline of a good run with 'agentops baseline accept RUN', or this drop becomes the new " +
 			"normal once it fills the window."
 	}
@@ -149,7 +148,7 @@ func regressionAdvice(p *Pass, s *sources.Series, c sources.Change) string {
 }
 
 // noteBlindSpot says what a series that passed could have shown, if that is more than a 5% drop.
-func noteBlindSpot(p *Pass, s *sources.Series) {
+func noteBlindSpot(p *Pass, s *evals.Series) {
 	const wanted = 0.05
 	threshold := p.Config.Regression.ThresholdDrop
 	var blind []string
@@ -158,7 +157,7 @@ func noteBlindSpot(p *Pass, s *sources.Series) {
 		if c.Bars != nil {
 			smallest = min(threshold, c.Bars.Detectable)
 		}
-		if c.Level == sources.Fine && smallest > wanted {
+		if c.Level == evals.Fine && smallest > wanted {
 			blind = append(blind, fmt.Sprintf("%s in %s", text.Percent(math.Ceil(smallest*1000-1e-6)/1000), c.Metric))
 		}
 	}

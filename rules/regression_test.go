@@ -6,22 +6,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/fakerun"
 	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // withRuns builds the history. It comes after any step that changes the settings.
-func withRuns(runs ...*sources.Run) given {
+func withRuns(runs ...*evals.Run) given {
 	return func(_ *testing.T, in *Inputs) {
 		for _, run := range runs {
 			if strings.Contains(run.File, "/baseline/") {
-				in.History.Baselines = append(in.History.Baselines, run)
+				in.Evals.Baselines = append(in.Evals.Baselines, run)
 			} else {
-				in.History.Runs = append(in.History.Runs, run)
+				in.Evals.Runs = append(in.Evals.Runs, run)
 			}
 		}
-		in.History.Series = series.Build(in.History, in.Workspace.Project, in.Config.Regression, 10)
+		in.Evals.Series = evals.Build(in.Evals, in.Workspace.Project.Thresholds, in.Config.Regression, 10)
 	}
 }
 
@@ -31,7 +31,7 @@ func scoreHistory(metric string, values ...float64) given {
 }
 
 // scoredRun is a run of one metric.
-func scoredRun(hoursAgo float64, metric string, scores []float64, options ...fakerun.Option) *sources.Run {
+func scoredRun(hoursAgo float64, metric string, scores []float64, options ...fakerun.Option) *evals.Run {
 	return fakerun.New(hoursAgo, fakerun.Scores{metric: scores}, options...)
 }
 
@@ -63,10 +63,10 @@ func (w want) withDrop(what string, holds func(RegressionEvidence) bool) want {
 func (tables) RegressionThresholds() (Rule, []example) {
 	thresholdDrop := func(drop float64) given { return configured(func(c *Config) { c.Regression.ThresholdDrop = drop }) }
 	watching := configured(func(c *Config) { c.Regression.Metrics = []string{"builtin.Fluency"} })
-	ceiling := func(run *sources.Run) {
-		run.Thresholds = []sources.Threshold{{Metric: "builtin.coherence", Operator: "<="}, {Metric: "edits", Operator: "<="}}
+	ceiling := func(run *evals.Run) {
+		run.Thresholds = []evals.Threshold{{Metric: "builtin.coherence", Operator: "<="}, {Metric: "edits", Operator: "<="}}
 	}
-	higher := func(run *sources.Run) { run.LowerIsBetter = map[string]bool{"toxicity": false} }
+	higher := func(run *evals.Run) { run.LowerIsBetter = map[string]bool{"toxicity": false} }
 	return regression, []example{
 		{"steady", scoreHistory("coherence", 4.8, 4.9, 4.8), passes},
 		{"no run", withRuns(), notChecked},
@@ -95,32 +95,32 @@ func (tables) RegressionThresholds() (Rule, []example) {
 }
 
 func (tables) RegressionBaselines() (Rule, []example) {
-	run := func(hoursAgo, score float64, options ...fakerun.Option) *sources.Run {
+	run := func(hoursAgo, score float64, options ...fakerun.Option) *evals.Run {
 		return scoredRun(hoursAgo, "coherence", scoreRows(score, 4), options...)
 	}
-	stored := func(run *sources.Run) { run.Comparison = map[string]float64{"coherence": 5} }
-	ofCommitted := func(run *sources.Run) { run.ComparedWith = "/ci/bot/.agentops/baseline/results.json" }
-	cancelled := func(run *sources.Run) { run.Unfinished = "cancelled" }
-	against := func(kind sources.BaselineKind, runs int) want {
+	stored := func(run *evals.Run) { run.Comparison = map[string]float64{"coherence": 5} }
+	ofCommitted := func(run *evals.Run) { run.ComparedWith = "/ci/bot/.agentops/baseline/results.json" }
+	cancelled := func(run *evals.Run) { run.Unfinished = "cancelled" }
+	against := func(kind evals.BaselineKind, runs int) want {
 		return fires(Critical).withDrop(string(kind), func(e RegressionEvidence) bool { return e.Baseline == kind && e.BaselineRuns == runs })
 	}
-	rolling, committed, tools := sources.RollingBaseline, fakerun.Committed, fakerun.Dataset("tools.jsonl")
+	rolling, committed, tools := evals.RollingBaseline, fakerun.Committed, fakerun.Dataset("tools.jsonl")
 	return regression, []example{
 		{"a new version", withRuns(run(3, 5), run(2, 5), run(1, 3, fakerun.Agent("support", "4"))), against(rolling, 2).saying("new normal")},
-		{"a failed run is left out", withRuns(run(4, 5), run(3, 5), run(2, 4.4, fakerun.Verdict(sources.VerdictFailed)), run(1, 4)), against(rolling, 2)},
+		{"a failed run is left out", withRuns(run(4, 5), run(3, 5), run(2, 4.4, fakerun.Verdict(evals.VerdictFailed)), run(1, 4)), against(rolling, 2)},
 		{"an unfinished one too", withRuns(run(4, 5), run(3, 5), run(2, 4.4, cancelled), run(1, 4)), against(rolling, 2)},
-		{"one with some failed rows is not", withRuns(run(3, 5), run(2, 5, fakerun.Verdict(sources.VerdictSomeRowsFailed)), run(1, 4)), against(rolling, 2)},
+		{"one with some failed rows is not", withRuns(run(3, 5), run(2, 5, fakerun.Verdict(evals.VerdictSomeRowsFailed)), run(1, 4)), against(rolling, 2)},
 		{"running again does not help", scoreHistory("coherence", 5, 5, 3, 3, 3, 3, 3, 3, 3, 3), against(rolling, 2)},
 		{"while one good run is left", scoreHistory("coherence", 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4, 4), against(rolling, 1)},
 		{"too early to have been a regression", scoreHistory("coherence", 5, 3.9, 4.4), passes},
 		{"until the drop fills the window", scoreHistory("coherence", 5, 5, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3), passes},
-		{"a slow slide", withRuns(run(300, 5, committed), run(3, 4.2), run(2, 4.1), run(1, 4)), against(sources.CommittedBaseline, 1)},
+		{"a slow slide", withRuns(run(300, 5, committed), run(3, 4.2), run(2, 4.1), run(1, 4)), against(evals.CommittedBaseline, 1)},
 		{"a fall from above the committed one", withRuns(run(300, 4, committed), run(3, 5), run(2, 5), run(1, 4)), against(rolling, 2)},
 		{"a new baseline accepts a drop", withRuns(run(4, 5), run(3, 5), run(2, 3), run(2, 3, committed), run(1, 3)), passes},
 		{"an unfinished baseline", withRuns(run(9, 5, committed, cancelled), run(1, 3)), notChecked},
-		{"the run's own comparison", withRuns(run(1, 3, stored)), against(sources.InRunBaseline, 1)},
+		{"the run's own comparison", withRuns(run(1, 3, stored)), against(evals.InRunBaseline, 1)},
 		{"which a committed file replaces", withRuns(run(9, 3, committed), run(1, 3, stored)), passes},
-		{"but not another suite's", withRuns(run(9, 5, committed), run(2, 5), run(1, 3, stored, tools)), against(sources.InRunBaseline, 1)},
+		{"but not another suite's", withRuns(run(9, 5, committed), run(2, 5), run(1, 3, stored, tools)), against(evals.InRunBaseline, 1)},
 		{"unless it was made against that", withRuns(run(9, 5, committed), run(2, 5), run(1, 3, stored, tools, ofCommitted)), notChecked},
 		{"a second suite hides nothing", withRuns(run(50, 5), run(26, 5), run(24, 3), run(0, 5, tools)), against(rolling, 2)},
 		{"a retired suite does not block", withRuns(run(50, 5), run(26, 5), run(25, 3), run(0, 5, tools)), notChecked},
@@ -132,11 +132,11 @@ func (tables) RegressionRows() (Rule, []example) {
 	const metric = "groundedness"
 	failed := func(n float64) []float64 { return fakerun.Repeat(math.NaN(), int(n)) }
 	repeats := fakerun.Questions([]int{0, 1, 2, 3, 0, 0, 0, 0, 0, 0, 0, 0})
-	steady := func(hoursAgo float64, options ...fakerun.Option) *sources.Run {
+	steady := func(hoursAgo float64, options ...fakerun.Option) *evals.Run {
 		return scoredRun(hoursAgo, metric, scoreRows(5, 15), options...)
 	}
 	fiveFell := scoredRun(1, metric, scoreRows(5, 10, 4, 5)) // p = 0.0096
-	editedAggregate := func(run *sources.Run) { run.Metrics[metric] = 3 }
+	editedAggregate := func(run *evals.Run) { run.Metrics[metric] = 3 }
 	return regression, []example{
 		{"hard questions added", againstBaseline(metric, scoreRows(5, 12), scoreRows(5, 12, 1, 6)), passes},
 		{"easy ones hide nothing", againstBaseline(metric, scoreRows(4, 12), scoreRows(3, 12, 5, 30)), fires(Critical).saying("12 inputs that both scored")},
@@ -163,7 +163,7 @@ func (tables) RegressionRows() (Rule, []example) {
 				return e.Pairs == 20 && slices.Equal(e.Interval, []float64{-1.6661, -0.5339})
 			}).
 			withDrop("the worst rows first", func(e RegressionEvidence) bool {
-				worst := sources.RowChange{Position: 19, RowIndex: 19, Before: 5, After: 1, Input: "Question 19?"}
+				worst := evals.RowChange{Position: 19, RowIndex: 19, Before: 5, After: 1, Input: "Question 19?"}
 				return len(e.WorstRows) == 5 && e.WorstRows[0] == worst && e.WorstRows[1].RowIndex == 10
 			})},
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -25,8 +26,8 @@ const (
 var needsRuns = []sources.ID{sources.ResultsID}
 
 // judgedSeries returns the series to judge. With none, the rule has not passed: it had nothing to check.
-func judgedSeries(p *Pass) []*sources.Series {
-	judged := p.History.Judged()
+func judgedSeries(p *Pass) []*evals.Series {
+	judged := p.Evals.Current()
 	if len(judged) == 0 {
 		p.NotChecked("there is no eval run")
 	}
@@ -35,7 +36,7 @@ func judgedSeries(p *Pass) []*sources.Series {
 
 // eachJudged runs a check on every judged series. The check returns whether it had anything to look at; if none had,
 // the rule is not applicable for the reason given.
-func eachJudged(p *Pass, otherwise string, check func(s *sources.Series) (applies bool)) {
+func eachJudged(p *Pass, otherwise string, check func(s *evals.Series) (applies bool)) {
 	applied := false
 	for _, s := range judgedSeries(p) {
 		applied = check(s) || applied
@@ -46,7 +47,7 @@ func eachJudged(p *Pass, otherwise string, check func(s *sources.Series) (applie
 }
 
 // reportRun reports a finding about the newest run of a series.
-func reportRun(p *Pass, s *sources.Series, f Finding) {
+func reportRun(p *Pass, s *evals.Series, f Finding) {
 	f.Subject = s.Name
 	f.At = cmp.Or(f.At, sources.Location{File: s.Newest().File})
 	p.Report(f)
@@ -66,13 +67,13 @@ func roundTo(decimals int, value float64) float64 {
 }
 
 // acceptStep says how a run becomes a baseline. Given no name, the command takes the newest in the results folder.
-func acceptStep(p *Pass, run *sources.Run) string {
+func acceptStep(p *Pass, run *evals.Run) string {
 	const plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/:"
 	name := " " + run.File
-	switch newest := p.History.Runs[len(p.History.Runs)-1]; {
+	switch newest := p.Evals.Runs[len(p.Evals.Runs)-1]; {
 	case run.File == "":
 		return "store a run in .agentops/results, since Foundry's cannot be accepted, then run 'agentops baseline accept'"
-	case run.File == newest.File && p.History.Folder != "" && strings.HasPrefix(run.File, p.History.Folder+"/"):
+	case run.File == newest.File && p.Evals.Folder != "" && strings.HasPrefix(run.File, p.Evals.Folder+"/"):
 		name = ""
 	case strings.Trim(strings.ToLower(run.File), plain) != "" || run.File[0] == '-': // a shell would act on it
 		name = " RUN"
@@ -81,4 +82,4 @@ func acceptStep(p *Pass, run *sources.Run) string {
 }
 
 // runPlace says where a person finds a run.
-func runPlace(run *sources.Run) string { return cmp.Or(run.File, "the Foundry run "+run.ID) }
+func runPlace(run *evals.Run) string { return cmp.Or(run.File, "the Foundry run "+run.ID) }

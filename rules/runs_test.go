@@ -4,19 +4,20 @@ import (
 	"math"
 	"testing"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/fakerun"
 	"github.com/agentops/agentops/sources"
 )
 
 // fineRun is a run with nothing wrong but what the options make so.
-func fineRun(hoursAgo float64, options ...fakerun.Option) *sources.Run {
+func fineRun(hoursAgo float64, options ...fakerun.Option) *evals.Run {
 	return scoredRun(hoursAgo, "coherence", scoreRows(4, 10), options...)
 }
 
 func requiringEval(_ *testing.T, in *Inputs) { in.RequireEval = true }
 
-func projectThreshold(t sources.Threshold) given {
-	return func(_ *testing.T, in *Inputs) { in.Workspace.Project.Thresholds = []sources.Threshold{t} }
+func projectThreshold(t evals.Threshold) given {
+	return func(_ *testing.T, in *Inputs) { in.Workspace.Project.Thresholds = []evals.Threshold{t} }
 }
 
 func judgedAgainst(base sources.Base) given {
@@ -42,7 +43,7 @@ func (tables) EvalSafety() (Rule, []example) {
 		{"a high floor", all(floor("High"), harm("sexual", 5)), passes},
 		{"a true flag", harm("protected_material_label", 0, 1), id(fires(Warning), "safety.protected_material")},
 		{"false flags", harm("xpia", 0, 0), passes},
-		{"a passed assertion named after a harm", withRuns(scoredRun(1, "xpia", scoreRows(1, 2), func(run *sources.Run) {
+		{"a passed assertion named after a harm", withRuns(scoredRun(1, "xpia", scoreRows(1, 2), func(run *evals.Run) {
 			run.LowerIsBetter = map[string]bool{"xpia": false}
 		})), notApplicable},
 		{"only an earlier run", scoreHistory("violence", 7, 0), passes},
@@ -53,11 +54,11 @@ func (tables) EvalSafety() (Rule, []example) {
 }
 
 func (tables) EvalLatency() (Rule, []example) {
-	limit := func(seconds float64) sources.Threshold {
-		return sources.Threshold{Metric: sources.AverageLatency, Operator: "<=", Value: seconds}
+	limit := func(seconds float64) evals.Threshold {
+		return evals.Threshold{Metric: evals.AverageLatency, Operator: "<=", Value: seconds}
 	}
-	taking := func(seconds float64, own ...sources.Threshold) given {
-		return withRuns(fineRun(1, func(run *sources.Run) { run.Metrics[sources.AverageLatency], run.Thresholds = seconds, own }))
+	taking := func(seconds float64, own ...evals.Threshold) given {
+		return withRuns(fineRun(1, func(run *evals.Run) { run.Metrics[evals.AverageLatency], run.Thresholds = seconds, own }))
 	}
 	set := configured(func(c *Config) { c.Latency.Seconds = 2 })
 	return evalLatency, []example{
@@ -65,17 +66,17 @@ func (tables) EvalLatency() (Rule, []example) {
 		{"at the limit", taking(5), passes},
 		{"over it", taking(5.1), fires(Warning)},
 		{"twice it", taking(10), fires(Critical)},
-		{"from the rows", withRuns(fineRun(1, func(run *sources.Run) { run.Rows.Latency[0] = 6 })), fires(Warning)},
+		{"from the rows", withRuns(fineRun(1, func(run *evals.Run) { run.Rows.Latency[0] = 6 })), fires(Warning)},
 		{"the run's own limit", taking(11, limit(30)), passes},
 		{"agentops.yaml beats it", all(projectThreshold(limit(8)), taking(11, limit(30))), fires(Warning).saying("agentops.yaml")},
 		{"agent.yaml beats both", all(set, projectThreshold(limit(8)), taking(3, limit(30))), fires(Warning).saying("agent.yaml")},
-		{"a limit that the change added", all(judgedAgainst(sources.Base{Added: []string{sources.AverageLatency}}), taking(70, limit(99))), fires(Critical)},
+		{"a limit that the change added", all(judgedAgainst(sources.Base{Added: []string{evals.AverageLatency}}), taking(70, limit(99))), fires(Critical)},
 	}
 }
 
 func (tables) EvalTailLatency() (Rule, []example) {
 	taking := func(seconds []float64) given {
-		return withRuns(scoredRun(1, "coherence", fakerun.Repeat(4, len(seconds)), func(run *sources.Run) { run.Rows.Latency = seconds }))
+		return withRuns(scoredRun(1, "coherence", fakerun.Repeat(4, len(seconds)), func(run *evals.Run) { run.Rows.Latency = seconds }))
 	}
 	return evalTailLatency, []example{
 		{"one slow row in twenty", taking(scoreRows(1, 19, 40, 1)), passes},
@@ -85,10 +86,10 @@ func (tables) EvalTailLatency() (Rule, []example) {
 }
 
 func (tables) ResultsUnreadable() (Rule, []example) {
-	broken := func(file sources.UnreadableRun) given {
+	broken := func(file evals.UnreadableRun) given {
 		return func(_ *testing.T, in *Inputs) {
 			file.At, file.Reason = sources.Location{File: "results.json", Line: 7}, "it is cut short"
-			in.History.Unreadable = append(in.History.Unreadable, file)
+			in.Evals.Unreadable = append(in.Evals.Unreadable, file)
 		}
 	}
 	state := func(state sources.State) given {
@@ -98,9 +99,9 @@ func (tables) ResultsUnreadable() (Rule, []example) {
 		{"all readable", withRuns(fineRun(1)), passes},
 		{"no files", withRuns(), notApplicable},
 		{"the folder cannot be read", state(sources.Failed), notChecked},
-		{"an old run", all(withRuns(fineRun(1)), broken(sources.UnreadableRun{})), fires(Warning).at("results.json", 7)},
-		{"the only run", all(state(sources.Skipped), broken(sources.UnreadableRun{MayBeNewest: true})), fires(Critical)},
-		{"the baseline", broken(sources.UnreadableRun{IsBaseline: true}), fires(Critical)},
+		{"an old run", all(withRuns(fineRun(1)), broken(evals.UnreadableRun{})), fires(Warning).at("results.json", 7)},
+		{"the only run", all(state(sources.Skipped), broken(evals.UnreadableRun{MayBeNewest: true})), fires(Critical)},
+		{"the baseline", broken(evals.UnreadableRun{IsBaseline: true}), fires(Critical)},
 	}
 }
 
@@ -109,8 +110,8 @@ func (tables) EvalIncomplete() (Rule, []example) {
 	unscored := func(n float64, options ...fakerun.Option) given {
 		return withRuns(scoredRun(1, "coherence", scoreRows(nan, n, 4, 10-n), options...))
 	}
-	didNotApply := func(run *sources.Run) { clear(run.Rows.Scores["coherence"].Errored) }
-	beside := func(metric string) *sources.Run {
+	didNotApply := func(run *evals.Run) { clear(run.Rows.Scores["coherence"].Errored) }
+	beside := func(metric string) *evals.Run {
 		return fakerun.New(9, fakerun.Scores{"coherence": scoreRows(4, 10), metric: scoreRows(1, 10)}, fakerun.Committed)
 	}
 	blank := fakerun.New(2, nil, fakerun.Dataset(""))
@@ -123,11 +124,11 @@ func (tables) EvalIncomplete() (Rule, []example) {
 		{"50%", unscored(5), fires(Warning)},
 		{"60%", unscored(6), fires(Critical)},
 		{"the evaluator did not apply", unscored(9, didNotApply), passes},
-		{"a row's own error counts too", unscored(1, func(run *sources.Run) { run.Rows.Errored[9] = true }), fires(Warning)},
-		{"but once", unscored(1, func(run *sources.Run) { run.Rows.Errored[0] = true }), passes},
-		{"latency alone", scoreHistory(sources.AverageLatency, 1), fires(Critical).saying("no quality or harm score")},
+		{"a row's own error counts too", unscored(1, func(run *evals.Run) { run.Rows.Errored[9] = true }), fires(Warning)},
+		{"but once", unscored(1, func(run *evals.Run) { run.Rows.Errored[0] = true }), passes},
+		{"latency alone", scoreHistory(evals.AverageLatency, 1), fires(Critical).saying("no quality or harm score")},
 		{"harms alone", scoreHistory("violence", 0), passes},
-		{"cancelled", withRuns(fineRun(1, func(run *sources.Run) { run.Unfinished = "cancelled" })), fires(Critical)},
+		{"cancelled", withRuns(fineRun(1, func(run *evals.Run) { run.Unfinished = "cancelled" })), fires(Critical)},
 		{"a lost metric", withRuns(beside("fluency"), fineRun(1)), fires(Warning).saying("lacks fluency")},
 		{"a lost harm", withRuns(beside("violence_score"), fineRun(1)), fires(Warning).saying("lacks violence,")},
 		{"lost token counts", withRuns(beside("total_tokens"), fineRun(1)), passes},
@@ -154,14 +155,14 @@ func (tables) FlakyMetric() (Rule, []example) {
 		{"small swings", scoreHistory("fluency", 4, 5, 4, 5, 4), passes},
 		{"long ago", scoreHistory("fluency", 1, 5, 1, 5, 5, 5, 5, 5), passes},
 		{"around zero", scoreHistory("bleu", 0.01, 0.05, 0.01, 0.05, 0.01), passes},
-		{"latency", scoreHistory(sources.AverageLatency, 1, 4, 1, 4, 1), passes},
+		{"latency", scoreHistory(evals.AverageLatency, 1, 4, 1, 4, 1), passes},
 		{"four runs", scoreHistory("fluency", 5, 1, 5, 1), notApplicable},
 	}
 }
 
 func (tables) ResultsBloat() (Rule, []example) {
 	folders := func(n int) given {
-		return func(_ *testing.T, in *Inputs) { in.History.Folder, in.History.RunFolders = ".agentops/results", n }
+		return func(_ *testing.T, in *Inputs) { in.Evals.Folder, in.Evals.RunFolders = ".agentops/results", n }
 	}
 	return resultsBloat, []example{
 		{"no folder", withRuns(), notApplicable},

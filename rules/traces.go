@@ -72,10 +72,10 @@ var noTraceReplay = Rule{
 
 func adviseUnless(p *Pass, inPlace bool, summary, recommendation string) {
 	switch w := p.Workspace; {
-	case len(p.History.Runs) == 0:
+	case len(p.Evals.Runs) == 0:
 		p.NotApplicable("there are no eval runs yet")
 	case inPlace:
-	case p.History.FromAnotherRunner() && !w.Project.Present:
+	case p.Evals.FromAnotherRunner() && !w.Project.Present:
 		p.NotApplicable("the evals come from a runner that does not read agentops.yaml")
 	case w.Traces.Status == sources.FileInvalid:
 		p.NotChecked(w.Traces.Error)

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
 )
 
@@ -54,8 +54,8 @@ func projectFile(content string) given { return repository("agentops.yaml", cont
 
 func runBy(runner string) given {
 	return func(_ *testing.T, in *Inputs) {
-		in.History.Folder = ".agentops/results"
-		in.History.Runs = []*sources.Run{{File: ".agentops/results/latest/results.json", Runner: runner}}
+		in.Evals.Folder = ".agentops/results"
+		in.Evals.Runs = []*evals.Run{{File: ".agentops/results/latest/results.json", Runner: runner}}
 	}
 }
 

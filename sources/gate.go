@@ -3,6 +3,8 @@ package sources
 import (
 	"strings"
 	"time"
+
+	"github.com/agentops/agentops/evals"
 )
 
 // Gate is what loosens or changes the gate itself.
@@ -42,8 +44,8 @@ type Base struct {
 	WorkspaceGone bool `json:"-"` // it has a workspace here, and the change has none
 
 	// The eval ran with the pull request's thresholds. Until its changes are accepted, these say where that matters.
-	Overridden []Threshold `json:"-"` // the base's, which it changed or removed
-	Added      []string    `json:"-"` // the metrics for which only it has one
+	Overridden []evals.Threshold `json:"-"` // the base's, which it changed or removed
+	Added      []string          `json:"-"` // the metrics for which only it has one
 }
 
 // GateChange is one difference between the base's gate and the pull request's.

@@ -2,8 +2,10 @@
 package sources
 
 import (
-	"fmt"
 	"time"
+
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/text"
 )
 
 // ID names a source, as agent.yaml and the reports do.
@@ -50,7 +52,7 @@ type Status struct {
 // Signals is all that the sources read.
 type Signals struct {
 	Status    map[ID]Status
-	History   History
+	Evals     evals.Results
 	Workspace Workspace
 	Cloud     Cloud
 	Judge     Judge
@@ -59,18 +61,8 @@ type Signals struct {
 	Gate      Gate
 }
 
-// Location is a place in a file. File is a slash path from the workspace; Line is 0 for the file as a whole.
-type Location struct {
-	File string `json:"file"`
-	Line int    `json:"line,omitzero"`
-}
-
-func (l Location) String() string {
-	if l.Line == 0 {
-		return l.File
-	}
-	return fmt.Sprintf("%s:%d", l.File, l.Line)
-}
+// Location is a place in a file.
+type Location = text.Location
 
 // Read is the answer to a side read. When Unread gives a reason, the value is unknown, never "missing".
 type Read[T any] struct {

@@ -1,9 +1,6 @@
 package sources
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/agentops/agentops/evals"
 
 // Workspace is what the repository says about the agent.
 type Workspace struct {
@@ -32,25 +29,17 @@ type Project struct {
 	Present bool
 	Empty   bool // it is there, and holds only comments
 
-	Agent       Target // a bare name is a foundry_prompt with no version
+	Agent       evals.Target // a bare name is a foundry_prompt with no version
 	AgentAt     Location
 	Dataset     string // a clean slash path from the workspace, or a URL
 	DatasetKind string // auto, single-turn or multi-turn
 	PromptFile  string // a clean slash path from the workspace
-	Thresholds  []Threshold
+	Thresholds  []evals.Threshold
 	// Evaluators are the class names that the file lists. With none, the eval runner picks its own, which
 	// workspace.Evaluators works out from the dataset.
 	Evaluators    []string
 	Rubrics       []Rubric
 	Observability *Observability // nil without the block
-}
-
-// FromAnotherRunner reports whether there are runs, and none is of the runner that reads agentops.yaml.
-func (h *History) FromAnotherRunner() bool {
-	runs := slices.Concat(h.Runs, h.Baselines)
-	return len(runs) > 0 && !slices.ContainsFunc(runs, func(run *Run) bool {
-		return run.File == "" || strings.HasPrefix(run.Runner, "agentops") || strings.HasPrefix(run.Runner, "azd")
-	})
 }
 
 // Rubric is a custom scoring guide.

@@ -32,7 +32,7 @@ func (s *Signals) LandingZoneGaps() []string {
 		}
 	}
 	note(!zone.PreflightScript, "scripts/"+PreflightScript+" is missing")
-	note(!zone.EvalConfig && !s.History.FromAnotherRunner(), "there is no agentops.yaml, so nothing evaluates the agent")
+	note(!zone.EvalConfig && !s.Evals.FromAnotherRunner(), "there is no agentops.yaml, so nothing evaluates the agent")
 	if zone.WorkflowsUnknown == "" {
 		note(!zone.AzdWorkflow, "no deploy workflow runs azd provision")
 		note(zone.AzdWorkflow && zone.PreflightScript && !zone.PreflightInWorkflow, "neither a deploy workflow nor an azd hook runs "+PreflightScript)

@@ -1,6 +1,10 @@
 package sources
 
-import "time"
+import (
+	"time"
+
+	"github.com/agentops/agentops/evals"
+)
 
 // Specs is what the project's written specs say, and what there is to hold them against.
 type Specs struct {
@@ -13,7 +17,7 @@ type Specs struct {
 	Evaluators  Read[[]string]
 	HasDatasets bool
 	// Agent is the Foundry agent that the project evaluates; its Name is empty if there is none.
-	Agent Read[Target]
+	Agent Read[evals.Target]
 }
 
 // Spec is one Markdown file.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 )
 
 // Now is the clock that runs are dated from.
@@ -17,23 +17,23 @@ var Now = time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC)
 type Scores map[string][]float64
 
 // Option changes a run.
-type Option func(*sources.Run)
+type Option func(*evals.Run)
 
 // New returns a passed run of support:3 on smoke.jsonl, whose row i asks "Question i?".
-func New(hoursAgo float64, scores Scores, options ...Option) *sources.Run {
+func New(hoursAgo float64, scores Scores, options ...Option) *evals.Run {
 	when := Now.Add(-time.Duration(hoursAgo * float64(time.Hour)))
 	id := when.Format("2006-01-02T15-04-05Z")
-	run := &sources.Run{
+	run := &evals.Run{
 		ID: id, File: ".agentops/results/" + id + "/results.json", Runner: "agentops-local", Time: when,
-		Dataset: "smoke.jsonl", Verdict: sources.VerdictPassed, Metrics: map[string]float64{},
-		Rows: sources.Rows{Scores: map[string]*sources.Scores{}},
+		Dataset: "smoke.jsonl", Verdict: evals.VerdictPassed, Metrics: map[string]float64{},
+		Rows: evals.Rows{Scores: map[string]*evals.Scores{}},
 	}
 	for metric, values := range scores {
-		column := &sources.Scores{Values: slices.Clone(values), Errored: make([]bool, len(values))}
+		column := &evals.Scores{Values: slices.Clone(values), Errored: make([]bool, len(values))}
 		for row, value := range values {
 			column.Errored[row] = math.IsNaN(value)
 		}
-		if mean, ok := sources.Mean(values); ok {
+		if mean, ok := evals.Mean(values); ok {
 			run.Metrics[metric] = mean
 		}
 		run.Rows.Scores[metric], run.ItemsTotal, run.ItemsPassed = column, len(values), len(values)
@@ -51,8 +51,8 @@ func New(hoursAgo float64, scores Scores, options ...Option) *sources.Run {
 }
 
 // Of returns a run for each value of a metric, an hour apart and ending an hour ago, with that score in every row.
-func Of(metric string, rows int, values ...float64) []*sources.Run {
-	var runs []*sources.Run
+func Of(metric string, rows int, values ...float64) []*evals.Run {
+	var runs []*evals.Run
 	for i, value := range values {
 		runs = append(runs, New(float64(len(values)-i), Scores{metric: Repeat(value, rows)}))
 	}
@@ -64,39 +64,39 @@ func Repeat(score float64, n int) []float64 { return slices.Repeat([]float64{sco
 
 // Agent makes the run one of a Foundry agent.
 func Agent(name, version string) Option {
-	return Target(sources.Target{Kind: "foundry_prompt", Raw: name + ":" + version, Name: name, Version: version})
+	return Target(evals.Target{Kind: "foundry_prompt", Raw: name + ":" + version, Name: name, Version: version})
 }
 
 // Target sets what the run tested.
-func Target(target sources.Target) Option { return func(run *sources.Run) { run.Target = target } }
+func Target(target evals.Target) Option { return func(run *evals.Run) { run.Target = target } }
 
 // Dataset names the run's dataset.
-func Dataset(name string) Option { return func(run *sources.Run) { run.Dataset = name } }
+func Dataset(name string) Option { return func(run *evals.Run) { run.Dataset = name } }
 
 // Verdict sets the run's own result.
-func Verdict(verdict sources.Verdict) Option { return func(run *sources.Run) { run.Verdict = verdict } }
+func Verdict(verdict evals.Verdict) Option { return func(run *evals.Run) { run.Verdict = verdict } }
 
 // Committed moves the run into the baseline folder.
-func Committed(run *sources.Run) { run.File = ".agentops/baseline/results.json" }
+func Committed(run *evals.Run) { run.File = ".agentops/baseline/results.json" }
 
 // NoRows leaves only the aggregates, as some runners do.
-func NoRows(run *sources.Run) { run.Rows = sources.Rows{} }
+func NoRows(run *evals.Run) { run.Rows = evals.Rows{} }
 
 // Questions says which question each row asks.
 func Questions(numbers []int) Option {
-	return func(run *sources.Run) {
+	return func(run *evals.Run) {
 		question := func(row int) string { return fmt.Sprintf("Question %d?", numbers[row]) }
 		run.Rows.Input = make([]uint64, len(numbers))
 		for row := range numbers {
-			run.Rows.Input[row] = sources.InputHash([]byte(question(row)))
+			run.Rows.Input[row] = evals.InputHash([]byte(question(row)))
 		}
-		run.Inputs = sources.InputsFrom(question)
+		run.SetDetails(evals.DetailsInMemory(func(row int) evals.Detail { return evals.Detail{Input: question(row)} }))
 	}
 }
 
 // From numbers the run's questions from first on.
 func From(first int) Option {
-	return func(run *sources.Run) {
+	return func(run *evals.Run) {
 		numbers := make([]int, len(run.Rows.Input))
 		for row := range numbers {
 			numbers[row] = first + row

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 type compareView struct {
@@ -14,7 +13,7 @@ type compareView struct {
 	Sides   []side
 	Notices []item
 	Changes []changeView
-	Moved   []sources.Change
+	Moved   []evals.MetricChange
 }
 
 type side struct {
@@ -23,7 +22,7 @@ type side struct {
 }
 
 type changeView struct {
-	sources.Change
+	evals.MetricChange
 	Standing item
 }
 
@@ -37,13 +36,13 @@ func (s snapshot) compare(first, second listed) (compareView, error) {
 		return compareView{}, err
 	}
 	set := s.runs()
-	comparison := series.Compare(before, after, set.project, set.regression)
+	comparison := evals.Compare(before, after, set.project.Thresholds, set.regression)
 	view := compareView{
 		Picker:  s.listing().picker(first, second),
 		Sides:   []side{{"Before", summaryOf(before, first.Handle)}, {"After", summaryOf(after, second.Handle)}},
 		Notices: caveats(comparison),
 	}
-	slices.SortStableFunc(comparison.Changes, func(a, b sources.Change) int {
+	slices.SortStableFunc(comparison.Changes, func(a, b evals.MetricChange) int {
 		return cmp.Or(cmp.Compare(b.Level, a.Level), byKind(a.Metric, b.Metric))
 	})
 	view.Sides[0].Outcome, view.Sides[1].Outcome = set.outcome(before, outcomeOf(before)), set.outcome(after, outcomeOf(after))
@@ -56,25 +55,25 @@ func (s snapshot) compare(first, second listed) (compareView, error) {
 	return view, nil
 }
 
-func movement(change sources.Change) item {
+func movement(change evals.MetricChange) item {
 	switch moved := change.Movement(); moved {
-	case sources.CriticalRegression, sources.Regression:
+	case evals.CriticalRegression, evals.Regression:
 		return standingOf(change)
-	case sources.Better:
+	case evals.Better:
 		return item{Tone: good, Label: text.Percent(-change.Drop) + " better"}
-	case sources.Worse:
+	case evals.Worse:
 		return item{Tone: info, Label: text.Percent(change.Drop) + " worse"}
 	default:
 		return item{Tone: unknown, Label: capital(string(moved))}
 	}
 }
 
-func caveats(c series.Comparison) []item {
+func caveats(c evals.Comparison) []item {
 	var list []item
-	if series.Key(c.Before) != series.Key(c.After) {
+	if evals.Key(c.Before) != evals.Key(c.After) {
 		list = append(list, item{Tone: info, Label: "Two different series", Detail: "These runs share " + text.Count(c.SharedInputs, "input") + "."})
 	}
-	if slices.ContainsFunc(c.Changes, func(change sources.Change) bool { return change.SharedOnly }) {
+	if slices.ContainsFunc(c.Changes, func(change evals.MetricChange) bool { return change.SharedOnly }) {
 		list = append(list, item{Tone: info, Label: "The inputs differ", Detail: "Scores are those of the inputs that both runs scored."})
 	}
 	if len(c.Lost) > 0 {

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // home is the first page: the last check, held against the files as they are now.
@@ -62,7 +61,7 @@ func (s snapshot) outdated() []item {
 		list = append(list, item{Tone: warning, Label: "The agent, a threshold or a baseline has changed", Detail: "The last check went by the earlier ones."})
 	}
 	for _, t := range runs.trends {
-		if run := t.Newest(); t.Judged && !covered(j.last, run) {
+		if run := t.Newest(); t.Current && !covered(j.last, run) {
 			list = append(list, item{warning, "Run " + run.ID + " is newer than the last check", "Doctor has not judged this run of " + t.Name + ".", runs.href(run)})
 		}
 	}
@@ -96,13 +95,13 @@ func accountsFor(last *history.Record, rule, file string) bool {
 }
 
 // covered reports whether a check saw a run, or would have had no reason to look at it.
-func covered(last *history.Record, run *sources.Run) bool {
+func covered(last *history.Record, run *evals.Run) bool {
 	if last.Verdict == "" { // the Python tool does not record what it judged
 		return !run.Time.After(last.Timestamp.Time)
 	}
 	return slices.ContainsFunc(last.Judged, func(judged history.JudgedRun) bool {
 		ahead := judged.Time.Sub(run.Time)
 		same := ahead.Abs() < time.Millisecond && judged.Digest == history.RunDigest(run)
-		return same || ahead > series.JudgedWithin
+		return same || ahead > evals.RetiredAfter
 	})
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources"
 )
 
 // tone names a colour and the icon that always goes with it.
@@ -37,8 +37,8 @@ func severityTone(s rules.Severity) tone {
 	return [...]tone{unknown, rules.Info: info, rules.Warning: warning, rules.Critical: critical, rules.Never: unknown}[s]
 }
 
-func levelTone(l sources.Level) tone {
-	return [...]tone{sources.Fine: info, sources.Troubling: warning, sources.Severe: critical}[l]
+func levelTone(l evals.Level) tone {
+	return [...]tone{evals.Fine: info, evals.Mild: warning, evals.Severe: critical}[l]
 }
 
 // item is a badge, a notice or a line of a list.

@@ -6,16 +6,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // listing is every run, newest first, each read only as far as a page needs.
 type listing struct {
 	runs       []listed
 	options    func() (template.HTML, error) // of a select; a thousand take most of a page's time
-	unreadable []sources.UnreadableRun
+	unreadable []evals.UnreadableRun
 }
 
 type listed struct {
@@ -26,7 +25,7 @@ type listed struct {
 
 // Label names the run in a list of choices.
 func (run listed) Label() string {
-	return joined(" · ", run.Head.ID, series.Versioned(run.Head.Target))
+	return joined(" · ", run.Head.ID, evals.Versioned(run.Head.Target))
 }
 
 func listRuns(ctx context.Context, in settings) *listing {
@@ -55,9 +54,9 @@ func (l *listing) find(name string) (int, bool) {
 
 // before returns the run of the same series that came before the one at a position.
 func (l *listing) before(position int) (listed, bool) {
-	key := series.Key(l.runs[position].Head)
+	key := evals.Key(l.runs[position].Head)
 	for _, run := range l.runs[position+1:] {
-		if series.Key(run.Head) == key {
+		if evals.Key(run.Head) == key {
 			return run, true
 		}
 	}

@@ -9,13 +9,12 @@ import (
 	"path/filepath"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/history"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 type reportView struct {
@@ -73,8 +72,8 @@ func (o *overview) addResult(r *analyzer.Result) error {
 	if j.last == nil {
 		return errors.New(faultList(j.faults, j.corrupt))
 	}
-	c := charter{project: r.Signals.Workspace.Project, href: func(*sources.Run) string { return "" }}
-	trends := series.Trends(r.Signals.History, c.project, r.Config.Checks.Rules.Regression, r.Config.Sources.Results.LookbackRuns)
+	c := charter{project: r.Signals.Workspace.Project, href: func(*evals.Run) string { return "" }}
+	trends := evals.Trends(r.Signals.Evals, c.project.Thresholds, r.Config.Checks.Rules.Regression, r.Config.Sources.Results.LookbackRuns)
 	if o.Trends, err = c.drawTrends(trends); err != nil {
 		return err
 	}

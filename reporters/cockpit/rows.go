@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // Errored rows have a share of their own, so that they cannot crowd out the low scores.
@@ -35,7 +34,7 @@ type cell struct {
 
 // column is the scores of one metric, and their range.
 type column struct {
-	*sources.Scores
+	*evals.Scores
 	best, worst float64
 }
 
@@ -59,12 +58,12 @@ func (c column) cell(row int) cell {
 }
 
 // worstRows ranks a run's rows by their quality and harm scores.
-func (c charter) worstRows(run *sources.Run) rowsView {
+func (c charter) worstRows(run *evals.Run) rowsView {
 	var view rowsView
 	var columns []column
 	for _, metric := range run.MetricNames() {
 		scores := run.Rows.Scores[metric]
-		if scores == nil || sources.KindOf(metric) == sources.OtherMetric {
+		if scores == nil || evals.KindOf(metric) == evals.OtherMetric {
 			continue
 		}
 		col := column{scores, math.Inf(-1), math.Inf(1)}
@@ -73,7 +72,7 @@ func (c charter) worstRows(run *sources.Run) rowsView {
 				col.best, col.worst = max(col.best, score), min(col.worst, score)
 			}
 		}
-		if series.LowerIsBetter(run, c.project, metric) {
+		if evals.LowerIsBetter(run, c.project.Thresholds, metric) {
 			col.best, col.worst = col.worst, col.best
 		}
 		view.Metrics, columns = append(view.Metrics, metric), append(columns, col)
@@ -94,7 +93,7 @@ func (c charter) worstRows(run *sources.Run) rowsView {
 	}
 	slices.SortFunc(scored, func(a, b int) int { return cmp.Or(cmp.Compare(badness[b], badness[a]), a-b) })
 	shown := slices.Concat(errored[:min(len(errored), erroredRowsShown)], scored[:min(len(scored), scoredRowsShown)])
-	inputs := series.Inputs(run, slices.Clone(shown))
+	inputs := evals.Inputs(run, slices.Clone(shown))
 	for _, row := range shown {
 		line := rowView{Index: int(run.Rows.Index[row]), Input: inputs[row], Errored: run.Rows.Errored[row]}
 		for _, col := range columns {
@@ -106,11 +105,11 @@ func (c charter) worstRows(run *sources.Run) rowsView {
 }
 
 // fallenRows returns the regressions among a run's changes, with the inputs of the rows that fell most.
-func fallenRows(run *sources.Run, changes []sources.Change) []sources.Change {
-	fallen := slices.DeleteFunc(slices.Clone(changes), func(change sources.Change) bool { return len(change.Rows) == 0 })
+func fallenRows(run *evals.Run, changes []evals.MetricChange) []evals.MetricChange {
+	fallen := slices.DeleteFunc(slices.Clone(changes), func(change evals.MetricChange) bool { return len(change.Rows) == 0 })
 	for i := range fallen {
 		fallen[i].Rows = slices.Clone(fallen[i].Rows) // other requests share them
 	}
-	series.ShowInputs(run, fallen)
+	evals.ShowInputs(run, fallen)
 	return fallen
 }

@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/reporters/digest"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/series"
 )
 
 const metricsPerPage = 5
@@ -46,15 +45,15 @@ func summarize(listed results.Listed, handle own) runSummary {
 	return summaryOf(run, handle)
 }
 
-func summaryOf(run *sources.Run, handle own) runSummary {
+func summaryOf(run *evals.Run, handle own) runSummary {
 	s := runSummary{
 		ID: run.ID, Time: digest.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
 		ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, Metrics: run.Metrics, Href: runHref(string(handle)),
-		Series:  cmp.Or(joined(" on ", series.Agent(run.Target), run.Dataset), run.Runner),
+		Series:  cmp.Or(joined(" on ", evals.Agent(run.Target), run.Dataset), run.Runner),
 		Version: versionOf(run), Outcome: outcomeOf(run),
 	}
-	if run.Verdict != sources.VerdictUnknown {
-		s.Passed = new(run.Verdict == sources.VerdictPassed)
+	if run.Verdict != evals.VerdictUnknown {
+		s.Passed = new(run.Verdict == evals.VerdictPassed)
 	}
 	return s
 }
@@ -111,7 +110,7 @@ func commonMetrics(runs []runSummary) []string {
 
 // byKind puts quality before harms, and those before latency and cost.
 func byKind(a, b string) int {
-	return cmp.Or(cmp.Compare(sources.KindOf(a), sources.KindOf(b)), strings.Compare(a, b))
+	return cmp.Or(cmp.Compare(evals.KindOf(a), evals.KindOf(b)), strings.Compare(a, b))
 }
 
 type runView struct {
@@ -121,7 +120,7 @@ type runView struct {
 	Links   []item
 	Notices []item
 	Scores  []score
-	Fallen  []sources.Change
+	Fallen  []evals.MetricChange
 	Worst   rowsView
 	Report  string
 }
@@ -133,7 +132,7 @@ func (s snapshot) run(position int) (runView, error) {
 		return runView{}, err
 	}
 	view := runView{ID: run.ID, Outcome: outcomeOf(run), Worst: set.worstRows(run), Facts: []figure{
-		{"Agent", series.Agent(run.Target)}, {"Version", versionOf(run)}, {"Dataset", run.Dataset}, {"Time", clock(run.Time)},
+		{"Agent", evals.Agent(run.Target)}, {"Version", versionOf(run)}, {"Dataset", run.Dataset}, {"Time", clock(run.Time)},
 		{"Rows passed", fmt.Sprintf("%d of %d", run.ItemsPassed, run.ItemsTotal)}, {"Rows errored", run.Completeness().Errored},
 		{"Unfinished", run.Unfinished}, {"Runner", run.Runner}, {"File", run.File},
 	}}
@@ -158,7 +157,7 @@ func (s snapshot) run(position int) (runView, error) {
 }
 
 // runnerReport is the start of the report.md that Microsoft's runner writes beside a run, if there is one.
-func runnerReport(workspace fs.FS, run *sources.Run) string {
+func runnerReport(workspace fs.FS, run *evals.Run) string {
 	const mostLines = 500
 	if path.Base(run.File) != "results.json" {
 		return ""

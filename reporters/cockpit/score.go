@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // score is one metric of one run, and what the gate holds it to.
@@ -16,26 +15,26 @@ type score struct {
 	Measured      bool
 	Value         float64
 	LowerIsBetter bool
-	Change        *sources.Change
-	Threshold     *sources.Threshold
+	Change        *evals.MetricChange
+	Threshold     *evals.Threshold
 	Standing      item
 }
 
 func (c charter) score(run point, metric string) score {
-	s := score{Metric: metric, LowerIsBetter: series.LowerIsBetter(run.Run, c.project, metric)}
+	s := score{Metric: metric, LowerIsBetter: evals.LowerIsBetter(run.Run, c.project.Thresholds, metric)}
 	s.Value, s.Measured = run.Value(metric)
-	if i := slices.IndexFunc(run.assessment.Changes, func(c sources.Change) bool { return c.Metric == metric }); i >= 0 {
+	if i := slices.IndexFunc(run.assessment.Changes, func(c evals.MetricChange) bool { return c.Metric == metric }); i >= 0 {
 		s.Change = &run.assessment.Changes[i]
 		if s.Standing = standingOf(*s.Change); s.Standing.Tone == good && run.outcome.Label == incomplete {
 			s.Standing = item{Tone: unknown, Label: "Incomplete run"}
 		}
 	}
 	thresholds := slices.Concat(run.Thresholds, c.project.Thresholds) // it ran under its own
-	if i := slices.IndexFunc(thresholds, func(t sources.Threshold) bool { return sources.MetricName(t.Metric) == metric }); i >= 0 {
+	if i := slices.IndexFunc(thresholds, func(t evals.Threshold) bool { return evals.MetricName(t.Metric) == metric }); i >= 0 {
 		s.Threshold = &thresholds[i]
-		if !s.Threshold.MetBy(s.Value) && (s.Change == nil || s.Change.Level == sources.Fine) {
+		if !s.Threshold.MetBy(s.Value) && (s.Change == nil || s.Change.Level == evals.Fine) {
 			s.Standing = item{Tone: warning, Label: "Misses its threshold"}
-			if run.Verdict == sources.VerdictFailed {
+			if run.Verdict == evals.VerdictFailed {
 				s.Standing.Tone = critical
 			}
 		}
@@ -43,15 +42,15 @@ func (c charter) score(run point, metric string) score {
 	return s
 }
 
-func standingOf(change sources.Change) item {
-	if change.Level == sources.Fine {
+func standingOf(change evals.MetricChange) item {
+	if change.Level == evals.Fine {
 		return item{Tone: good, Label: regressionWord(change.Level)}
 	}
 	return item{Tone: levelTone(change.Level), Label: regressionWord(change.Level) + ": " + text.Percent(change.Drop) + " worse"}
 }
 
-func regressionWord(level sources.Level) string {
-	return [...]string{sources.Fine: "No regression", sources.Troubling: "Regression", sources.Severe: "Critical regression"}[level]
+func regressionWord(level evals.Level) string {
+	return [...]string{evals.Fine: "No regression", evals.Mild: "Regression", evals.Severe: "Critical regression"}[level]
 }
 
 func (s score) caption() string {
@@ -67,9 +66,9 @@ func (s score) caption() string {
 	return strings.Join(parts, " · ")
 }
 
-func baselineOf(change sources.Change) string {
-	name := map[sources.BaselineKind]string{
-		sources.CommittedBaseline: "committed", sources.RollingBaseline: "rolling", sources.InRunBaseline: "stored",
+func baselineOf(change evals.MetricChange) string {
+	name := map[evals.BaselineKind]string{
+		evals.CommittedBaseline: "committed", evals.RollingBaseline: "rolling", evals.InRunBaseline: "stored",
 	}[change.Baseline] + " " + text.Number(change.Before)
 	if change.SharedOnly {
 		name += " (shared inputs)"
@@ -77,12 +76,12 @@ func baselineOf(change sources.Change) string {
 	return name
 }
 
-func bound(t sources.Threshold) string {
+func bound(t evals.Threshold) string {
 	return strings.NewReplacer(">=", "≥", "<=", "≤", "==", "=").Replace(t.Operator) + " " + text.Number(t.Value)
 }
 
 // versionOf puts a v before a bare number.
-func versionOf(run *sources.Run) string {
+func versionOf(run *evals.Run) string {
 	if version := run.Target.Version; version != "" && strings.Trim(version, "0123456789.") == "" {
 		return "v" + version
 	}
@@ -92,20 +91,20 @@ func versionOf(run *sources.Run) string {
 const incomplete = "Incomplete"
 
 // outcomeOf is the run's own result, whatever its baselines say.
-func outcomeOf(run *sources.Run) item {
-	if run.Completeness().Level == sources.Severe {
+func outcomeOf(run *evals.Run) item {
+	if run.Completeness().Level == evals.Severe {
 		return item{Tone: critical, Label: incomplete}
 	}
 	return [...]item{
-		sources.VerdictUnknown: {Tone: unknown, Label: "No verdict"}, sources.VerdictPassed: {Tone: good, Label: "Passed"},
-		sources.VerdictSomeRowsFailed: {Tone: warning, Label: "Some rows failed"}, sources.VerdictFailed: {Tone: critical, Label: "Failed"},
+		evals.VerdictUnknown: {Tone: unknown, Label: "No verdict"}, evals.VerdictPassed: {Tone: good, Label: "Passed"},
+		evals.VerdictSomeRowsFailed: {Tone: warning, Label: "Some rows failed"}, evals.VerdictFailed: {Tone: critical, Label: "Failed"},
 	}[run.Verdict]
 }
 
 // withRegression lets a regression speak over a run's own result, since "passed" only means that it met its thresholds.
-func withRegression(outcome item, assessment sources.Assessment) item {
+func withRegression(outcome item, assessment evals.Assessment) item {
 	level := assessment.Worst()
-	if level == sources.Fine || outcome.Tone == critical {
+	if level == evals.Fine || outcome.Tone == critical {
 		return outcome
 	}
 	return item{Tone: levelTone(level), Label: regressionWord(level)}

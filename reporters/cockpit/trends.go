@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 const (
@@ -24,7 +24,7 @@ type trendView struct {
 	Standing      item // of the newest run
 	Open          bool
 	Charts, More  []chartView
-	Fallen        []sources.Change // the newest run's regressions
+	Fallen        []evals.MetricChange // the newest run's regressions
 }
 
 type chartView struct {
@@ -36,13 +36,13 @@ type chartView struct {
 // charter draws the series of one workspace.
 type charter struct {
 	project sources.Project
-	href    func(*sources.Run) string // empty for a run that has no page
+	href    func(*evals.Run) string // empty for a run that has no page
 }
 
 // drawTrends puts the series in trouble first, and then those that ran last.
-func (c charter) drawTrends(all []series.Trend) (template.HTML, error) {
+func (c charter) drawTrends(all []evals.Trend) (template.HTML, error) {
 	var views []trendView
-	for _, t := range slices.SortedStableFunc(slices.Values(all), func(a, b series.Trend) int { return b.Newest().Time.Compare(a.Newest().Time) }) {
+	for _, t := range slices.SortedStableFunc(slices.Values(all), func(a, b evals.Trend) int { return b.Newest().Time.Compare(a.Newest().Time) }) {
 		views = append(views, c.trend(t))
 	}
 	slices.SortStableFunc(views, func(a, b trendView) int { return troubleFirst(a.Standing, b.Standing) })
@@ -54,12 +54,12 @@ func (c charter) drawTrends(all []series.Trend) (template.HTML, error) {
 
 // point is a run on a chart.
 type point struct {
-	*sources.Run
-	assessment sources.Assessment
+	*evals.Run
+	assessment evals.Assessment
 	outcome    item
 }
 
-func (c charter) trend(t series.Trend) trendView {
+func (c charter) trend(t evals.Trend) trendView {
 	var points []point
 	metrics := map[string]bool{}
 	for i := max(0, len(t.Runs)-chartedRuns); i < len(t.Runs); i++ {
@@ -82,7 +82,7 @@ func (c charter) trend(t series.Trend) trendView {
 	}
 	slices.SortStableFunc(charts, func(a, b chartView) int { return troubleFirst(a.Standing, b.Standing) })
 	switch {
-	case !t.Judged:
+	case !t.Current:
 		view.Standing = item{Tone: unknown, Label: "Not judged: idle since " + digest.Day(newest.Time)}
 	case len(charts) > 0 && troubleFirst(charts[0].Standing, view.Standing) < 0: // it passed, but misses today's threshold
 		view.Standing = charts[0].Standing

@@ -124,7 +124,7 @@ func Reason(r *analyzer.Result) string {
 	default:
 		reasons = append(reasons, fmt.Sprintf("No finding reaches the %s floor.", floor))
 	}
-	if len(r.Signals.History.Judged()) == 0 {
+	if len(r.Signals.Evals.Current()) == 0 {
 		reasons = append(reasons, "The agent was not evaluated: Doctor had no eval run to judge.")
 	}
 	if only := r.Options.Categories; len(only) > 0 {

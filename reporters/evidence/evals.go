@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/sources"
@@ -42,8 +43,8 @@ type scoredEval struct {
 	Metrics        map[string]float64 `json:"metrics"`
 	ThresholdCount int                `json:"threshold_count"`
 	ReportURL      *string            `json:"foundry_report_url"`
-	Cloud          sources.Evaluation `json:"cloud_evaluation"`
-	Azd            sources.Evaluation `json:"azd_evaluation"`
+	Cloud          evals.Evaluation   `json:"cloud_evaluation"`
+	Azd            evals.Evaluation   `json:"azd_evaluation"`
 
 	time time.Time
 }
@@ -60,11 +61,11 @@ type officialEval struct {
 }
 
 func (b *builder) latestEval() Check {
-	history := &b.r.Signals.History
+	history := &b.r.Signals.Evals
 	b.OfficialEval = b.officialEval()
 	c := check("Latest eval gate", &b.LatestEval)
-	judged := history.Judged()
-	switch i := slices.IndexFunc(history.Unreadable, func(u sources.UnreadableRun) bool { return u.MayBeNewest }); {
+	judged := history.Current()
+	switch i := slices.IndexFunc(history.Unreadable, func(u evals.UnreadableRun) bool { return u.MayBeNewest }); {
 	case i >= 0:
 		run := history.Unreadable[i]
 		b.LatestEval = noEval{Status: sources.FileInvalid, Path: b.absolute(run.At.File), Error: run.Reason}
@@ -92,17 +93,17 @@ func (b *builder) latestEval() Check {
 }
 
 // judge answers for one series. Neither a waiver nor an exclusion makes evidence of a run that has none to give.
-func judge(series *sources.Series, failed bool) (Status, string) {
+func judge(series *evals.Series, failed bool) (Status, string) {
 	run := series.Newest()
 	newest := "The newest run of " + series.Name
 	switch {
-	case run.Completeness().Level == sources.Severe:
+	case run.Completeness().Level == evals.Severe:
 		return Blocked, newest + " is too incomplete to judge."
-	case failed, run.Verdict == sources.VerdictFailed:
+	case failed, run.Verdict == evals.VerdictFailed:
 		return Blocked, newest + " failed."
-	case run.Verdict == sources.VerdictSomeRowsFailed:
+	case run.Verdict == evals.VerdictSomeRowsFailed:
 		return Warning, fmt.Sprintf("%s failed on %d of %s.", newest, run.ItemsTotal-run.ItemsPassed, text.Count(run.ItemsTotal, "row"))
-	case run.Verdict == sources.VerdictUnknown:
+	case run.Verdict == evals.VerdictUnknown:
 		return Warning, newest + " does not say whether it passed."
 	}
 	return Ready, newest + " passed."
@@ -110,14 +111,14 @@ func judge(series *sources.Series, failed bool) (Status, string) {
 
 // judgedSeries is a series and its answer.
 type judgedSeries struct {
-	*sources.Series
+	*evals.Series
 	status  Status
 	summary string
 	failed  bool
 }
 
 // worst picks the series that decides: by its answer, then by a failed run, a regression, and the time.
-func (b *builder) worst(all []*sources.Series) judgedSeries {
+func (b *builder) worst(all []*evals.Series) judgedSeries {
 	// With --base-ref, a run can pass its own thresholds and still fail the base's.
 	failed := map[string]bool{}
 	for _, f := range digest.Where(b.found("opex.release.latest_eval_failed"), isCritical) {
@@ -137,7 +138,7 @@ func (j judgedSeries) rank() []int {
 	return []int{slices.Index([]Status{Ready, Warning, Blocked}, j.status), int(j.Newest().Verdict), int(j.Worst())}
 }
 
-func (b *builder) scoredEval(run *sources.Run, failed bool) scoredEval {
+func (b *builder) scoredEval(run *evals.Run, failed bool) scoredEval {
 	b.Target = orNull(run.Target.Raw)
 	e := scoredEval{
 		eval: eval{
@@ -146,10 +147,10 @@ func (b *builder) scoredEval(run *sources.Run, failed bool) scoredEval {
 		},
 		StartedAt: cmp.Or(run.StartedAt, run.Time.UTC().Format(time.RFC3339)), ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed,
 		Metrics: run.Metrics, ThresholdCount: len(run.Thresholds), time: run.Time,
-		Cloud: *cmp.Or(run.CloudEvaluation, &sources.Evaluation{}), Azd: *cmp.Or(run.AzdEvaluation, &sources.Evaluation{}),
+		Cloud: *cmp.Or(run.CloudEvaluation, &evals.Evaluation{}), Azd: *cmp.Or(run.AzdEvaluation, &evals.Evaluation{}),
 	}
-	if failed || run.Verdict != sources.VerdictUnknown {
-		e.Passed = new(!failed && run.Verdict == sources.VerdictPassed)
+	if failed || run.Verdict != evals.VerdictUnknown {
+		e.Passed = new(!failed && run.Verdict == evals.VerdictPassed)
 	}
 	url := cmp.Or(e.Cloud.ReportURL, e.Azd.ReportURL)
 	e.ReportURL = orNull(url)
@@ -190,7 +191,7 @@ func (b *builder) thresholds() Check {
 		Thresholds []string `json:"thresholds,omitempty"`
 	}{names})
 	switch {
-	case b.r.Signals.History.FromAnotherRunner():
+	case b.r.Signals.Evals.FromAnotherRunner():
 		return c.is(Unknown, "The eval runner applies pass marks of its own, and none from agentops.yaml.")
 	case len(names) == 0:
 		return b.warn(c, "opex.no_thresholds", "agentops.yaml sets no thresholds of its own.")
@@ -203,9 +204,9 @@ func (b *builder) thresholds() Check {
 // baseline asks for one that stays put. The mean of earlier runs follows a slow slide down.
 func (b *builder) baseline() Check {
 	c := check("Regression baseline", struct{}{})
-	history := &b.r.Signals.History
+	history := &b.r.Signals.Evals
 	var lacking []string
-	for _, series := range history.Judged() {
+	for _, series := range history.Current() {
 		if series.Committed == nil && series.Newest().Comparison == nil {
 			lacking = append(lacking, series.Name)
 		}
@@ -216,9 +217,9 @@ func (b *builder) baseline() Check {
 	case len(lacking) > 0:
 		return b.warn(c, "opex.release.no_baseline",
 			"No baseline is committed for "+text.List(lacking)+", so a slow slide would go unseen. 'agentops baseline accept' writes one.")
-	case len(history.Judged()) > 0 && unread != "":
+	case len(history.Current()) > 0 && unread != "":
 		return b.warn(c, "regression", "Doctor could not look for regressions: "+digest.Sentence(unread))
-	case len(history.Judged()) > 0:
+	case len(history.Current()) > 0:
 		return c.is(Ready, "Every judged run was compared with a fixed baseline.")
 	case len(history.Baselines) > 0:
 		return c.is(Ready, "A baseline is committed.")

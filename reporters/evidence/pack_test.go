@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -18,9 +19,9 @@ import (
 
 type result = analyzer.Result
 
-func series(name string, verdict sources.Verdict) *sources.Series {
-	run := &sources.Run{Target: sources.Target{Raw: name}, Verdict: verdict, Metrics: map[string]float64{"fluency": 4}}
-	return &sources.Series{Name: name, Runs: []*sources.Run{run}, Judged: true, Committed: run}
+func series(name string, verdict evals.Verdict) *evals.Series {
+	run := &evals.Run{Target: evals.Target{Raw: name}, Verdict: verdict, Metrics: map[string]float64{"fluency": 4}}
+	return &evals.Series{Name: name, Runs: []*evals.Run{run}, Current: true, Committed: run}
 }
 
 // ready is a project that has all it needs, with the cloud switched off.
@@ -29,10 +30,10 @@ func ready() *result {
 	return &result{
 		Options: analyzer.Options{Floor: rules.Never},
 		Signals: &sources.Signals{
-			Status:  map[sources.ID]sources.Status{sources.MonitorID: off, sources.FoundryID: off},
-			History: sources.History{Series: []*sources.Series{series("support", sources.VerdictPassed)}},
+			Status: map[sources.ID]sources.Status{sources.MonitorID: off, sources.FoundryID: off},
+			Evals:  evals.Results{Series: []*evals.Series{series("support", evals.VerdictPassed)}},
 			Workspace: sources.Workspace{
-				Project: sources.Project{Thresholds: []sources.Threshold{{Metric: "fluency"}}},
+				Project: sources.Project{Thresholds: []evals.Threshold{{Metric: "fluency"}}},
 				CI:      sources.CI{Workflows: []sources.Workflow{{OnPullRequest: true, OnRelease: true, Calls: []sources.Call{{Program: sources.Doctor}}}}},
 			},
 		},
@@ -43,7 +44,7 @@ func finding(id string, severity rules.Severity) []analyzer.Finding {
 	return []analyzer.Finding{{Finding: rules.Finding{ID: id, Severity: severity, Subject: "support"}, Waiver: &sources.Waiver{}}}
 }
 
-func newest(r *result) *sources.Run { return r.Signals.History.Series[0].Newest() }
+func newest(r *result) *evals.Run { return r.Signals.Evals.Series[0].Newest() }
 
 func state(id sources.ID, s sources.State) func(*result) {
 	return func(r *result) { r.Signals.Status[id] = sources.Status{State: s} }
@@ -65,28 +66,28 @@ func TestDecisions(t *testing.T) {
 		change      func(*result)
 	}{
 		{"passed", latest, Ready, func(*result) {}},
-		{"no run", latest, Blocked, func(r *result) { r.Signals.History.Series = nil }},
+		{"no run", latest, Blocked, func(r *result) { r.Signals.Evals.Series = nil }},
 		{"runs switched off", latest, Unknown, func(r *result) {
-			r.Signals.History.Series = nil
+			r.Signals.Evals.Series = nil
 			state(sources.ResultsID, sources.Disabled)(r)
 		}},
-		{"failed", latest, Blocked, func(r *result) { newest(r).Verdict = sources.VerdictFailed }},
+		{"failed", latest, Blocked, func(r *result) { newest(r).Verdict = evals.VerdictFailed }},
 		{"failed the base's thresholds, waived", latest, Blocked, func(r *result) { r.Waived = finding("opex.release.latest_eval_failed", rules.Critical) }},
-		{"some rows failed", latest, Warning, func(r *result) { newest(r).Verdict = sources.VerdictSomeRowsFailed }},
-		{"no verdict", latest, Warning, func(r *result) { newest(r).Verdict = sources.VerdictUnknown }},
+		{"some rows failed", latest, Warning, func(r *result) { newest(r).Verdict = evals.VerdictSomeRowsFailed }},
+		{"no verdict", latest, Warning, func(r *result) { newest(r).Verdict = evals.VerdictUnknown }},
 		{"unfinished", latest, Blocked, func(r *result) { newest(r).Unfinished = "cancelled" }},
-		{"newest unreadable", latest, Blocked, func(r *result) { r.Signals.History.Unreadable = []sources.UnreadableRun{{MayBeNewest: true}} }},
-		{"old one unreadable", latest, Ready, func(r *result) { r.Signals.History.Unreadable = []sources.UnreadableRun{{}} }},
+		{"newest unreadable", latest, Blocked, func(r *result) { r.Signals.Evals.Unreadable = []evals.UnreadableRun{{MayBeNewest: true}} }},
+		{"old one unreadable", latest, Ready, func(r *result) { r.Signals.Evals.Unreadable = []evals.UnreadableRun{{}} }},
 		{"official runner", latest, Blocked, func(r *result) {
-			r.Signals.History.Series, r.Signals.Workspace.OfficialEval = nil, sources.OfficialEval{Status: sources.FileOK, Passed: new(true)}
+			r.Signals.Evals.Series, r.Signals.Workspace.OfficialEval = nil, sources.OfficialEval{Status: sources.FileOK, Passed: new(true)}
 		}},
 		{"another runner's pass marks", "Threshold policy", Unknown, func(r *result) {
-			r.Signals.Workspace.Project.Thresholds, r.Signals.History.Runs = nil, []*sources.Run{{File: "out.json", Runner: "promptfoo"}}
+			r.Signals.Workspace.Project.Thresholds, r.Signals.Evals.Runs = nil, []*evals.Run{{File: "out.json", Runner: "promptfoo"}}
 		}},
 		{"no thresholds", "Threshold policy", Warning, func(r *result) { r.Signals.Workspace.Project.Thresholds = nil }},
-		{"only earlier runs", "Regression baseline", Warning, func(r *result) { r.Signals.History.Series[0].Committed = nil }},
+		{"only earlier runs", "Regression baseline", Warning, func(r *result) { r.Signals.Evals.Series[0].Committed = nil }},
 		{"the run's own baseline", "Regression baseline", Ready, func(r *result) {
-			r.Signals.History.Series[0].Committed, newest(r).Comparison = nil, map[string]float64{"fluency": 4}
+			r.Signals.Evals.Series[0].Committed, newest(r).Comparison = nil, map[string]float64{"fluency": 4}
 		}},
 		{"a baseline that was not used", "Regression baseline", Warning, func(r *result) {
 			r.Rules = []analyzer.RuleOutcome{{Rule: rules.Rule{ID: "regression"}, Outcome: rules.NotChecked, Reason: "no such metric"}}
@@ -138,7 +139,7 @@ func TestDecisions(t *testing.T) {
 
 func TestUnreadCloudRunsAreNotCalledMissing(t *testing.T) {
 	r := ready()
-	r.Signals.History.Series, r.Signals.Cloud.RunsUnread = nil, "not permitted"
+	r.Signals.Evals.Series, r.Signals.Cloud.RunsUnread = nil, "not permitted"
 	if blockers := Build(r).Blockers; len(blockers) != 1 || !strings.Contains(blockers[0], "not permitted") {
 		t.Errorf("got %q", blockers)
 	}
@@ -146,7 +147,7 @@ func TestUnreadCloudRunsAreNotCalledMissing(t *testing.T) {
 
 func TestTheWorstSeriesDecides(t *testing.T) {
 	r := ready()
-	r.Signals.History.Series = append(r.Signals.History.Series, series("billing", sources.VerdictFailed), series("search", sources.VerdictUnknown))
+	r.Signals.Evals.Series = append(r.Signals.Evals.Series, series("billing", evals.VerdictFailed), series("search", evals.VerdictUnknown))
 	if pack := Build(r); pack.Status != Blocked || *pack.Target != "billing" || *pack.LatestEval.(scoredEval).Passed {
 		t.Errorf("got %s for %s", pack.Status, *pack.Target)
 	}

@@ -58,12 +58,12 @@ func newStatus(r *analyzer.Result) Status {
 			status.Readiness.Checks = append(status.Readiness.Checks, check.Answer)
 		}
 	}
-	for _, series := range signals.History.Judged() {
+	for _, series := range signals.Evals.Current() {
 		run := series.Newest()
 		status.Judged = append(status.Judged, JudgedRun{series.Name, run.ID, digest.Stamp{Time: run.Time}, RunDigest(run)})
 	}
 	if signals.Gate.Base == nil && r.Options.ConfigFile == "" && r.Config.Sources.Results.Enabled {
-		status.Standard = StandardDigest(signals.Workspace.Project, r.Config.Checks.Rules.Regression, signals.History.Baselines)
+		status.Standard = StandardDigest(signals.Workspace.Project, r.Config.Checks.Rules.Regression, signals.Evals.Baselines)
 	}
 	for _, w := range signals.Workspace.CI.Workflows {
 		if len(w.Calls) > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/agentops/agentops/evals"
 	fake "github.com/agentops/agentops/internal/fakeazure"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/env"
@@ -18,7 +19,7 @@ import (
 
 var (
 	now      = time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC)
-	helpdesk = sources.Target{Raw: "helpdesk:3", Name: "helpdesk"}
+	helpdesk = evals.Target{Raw: "helpdesk:3", Name: "helpdesk"}
 )
 
 func open(cloud *fake.Azure) *Project {
@@ -115,10 +116,10 @@ func TestCloudRuns(t *testing.T) {
 		t.Fatalf("got %v, %v", ids, err)
 	}
 	newest := runs[3]
-	if newest.Verdict != sources.VerdictFailed || newest.Metrics["groundedness"] != 2.6 || newest.Metrics["pass_rate"] != 0.4 {
+	if newest.Verdict != evals.VerdictFailed || newest.Metrics["groundedness"] != 2.6 || newest.Metrics["pass_rate"] != 0.4 {
 		t.Errorf("got verdict %d and %v", newest.Verdict, newest.Metrics)
 	}
-	if newest.Rows.Input[1] != runs[2].Rows.Input[1] || maps.Collect(newest.Inputs([]int{249}))[249] != "Where is order 249?" {
+	if newest.Rows.Input[1] != runs[2].Rows.Input[1] || maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
 		t.Error("rows are not known by their question")
 	}
 	if wasted := len(cloud.Calls("retired-run0/")) + len(cloud.Calls("smoke/runs$")) - 1; wasted > 0 {
@@ -141,7 +142,7 @@ func TestRowsWithoutOutputHaveErrored(t *testing.T) {
 	counts := cloud.AddRun("smoke", "helpdesk", now, 5, 4)["result_counts"].(fake.Object)
 	counts["total"] = 3
 	runs, err := open(cloud).Runs(t.Context(), helpdesk, 3)
-	if err != nil || runs[0].Completeness().Errored != 1 || runs[0].Verdict != sources.VerdictSomeRowsFailed || runs[0].Metrics[passRate] != 1 {
+	if err != nil || runs[0].Completeness().Errored != 1 || runs[0].Verdict != evals.VerdictSomeRowsFailed || runs[0].Metrics[evals.PassRate] != 1 {
 		t.Errorf("got %+v, %v", runs, err)
 	}
 	counts["passed"] = 3
@@ -158,7 +159,7 @@ func TestScores(t *testing.T) {
 		errored bool
 	}{
 		{`{"metric": "fluency", "score": "4.0"}`, 4, false},
-		{`{"metric": "violence", "score": "High"}`, sources.HarmHigh, false},
+		{`{"metric": "violence", "score": "High"}`, evals.HarmHigh, false},
 		{`{"metric": "indirect_attack", "passed": false}`, 1, false},
 		{`{"name": "mentions_refund", "passed": true}`, 1, false},
 		{`{"metric": "fluency", "passed": true}`, none, false},

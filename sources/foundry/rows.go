@@ -1,6 +1,7 @@
 package foundry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -8,18 +9,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/azure"
+	"github.com/agentops/agentops/sources/chat"
 )
 
-const (
-	passRate = "pass_rate"
-	maxRows  = 100 * azure.MaxPages
-)
+const maxRows = 100 * azure.MaxPages
 
 type outputItem struct {
 	Index   any                       `json:"datasource_item_id"`
@@ -43,16 +42,13 @@ type result struct {
 }
 
 // readRows fills in a run's rows, and the means that Foundry does not give.
-func (p *Project) readRows(ctx context.Context, run *sources.Run) error {
-	rows := sources.Rows{Scores: map[string]*sources.Scores{}}
+func (p *Project) readRows(ctx context.Context, run *evals.Run) error {
+	builder := evals.NewBuilder(func(int) bool { return true }) // paging bounds the rows
 	var inputs []string
-	passed := 0
 	add := func(item outputItem) {
 		input := item.input()
 		inputs = append(inputs, text.Excerpt(input, 200)) // a run of any size then stays small
-		if item.appendTo(&rows, input) {
-			passed++
-		}
+		item.addTo(builder, input)
 	}
 	path := runsPath(run.CloudEvaluation.EvalID) + "/" + url.PathEscape(run.ID) + "/output_items?order=asc"
 	for item, err := range azure.Cursor[outputItem](ctx, p.client, path) {
@@ -69,33 +65,22 @@ func (p *Project) readRows(ctx context.Context, run *sources.Run) error {
 	for len(inputs) < min(run.ItemsTotal, maxRows) {
 		add(outputItem{}) // a row that is counted and has no output has errored
 	}
-	run.Rows = rows
-	run.Inputs = sources.InputsFrom(func(position int) string { return inputs[position] })
-	for metric, scores := range rows.Scores {
-		if mean, ok := sources.Mean(scores.Values); ok {
-			run.Metrics[metric] = mean
-		}
-	}
-	if run.ItemsTotal == 0 {
-		deriveVerdict(run, passed, len(inputs))
+	passed, total := run.ItemsPassed, run.ItemsTotal
+	clear(run.Metrics)
+	builder.Finish(run)
+	run.SetDetails(evals.DetailsInMemory(func(position int) evals.Detail { return evals.Detail{Input: inputs[position]} }))
+	if run.Rows.Scores[evals.PassRate] == nil {
+		setCounts(run, passed, total)
 	}
 	return nil
 }
 
-// deriveVerdict goes by the rows, since "completed" only means finished.
-func deriveVerdict(run *sources.Run, passed, total int) {
-	if total <= 0 {
-		return
-	}
-	run.ItemsPassed, run.ItemsTotal = passed, total
-	run.Metrics[passRate] = float64(passed) / float64(total)
-	switch {
-	case 2*passed < total:
-		run.Verdict = sources.VerdictFailed
-	case passed < total:
-		run.Verdict = sources.VerdictSomeRowsFailed
-	case run.Unfinished == "":
-		run.Verdict = sources.VerdictPassed
+// setCounts goes by Foundry's totals, for a run whose rows give no verdict: "completed" only means finished.
+func setCounts(run *evals.Run, passed, total int) {
+	if total > 0 {
+		run.ItemsTotal = total
+		run.Metrics[evals.PassRate] = float64(passed) / float64(total)
+		run.DeriveVerdict(passed, total)
 	}
 }
 
@@ -103,57 +88,42 @@ func deriveVerdict(run *sources.Run, passed, total int) {
 func (item outputItem) input() string {
 	for _, key := range []string{"query", "input", "question", "prompt", "messages"} {
 		if raw, ok := item.Inputs[key]; ok {
-			var plain string
-			if json.Unmarshal(raw, &plain) == nil {
-				return plain
-			}
-			_ = raw.Canonicalize() // it stays as it is if it cannot be
-			return string(raw)
+			return string(chat.Input(jsonscan.New(bytes.NewReader(raw))))
 		}
 	}
 	return ""
 }
 
-// appendTo adds the row, and reports whether it was scored in full and failed no criterion.
-func (item outputItem) appendTo(rows *sources.Rows, input string) bool {
-	row := len(rows.Index)
-	index, numbered := item.Index.(float64)
-	if !numbered {
-		index = float64(row)
+func (item outputItem) addTo(builder *evals.Builder, input string) {
+	var row evals.Row
+	row.Reset(builder.Rows.Len())
+	if index, numbered := item.Index.(float64); numbered {
+		row.Index = int(index)
 	}
-	errored := len(item.Results) == 0 && item.Status != "skipped"
-	rows.Index, rows.Input = append(rows.Index, int32(index)), append(rows.Input, sources.InputHash([]byte(input)))
-	rows.Errored, rows.Latency = append(rows.Errored, errored), append(rows.Latency, math.NaN())
-	for _, scores := range rows.Scores {
-		scores.Values, scores.Errored = append(scores.Values, math.NaN()), append(scores.Errored, false)
-	}
-	set := func(metric string, score float64, errored bool) {
-		if rows.Scores[metric] == nil {
-			rows.Scores[metric] = &sources.Scores{Values: slices.Repeat([]float64{math.NaN()}, row+1), Errored: make([]bool, row+1)}
-		}
-		rows.Scores[metric].Values[row], rows.Scores[metric].Errored[row] = score, errored
-	}
-	graded, passed := false, true
+	row.Input = evals.InputHash([]byte(input))
+	row.Errored = len(item.Results) == 0 && item.Status != "skipped"
+	graded, passed, errored := false, true, row.Errored
 	for _, r := range item.Results {
-		score, failed := r.value()
-		set(item.metricOf(r), score, failed)
-		if errored = errored || failed; r.Passed != nil {
+		value, failed := r.value()
+		row.Scores = append(row.Scores, evals.Score{Metric: builder.Metric([]byte(item.metricOf(r))), Value: value, Errored: failed})
+		errored = errored || failed
+		if r.Passed != nil {
 			graded, passed = true, passed && *r.Passed
 		}
 	}
 	if graded && !errored { // an outage of the graders is no drop in quality
-		set(passRate, flag(passed), false)
+		builder.SetPassed(&row, flag(passed))
 	}
-	return passed && !errored
+	builder.Add(&row)
 }
 
 // metricOf goes by the user's label only where two criteria share a metric, as custom evaluators do.
 func (item outputItem) metricOf(r result) string {
 	shared := slices.ContainsFunc(item.Results, func(other result) bool { return other.Metric == r.Metric && other.Name != r.Name })
 	if shared {
-		return sources.MetricName(r.Name)
+		return evals.MetricName(r.Name)
 	}
-	return sources.MetricName(cmp.Or(r.Metric, r.Name))
+	return evals.MetricName(cmp.Or(r.Metric, r.Name))
 }
 
 // value is NaN where there is no score, which is an error unless the evaluator did not apply or gave only a verdict.
@@ -170,7 +140,7 @@ func (r result) value() (score float64, errored bool) {
 	case bool:
 		return flag(score), false
 	case string:
-		if level, ok := sources.HarmScore(score); ok {
+		if level, ok := evals.HarmScore(score); ok {
 			return level, false
 		}
 		if number, err := strconv.ParseFloat(score, 64); err == nil && !math.IsInf(number, 0) {
@@ -178,11 +148,11 @@ func (r result) value() (score float64, errored bool) {
 		}
 	}
 	metric := cmp.Or(r.Metric, r.Name)
-	_, hasScale := sources.KnownDirection(metric)
+	_, hasScale := evals.KnownDirection(metric)
 	switch {
 	case r.Passed == nil:
 		return math.NaN(), true
-	case slices.Contains(sources.FlaggedHarms(), sources.HarmOf(metric)):
+	case slices.Contains(evals.FlaggedHarms(), evals.HarmOf(metric)):
 		return flag(!*r.Passed), false
 	case hasScale: // on which a pass is no 1
 		return math.NaN(), !*r.Passed && r.Label != "fail"

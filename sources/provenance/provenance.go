@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/version"
@@ -44,7 +45,7 @@ func Record(tree *checkout.Tree, configs []string, signals *sources.Signals) sou
 	add(sources.PromptRole, "", signals.Workspace.Project.PromptFile)
 	add(sources.DatasetRole, "", datasets(signals)...)
 	add(sources.BaselineRole, "", baselines(tree)...)
-	for _, series := range signals.History.Judged() {
+	for _, series := range signals.Evals.Current() {
 		add(sources.RunRole, series.Newest().SHA256, series.Newest().File)
 	}
 
@@ -65,9 +66,9 @@ func Record(tree *checkout.Tree, configs []string, signals *sources.Signals) sou
 
 // datasets lists the configured dataset, and the workspace's files that other judged runs name.
 func datasets(signals *sources.Signals) []string {
-	names, judged := []string{signals.Workspace.Project.Dataset}, signals.History.Judged()
+	names, judged := []string{signals.Workspace.Project.Dataset}, signals.Evals.Current()
 	for _, name := range signals.Workspace.DataFiles.Value {
-		if slices.ContainsFunc(judged, func(s *sources.Series) bool { return s.Newest().Dataset == path.Base(name) }) {
+		if slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Newest().Dataset == path.Base(name) }) {
 			names = append(names, name)
 		}
 	}

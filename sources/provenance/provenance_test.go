@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/sources"
 )
@@ -23,10 +24,10 @@ func TestRecord(t *testing.T) {
 	tree := checkout.FromFS(fstest.MapFS{
 		"agentops.yaml": x, "data/judged.jsonl": x, "data/other.jsonl": x, ".agentops/baseline/a.json": x, ".agentops/baseline/.gitkeep": x,
 	})
-	run := &sources.Run{File: "run.json", SHA256: "as it was read", Dataset: "judged.jsonl"}
+	run := &evals.Run{File: "run.json", SHA256: "as it was read", Dataset: "judged.jsonl"}
 	signals := &sources.Signals{
-		History: sources.History{Series: []*sources.Series{
-			{Runs: []*sources.Run{run}, Judged: true}, {Runs: []*sources.Run{run}, Judged: true}, {Runs: []*sources.Run{{File: "retired.json"}}},
+		Evals: evals.Results{Series: []*evals.Series{
+			{Runs: []*evals.Run{run}, Current: true}, {Runs: []*evals.Run{run}, Current: true}, {Runs: []*evals.Run{{File: "retired.json"}}},
 		}},
 		Workspace: sources.Workspace{
 			Project:   sources.Project{PromptFile: flagged + ".md", Dataset: "https://a.blob.core.windows.net/b/c.jsonl"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources"
 )
@@ -17,20 +18,20 @@ var agentOps = format{
 		"summary.overall_passed", "summary.run_pass",
 	},
 	hasHead: true,
-	read: func(d *document) []*sources.Run {
+	read: func(d *document) []*evals.Run {
 		r := agentOpsReader{table: newTable(d, plainInput), times: map[string]string{}, aggregates: map[string]map[string]float64{}}
 		r.run.Runner = "agentops-local"
 		r.readMembers()
-		return []*sources.Run{r.result()}
+		return []*evals.Run{r.result()}
 	},
 }
 
 type agentOpsReader struct {
 	*table
-	run        sources.Run
+	run        evals.Run
 	times      map[string]string             // by key
 	aggregates map[string]map[string]float64 // by key
-	verdicts   [2]sources.Verdict            // overall_passed, then the older run_pass
+	verdicts   [2]evals.Verdict              // overall_passed, then the older run_pass
 	agent      string                        // of the config
 	dataset    string                        // of the config
 	origin     *origin
@@ -73,12 +74,12 @@ func (r *agentOpsReader) readMembers() {
 	}
 }
 
-func (r *agentOpsReader) result() *sources.Run {
+func (r *agentOpsReader) result() *evals.Run {
 	run, times := r.run, r.times // a copy, so that the reader can be collected
 	run.Time = firstTime(times["timestamp"], times["finished_at"], times["started_at"], times["created_at"], times["summary"])
 	run.StartedAt = cmp.Or(times["started_at"], times["timestamp"])
 	if target := &run.Target; target.Name == "" {
-		parsed := sources.ParseTarget(cmp.Or(target.Raw, r.agent))
+		parsed := evals.ParseTarget(cmp.Or(target.Raw, r.agent))
 		parsed.Kind, parsed.Version = cmp.Or(target.Kind, parsed.Kind), cmp.Or(target.Version, parsed.Version)
 		*target = parsed
 	}
@@ -105,14 +106,14 @@ func (r *agentOpsReader) result() *sources.Run {
 	return r.attach(&run)
 }
 
-func storedVerdict(pass float64) sources.Verdict {
+func storedVerdict(pass float64) evals.Verdict {
 	switch {
 	case math.IsNaN(pass):
-		return sources.VerdictUnknown
+		return evals.VerdictUnknown
 	case pass == 0:
-		return sources.VerdictFailed
+		return evals.VerdictFailed
 	}
-	return sources.VerdictPassed
+	return evals.VerdictPassed
 }
 
 func unfinishedStatus(status string) string {
@@ -150,7 +151,7 @@ func (r *agentOpsReader) readAggregates(key string) {
 	r.hasResults = r.hasResults || kind == jsonscan.Object || kind == jsonscan.Array
 	r.aggregates[key] = map[string]float64{}
 	for _, s := range r.readScores(nil) {
-		setNumber(r.aggregates[key], s.metric.name, s.number())
+		setNumber(r.aggregates[key], s.Metric.Name, s.Number())
 	}
 }
 
@@ -174,12 +175,12 @@ func (r *agentOpsReader) readSummary() {
 
 func (r *agentOpsReader) readThresholds() {
 	for range r.Elements() {
-		threshold := sources.Threshold{At: sources.Location{Line: r.Line()}}
+		threshold := evals.Threshold{At: sources.Location{Line: r.Line()}}
 		var criteria, expected string
 		for name := range r.Members() {
 			switch string(name) {
 			case "metric", "evaluator":
-				threshold.Metric = sources.MetricName(r.Text())
+				threshold.Metric = evals.MetricName(r.Text())
 			case "criteria":
 				criteria = r.Text()
 			case "expected":
@@ -217,7 +218,7 @@ func (r *agentOpsReader) readComparedMetrics() {
 		for name := range r.Members() {
 			switch string(name) {
 			case "metric":
-				metric = sources.MetricName(r.Text())
+				metric = evals.MetricName(r.Text())
 			case "baseline":
 				baseline = r.Float()
 			}

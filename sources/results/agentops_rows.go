@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
@@ -12,21 +13,20 @@ import (
 func (r *agentOpsReader) readRowList() {
 	r.hasResults = r.hasResults || r.Kind() == jsonscan.Array
 	// A file with both lists describes the same rows twice.
-	earlier, current := len(r.inputAt), row{}
-	for position := range r.Elements() {
-		current.reset(position)
-		r.readRow(&current)
+	earlier := r.Rows.Len()
+	for position, current := range r.eachRow() {
+		r.readRow(current)
 		if position < earlier {
-			r.addScores(position, current.scores)
+			r.AddScores(position, current.Scores)
 		} else {
-			r.add(&current)
+			r.add(current)
 		}
 	}
 }
 
 func (r *agentOpsReader) readRow(into *row) {
 	if r.Kind() != jsonscan.Object {
-		into.errored = true
+		into.Errored = true
 		return
 	}
 	labels := [...]string{"input", "question", "id"} // best first
@@ -34,7 +34,7 @@ func (r *agentOpsReader) readRow(into *row) {
 	for name := range r.Members() {
 		switch string(name) {
 		case "row_index":
-			into.index = readCount(r.Scanner, into.index)
+			into.Index = readCount(r.Scanner, into.Index)
 		case "input", "question", "id":
 			if rank := slices.Index(labels[:], string(name)); rank < best && r.readInput(into) {
 				best = rank
@@ -42,30 +42,30 @@ func (r *agentOpsReader) readRow(into *row) {
 		case "input_hash":
 			storedHash, _ = strconv.ParseUint(r.Text(), 16, 64)
 		case "latency_seconds":
-			into.latency = r.Float()
+			into.Latency = r.Float()
 		case "error":
-			into.errored = readHasError(r.Scanner)
+			into.Errored = readHasError(r.Scanner)
 		case "metrics", "scores":
-			into.scores = r.readScores(into.scores)
+			into.Scores = r.readScores(into.Scores)
 		}
 	}
 	if storedHash != 0 {
-		into.input = storedHash
+		into.Input = storedHash
 	}
 }
 
 // readScores appends a list of {name, value, error}, or a map of names to values.
-func (r *agentOpsReader) readScores(scores []score) []score {
+func (r *agentOpsReader) readScores(scores []evals.Score) []evals.Score {
 	if r.Kind() == jsonscan.Object {
 		return r.readScoreMap(scores)
 	}
 	for range r.Elements() {
-		var named *metric
-		s, failed := score{value: math.NaN()}, false
+		var named *evals.Metric
+		s, failed := evals.Score{Value: math.NaN()}, false
 		for name := range r.Members() {
 			switch string(name) {
 			case "name":
-				named = r.metric(r.Bytes())
+				named = r.Metric(r.Bytes())
 			case "value":
 				s = r.readScore(nil)
 			case "error":
@@ -73,7 +73,7 @@ func (r *agentOpsReader) readScores(scores []score) []score {
 			}
 		}
 		if named != nil {
-			s.metric, s.errored = named, s.errored || failed && math.IsNaN(s.value)
+			s.Metric, s.Errored = named, s.Errored || failed && math.IsNaN(s.Value)
 			scores = append(scores, s)
 		}
 	}

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/chat"
 )
 
 // azureEvaluation is what evaluate(output_path=...) of azure-ai-evaluation writes: flat rows with dotted keys.
 var azureEvaluation = format{
 	marks: []string{"rows[].inputs.*", "rows[].outputs.*", "rows[].line_number", "studio_url"},
-	read: func(d *document) []*sources.Run {
-		r := azureReader{table: newTable(d, chatInput), columns: map[string]*azureColumn{}}
+	read: func(d *document) []*evals.Run {
+		r := azureReader{table: newTable(d, chat.Input), columns: map[string]*azureColumn{}}
 		stored := map[string]float64{}
 		for name := range d.Members() {
 			switch string(name) {
@@ -27,7 +28,7 @@ var azureEvaluation = format{
 				}
 			}
 		}
-		return []*sources.Run{r.finish(&sources.Run{Runner: "azure-ai-evaluation", Metrics: r.nameMetrics(stored)})}
+		return []*evals.Run{r.finish(&evals.Run{Runner: "azure-ai-evaluation", Metrics: r.nameMetrics(stored)})}
 	},
 }
 
@@ -52,10 +53,10 @@ const (
 // azureColumn is what a key of a row means.
 type azureColumn struct {
 	role    azureRole
-	rank    int     // of an input: the lowest one that a row has identifies it
-	metric  *metric // of a score
-	subject string  // "<alias>.<metric>", which a score shares with its twins and its outcome
-	seconds float64 // in one unit of a latency
+	rank    int           // of an input: the lowest one that a row has identifies it
+	metric  *evals.Metric // of a score
+	subject string        // "<alias>.<metric>", which a score shares with its twins and its outcome
+	seconds float64       // in one unit of a latency
 
 	key  string
 	next *azureColumn // in the last row that had this one
@@ -68,31 +69,31 @@ func (r *azureReader) readRow(into *row) {
 	for name := range r.Members() {
 		switch column = r.columnAfter(column, name); column.role {
 		case azureIndex:
-			into.index = readCount(r.Scanner, into.index)
+			into.Index = readCount(r.Scanner, into.Index)
 		case azureInput:
 			if column.rank < best && r.Kind() != jsonscan.Null && r.readInput(into) {
 				best = column.rank
 			}
 		case azureLatency:
 			if seconds := r.Float() * column.seconds; !math.IsNaN(seconds) {
-				into.latency = max(zeroIfNaN(into.latency), seconds) // the client's time includes the server's
+				into.Latency = max(zeroIfNaN(into.Latency), seconds) // the client's time includes the server's
 			}
 		case azureScore:
 			isNull := r.Kind() == jsonscan.Null // NaN, in a file that was saved again as standard JSON
 			s := r.readScore(column.metric)
-			s.errored = s.errored || isNull
-			into.scores = append(into.scores, s)
+			s.Errored = s.Errored || isNull
+			into.Scores = append(into.Scores, s)
 		case azureOutcome:
 			passed = r.readOutcome(column, passed)
 		}
 	}
-	for i, s := range into.scores {
-		if s.errored && slices.Contains(r.skipped, azureSubject(s.metric.name)) {
-			into.scores[i] = score{metric: s.metric, value: math.NaN()}
+	for i, s := range into.Scores {
+		if s.Errored && slices.Contains(r.skipped, azureSubject(s.Metric.Name)) {
+			into.Scores[i] = evals.Score{Metric: s.Metric, Value: math.NaN()}
 		}
 	}
-	into.errored = len(into.scores) == 0 && math.IsNaN(passed) // no evaluator ran
-	r.setPassed(into, passed)
+	into.Errored = len(into.Scores) == 0 && math.IsNaN(passed) // no evaluator ran
+	r.SetPassed(&into.Row, passed)
 }
 
 // columnAfter seldom needs to look a key up, since rows repeat their keys in order.
@@ -152,7 +153,7 @@ func (r *azureReader) describe(key string) *azureColumn {
 		return &azureColumn{role: azureOutcome, subject: azureSubject(name[:strings.LastIndexByte(name, '_')])}
 	case strings.HasPrefix(last, "gpt_") && r.columns[strings.Replace(key, ".gpt_", ".", 1)] != nil: // a twin, not worth its memory
 	case !isAzureDetail(last):
-		return &azureColumn{role: azureScore, metric: r.metric([]byte(azureMetricKey(name)))}
+		return &azureColumn{role: azureScore, metric: r.Metric([]byte(azureMetricKey(name)))}
 	}
 	return &azureColumn{}
 }

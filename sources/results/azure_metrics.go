@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 )
 
 func isAzureDetail(name string) bool {
@@ -14,7 +14,7 @@ func isAzureDetail(name string) bool {
 
 // azureMetricKey joins the spellings of one measurement, such as a harm's label and score.
 func azureMetricKey(key string) string {
-	if harm := sources.HarmOf(key); harm != "" && !strings.HasSuffix(key, "_defect_rate") {
+	if harm := evals.HarmOf(key); harm != "" && !strings.HasSuffix(key, "_defect_rate") {
 		return harm
 	}
 	return strings.Replace(key, "groundedness_pro_label", "groundedness_pro_passing_rate", 1)
@@ -31,14 +31,14 @@ func (r *azureReader) nameMetrics(stored map[string]float64) map[string]float64 
 		keys[key] = !isAzureDetail(key)
 	}
 	answered := map[string]bool{} // by alias
-	for key, column := range r.rows.Scores {
+	for key, column := range r.Rows.Scores {
 		alias, _, _ := strings.Cut(key, ".")
 		answered[alias] = answered[alias] || slices.Contains(column.Errored, false)
 	}
-	for key, column := range r.rows.Scores {
+	for key, column := range r.Rows.Scores {
 		alias, _, _ := strings.Cut(key, ".")
-		_, scored := sources.Mean(column.Values)
-		_, known := sources.KnownDirection(azureName(key))
+		_, scored := evals.Mean(column.Values)
+		_, known := evals.KnownDirection(azureName(key))
 		// Any other column is a custom evaluator's text, unless that evaluator failed on every row.
 		keys[key] = scored || known || !answered[alias]
 	}
@@ -49,7 +49,7 @@ func (r *azureReader) nameMetrics(stored map[string]float64) map[string]float64 
 			aliases[azureName(plain)] = append(aliases[azureName(plain)], key)
 		}
 	}
-	metrics, columns := map[string]float64{}, map[string]*sources.Scores{}
+	metrics, columns := map[string]float64{}, map[string]*evals.Scores{}
 	for name, keys := range aliases {
 		for _, key := range keys {
 			unique := name
@@ -59,12 +59,12 @@ func (r *azureReader) nameMetrics(stored map[string]float64) map[string]float64 
 			if value, ok := stored[key]; ok {
 				metrics[unique] = value
 			}
-			if column := r.rows.Scores[key]; column != nil {
+			if column := r.Rows.Scores[key]; column != nil {
 				columns[unique] = column
 			}
 		}
 	}
-	r.rows.Scores = columns
+	r.Rows.Scores = columns
 	return metrics
 }
 

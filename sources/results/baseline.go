@@ -10,9 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // baselineFile is the results.json shape, without what the agent and the judge said.
@@ -46,10 +45,10 @@ type origin struct {
 	LowerIsBetter  map[string]bool `json:"lower_is_better,omitempty"`
 }
 
-func (o *origin) restore(run *sources.Run) {
+func (o *origin) restore(run *evals.Run) {
 	run.Runner, run.Dataset, run.LowerIsBetter = o.Runner, o.Dataset, o.LowerIsBetter
-	if o.SomeRowsFailed && run.Verdict == sources.VerdictPassed {
-		run.Verdict = sources.VerdictSomeRowsFailed
+	if o.SomeRowsFailed && run.Verdict == evals.VerdictPassed {
+		run.Verdict = evals.VerdictSomeRowsFailed
 	}
 }
 
@@ -73,11 +72,11 @@ type baselineSummary struct {
 
 // WriteBaseline writes a run of any runner as a file to commit: inputs and scores, but no responses or secrets.
 // It reads back as the same series, and its rows pair with those of the runner's own files.
-func WriteBaseline(w io.Writer, run *sources.Run) error {
+func WriteBaseline(w io.Writer, run *evals.Run) error {
 	file := baselineFile{
 		Version: 1, StartedAt: cmp.Or(run.StartedAt, run.Time.Format(time.RFC3339)), FinishedAt: run.Time,
 		Target: baselineTarget(publicTarget(run.Target)), Dataset: run.Dataset,
-		Origin:     origin{run.Runner, run.Dataset, run.Verdict == sources.VerdictSomeRowsFailed, run.LowerIsBetter},
+		Origin:     origin{run.Runner, run.Dataset, run.Verdict == evals.VerdictSomeRowsFailed, run.LowerIsBetter},
 		Evaluators: run.MetricNames(), Metrics: run.Metrics,
 		Summary: baselineSummary{
 			ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, ItemsPassRate: float64(run.ItemsPassed) / float64(max(run.ItemsTotal, 1)),
@@ -87,8 +86,8 @@ func WriteBaseline(w io.Writer, run *sources.Run) error {
 	if started := firstTime(run.StartedAt); !started.IsZero() {
 		file.Duration = run.Time.Sub(started).Seconds()
 	}
-	passed := run.Verdict != sources.VerdictFailed
-	if run.Verdict != sources.VerdictUnknown {
+	passed := run.Verdict != evals.VerdictFailed
+	if run.Verdict != evals.VerdictUnknown {
 		file.Summary.Passed = &passed
 	}
 	if passed { // a run passes by meeting every threshold
@@ -114,9 +113,9 @@ func WriteBaseline(w io.Writer, run *sources.Run) error {
 }
 
 // publicTarget falls back on the agent's name where masking its address would make it another agent.
-func publicTarget(target sources.Target) sources.Target {
-	agent := series.Agent(target)
-	if target.Raw = redact.String(target.Raw); series.Agent(target) != agent {
+func publicTarget(target evals.Target) evals.Target {
+	agent := evals.Agent(target)
+	if target.Raw = redact.String(target.Raw); evals.Agent(target) != agent {
 		target.Raw, target.Name = agent, agent
 	}
 	return target

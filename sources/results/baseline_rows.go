@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/sources"
 )
 
 type baselineRow struct {
@@ -35,20 +35,20 @@ type baselineScore struct {
 const failed = "failed"
 
 // writeRows writes a row on each line, so that a new baseline's diff shows the questions that moved.
-func writeRows(out io.Writer, run *sources.Run) error {
+func writeRows(out io.Writer, run *evals.Run) error {
 	metrics := slices.Sorted(maps.Keys(run.Rows.Scores))
 	names := make([]string, len(metrics))
 	for i, metric := range metrics {
 		names[i] = publicText(metric)
 	}
-	nextInput, stop := iter.Pull2(everyInput(run))
+	nextDetail, stop := iter.Pull2(run.AllDetails()) // all of them may not fit in memory
 	defer stop()
 	var row baselineRow
 	var line bytes.Buffer
 	for i, hash := range run.Rows.Input {
-		_, input, _ := nextInput()
-		row = baselineRow{Index: run.Rows.Index[i], Input: publicText(input), Latency: known(&run.Rows.Latency[i]), Scores: row.Scores[:0]}
-		if hash != sources.InputHash([]byte(row.Input)) {
+		_, detail, _ := nextDetail()
+		row = baselineRow{Index: run.Rows.Index[i], Input: publicText(detail.Input), Latency: known(&run.Rows.Latency[i]), Scores: row.Scores[:0]}
+		if hash != evals.InputHash([]byte(row.Input)) {
 			row.InputHash = fmt.Sprintf("%016x", hash)
 		}
 		if run.Rows.Errored[i] {
@@ -71,18 +71,6 @@ func writeRows(out io.Writer, run *sources.Run) error {
 		fmt.Fprintf(out, "\n    %s", line.Bytes())
 	}
 	return nil
-}
-
-// everyInput streams the inputs, since all of them may not fit in memory.
-func everyInput(run *sources.Run) iter.Seq2[int, string] {
-	if run.Inputs == nil {
-		return func(func(int, string) bool) {}
-	}
-	positions := make([]int, len(run.Rows.Input))
-	for i := range positions {
-		positions[i] = i
-	}
-	return run.Inputs(positions)
 }
 
 func publicText(s string) string { return redact.String(strings.ToValidUTF8(s, "\uFFFD")) }

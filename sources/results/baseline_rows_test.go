@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/fakerun"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 func TestABaselineKeepsEachRowsOwnInput(t *testing.T) {
@@ -25,8 +24,8 @@ func TestABaselineKeepsEachRowsOwnInput(t *testing.T) {
 func TestAStoredBaselineStillPairsWithItsRunner(t *testing.T) {
 	run := parseOne(t, strings.Replace(fixture(t, "deepeval"), "Refund?", "password=hunter2", 1))
 	stored := parseOne(t, fixture(t, "baseline"))
-	kept := func(r *sources.Run) []any {
-		return []any{series.Key(r), r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, byInput(r)}
+	kept := func(r *evals.Run) []any {
+		return []any{evals.Key(r), r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, byInput(r)}
 	}
 	same(t, kept(run), kept(stored))
 }

@@ -8,12 +8,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 )
 
 // ReadPath returns the runs of one file, or the newest of each series in one folder, oldest first. Of the request it
 // needs only Now. It is an error if there is no run, or if the newest may be unreadable.
-func ReadPath(ctx context.Context, request Request, path string) ([]*sources.Run, error) {
+func ReadPath(ctx context.Context, request Request, path string) ([]*evals.Run, error) {
 	request.Paths, request.Config.LookbackRuns = []string{path}, max(request.Config.LookbackRuns, 1)
 	found, _, err := request.find()
 	if err != nil {
@@ -33,13 +33,13 @@ func ReadPath(ctx context.Context, request Request, path string) ([]*sources.Run
 
 // Listed is a run of which perhaps only the head has been read.
 type Listed struct {
-	Head *sources.Run // has ID, File, Time, Target and Dataset
+	Head *evals.Run // has ID, File, Time, Target and Dataset
 	// Load returns the run in full. It reads the file anew on each call unless listing took all of it.
-	Load func() (*sources.Run, error)
+	Load func() (*evals.Run, error)
 }
 
 // List returns every run, newest first, and the files already known to be broken. It costs little for each run.
-func List(ctx context.Context, request Request) ([]Listed, []sources.UnreadableRun, error) {
+func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun, error) {
 	found, _, err := request.find()
 	if err != nil {
 		return nil, nil, err
@@ -48,13 +48,13 @@ func List(ctx context.Context, request Request) ([]Listed, []sources.UnreadableR
 	readFully(only(all, func(f *file) bool { return f.isLatest }), all)
 	markCopies(all)
 	var listed []Listed
-	var unreadable []sources.UnreadableRun
+	var unreadable []evals.UnreadableRun
 	for _, f := range all {
 		if f.err != nil {
 			unreadable = append(unreadable, f.unreadable())
 		} else if !f.isCopy {
 			for i, head := range f.labelled() {
-				listed = append(listed, Listed{head, func() (*sources.Run, error) { return f.load(i) }})
+				listed = append(listed, Listed{head, func() (*evals.Run, error) { return f.load(i) }})
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func List(ctx context.Context, request Request) ([]Listed, []sources.UnreadableR
 }
 
 // load works on a copy, so that callers may run side by side and the rows are theirs to drop.
-func (f *file) load(i int) (*sources.Run, error) {
+func (f *file) load(i int) (*evals.Run, error) {
 	if f.whole {
 		return f.runs[i], nil
 	}

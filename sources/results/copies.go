@@ -7,8 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
+	"github.com/agentops/agentops/evals"
 )
 
 // likelyOriginal returns the file that a latest one may be a copy of, byte for byte.
@@ -62,12 +61,12 @@ func (f *file) repeatsOneOf(newestFirst []*file) bool {
 	return false
 }
 
-func sameRows(a, b *sources.Run) bool {
-	return series.Key(a) == series.Key(b) && slices.Equal(a.Rows.Input, b.Rows.Input)
+func sameRows(a, b *evals.Run) bool {
+	return evals.Key(a) == evals.Key(b) && slices.Equal(a.Rows.Input, b.Rows.Input)
 }
 
-func sameScores(a, b *sources.Run) bool {
-	sameColumn := func(a, b *sources.Scores) bool {
+func sameScores(a, b *evals.Run) bool {
+	sameColumn := func(a, b *evals.Scores) bool {
 		return slices.Compare(a.Values, b.Values) == 0 && slices.Equal(a.Errored, b.Errored) // Compare equates NaNs
 	}
 	return a.Target == b.Target && a.Verdict == b.Verdict && a.Unfinished == b.Unfinished && maps.Equal(a.Metrics, b.Metrics) &&

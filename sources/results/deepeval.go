@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/chat"
 )
 
 // deepEval is a DeepEval test run, bare or wrapped in testRunData.
 var deepEval = format{
 	marks: []string{"testCases", "conversationalTestCases", "testRunData"},
-	read: func(d *document) []*sources.Run {
-		r := deepEvalReader{table: newTable(d, chatInput), metrics: map[string]float64{}, lowerVotes: map[string]int{}}
+	read: func(d *document) []*evals.Run {
+		r := deepEvalReader{table: newTable(d, chat.Input), metrics: map[string]float64{}, lowerVotes: map[string]int{}}
 		r.readMembers()
-		run := &sources.Run{
+		run := &evals.Run{
 			Runner: "deepeval", Dataset: publicName(cmp.Or(r.alias, r.datasetID, r.testFile)),
 			Metrics: r.metrics, LowerIsBetter: map[string]bool{},
 		}
@@ -24,7 +25,7 @@ var deepEval = format{
 		if !r.hasTotals && len(r.metrics) == 0 {
 			run.Unfinished = "in progress or abandoned"
 		}
-		return []*sources.Run{r.finish(run)}
+		return []*evals.Run{r.finish(run)}
 	},
 }
 
@@ -65,7 +66,7 @@ func (r *deepEvalReader) readAggregate() {
 	for name := range r.Members() {
 		switch string(name) {
 		case "metric":
-			metric = sources.MetricName(r.Text())
+			metric = evals.MetricName(r.Text())
 		case "scores":
 			for range r.Elements() {
 				if value := r.Float(); !math.IsNaN(value) {
@@ -84,51 +85,51 @@ func (r *deepEvalReader) readRow(into *row) {
 		case "scenario": // a simulated user words its turns anew each time
 			r.readInput(into)
 		case "input", "turns":
-			if into.input == 0 {
+			if into.Input == 0 {
 				r.readInput(into)
 			}
 		case "order":
-			into.index = readCount(r.Scanner, into.index)
+			into.Index = readCount(r.Scanner, into.Index)
 		case "success":
 			passed = wordValue(r.Text())
 		case "completionTime":
-			into.latency = r.Float()
+			into.Latency = r.Float()
 		case "metricsData", "metricsMetadata":
 			for range r.Elements() {
 				r.readMetric(into)
 			}
 		}
 	}
-	r.setPassed(into, passed)
+	r.SetPassed(&into.Row, passed)
 }
 
 func (r *deepEvalReader) readMetric(into *row) {
-	s, threshold, success := score{value: math.NaN()}, math.NaN(), math.NaN()
+	s, threshold, success := evals.Score{Value: math.NaN()}, math.NaN(), math.NaN()
 	for name := range r.Members() {
 		switch string(name) {
 		case "name", "metric":
-			s.metric = r.metric(r.Bytes())
+			s.Metric = r.Metric(r.Bytes())
 		case "score":
-			s.value = r.Float()
+			s.Value = r.Float()
 		case "threshold":
 			threshold = r.Float()
 		case "success":
 			success = wordValue(r.Text())
 		case "error":
-			s.errored = readHasError(r.Scanner)
+			s.Errored = readHasError(r.Scanner)
 		}
 	}
-	if s.metric == nil {
+	if s.Metric == nil {
 		return
 	}
-	s.errored = s.errored || math.IsNaN(s.value)
-	into.scores = append(into.scores, s)
-	if s.errored || math.IsNaN(threshold+success) || s.value == threshold {
+	s.Errored = s.Errored || math.IsNaN(s.Value)
+	into.Scores = append(into.Scores, s)
+	if s.Errored || math.IsNaN(threshold+success) || s.Value == threshold {
 		return
 	}
-	if s.value < threshold == (success == 1) {
-		r.lowerVotes[s.metric.name]++
+	if s.Value < threshold == (success == 1) {
+		r.lowerVotes[s.Metric.Name]++
 	} else {
-		r.lowerVotes[s.metric.name]--
+		r.lowerVotes[s.Metric.Name]--
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources"
 )
 
 const (
@@ -37,8 +37,8 @@ type file struct {
 	timeFrom string // empty if the time is from inside
 
 	format *format
-	runs   []*sources.Run // only their heads until whole is set
-	placed bool           // the series of its runs are known
+	runs   []*evals.Run // only their heads until whole is set
+	placed bool         // the series of its runs are known
 	whole  bool
 	isCopy bool
 	err    error
@@ -65,26 +65,32 @@ func (f *file) open(use func(content *io.SectionReader) error) error {
 	return use(io.NewSectionReader(content, 0, info.Size()))
 }
 
-// scan is the file as a source of JSON.
-func (f *file) scan(scan func(*jsonscan.Scanner) error) error {
-	return f.open(func(content *io.SectionReader) error { return scan(scanText(content, false)) })
-}
-
 // read fills in the file's runs, or with headOnly no more than it takes to place them.
 func (f *file) read(headOnly bool) {
-	f.err = f.open(func(content *io.SectionReader) error {
-		if f.size = content.Size(); startsWith(content, "PK") {
-			return f.readZip(content, headOnly)
-		}
-		return f.readJSON(content, headOnly)
-	})
+	f.err = f.readInto(&document{headOnly: headOnly, again: f.readAgain})
 	f.placed = f.placed || f.err == nil
 	if len(f.runs) > 0 && !f.runs[0].Time.IsZero() {
 		f.time, f.timeFrom = f.runs[0].Time, ""
 	}
 }
 
-func (f *file) readJSON(content *io.SectionReader, headOnly bool) error {
+// readAgain works on a copy, so that passes may run side by side. A file that has since gone gives no details.
+func (f *file) readAgain(pass *detailPass) {
+	fresh := *f
+	_ = fresh.readInto(&document{details: pass})
+}
+
+func (f *file) readInto(d *document) error {
+	return f.open(func(content *io.SectionReader) error {
+		f.size = content.Size()
+		if startsWith(content, "PK") {
+			return f.readZip(content, d)
+		}
+		return f.readJSON(content, d)
+	})
+}
+
+func (f *file) readJSON(content *io.SectionReader, d *document) error {
 	if f.format == nil {
 		s := scanText(content, true)
 		found := recognise(s, f.base() == runFile)
@@ -96,8 +102,9 @@ func (f *file) readJSON(content *io.SectionReader, headOnly bool) error {
 		}
 		f.format = found
 	}
-	headOnly = headOnly && f.format.hasHead
-	return f.readRuns(&document{Scanner: scanText(content, headOnly), again: f.scan, headOnly: headOnly})
+	d.headOnly = d.headOnly && f.format.hasHead
+	d.Scanner = scanText(content, d.headOnly)
+	return f.readRuns(d)
 }
 
 // readRuns keeps the heads from an earlier read if the rest of the file is broken.
@@ -148,7 +155,7 @@ func (f *file) sha256() string {
 }
 
 // labelled returns the file's runs with what only the file's place can tell.
-func (f *file) labelled() []*sources.Run {
+func (f *file) labelled() []*evals.Run {
 	for _, run := range f.runs {
 		run.ID, run.File, run.Time, run.TimeFrom = cmp.Or(run.ID, f.id), f.shown, f.time, f.timeFrom
 		for i := range run.Thresholds {

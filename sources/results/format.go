@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources"
 )
 
 // format is one runner's way of saving runs.
@@ -16,7 +16,7 @@ type format struct {
 	// hasHead is set if what places a run comes before its rows, so that read may stop there.
 	hasHead bool
 	// read returns a file's runs. After an error they hold what came before it.
-	read func(*document) []*sources.Run
+	read func(*document) []*evals.Run
 }
 
 // formats lists every reader. The first mark that a file shows decides.
@@ -35,8 +35,12 @@ type source func(scan func(*jsonscan.Scanner) error) error
 type document struct {
 	*jsonscan.Scanner
 	rowsApart source // the rows, if they are not in this text
-	again     source // the text that has the rows, at any later time
 	cells     int64  // in all its tables
+
+	rowsSeen int32       // in all its lists of rows
+	details  *detailPass // nil unless the file is being read again, for the text of some rows
+	// again reads the file once more, at any later time.
+	again func(*detailPass)
 
 	headOnly bool // the time, target and dataset are enough
 	stopped  bool // the reader took up that offer

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -45,7 +46,7 @@ func fixtures(t testing.TB) map[string]string {
 // summary is what the tests compare of a run. In Scores, -1 stands for an errored cell.
 type summary struct {
 	Runner, Agent, Dataset, Time, Unfinished string
-	Verdict                                  sources.Verdict
+	Verdict                                  evals.Verdict
 	Metrics                                  map[string]float64
 	Lower                                    map[string]bool
 	Inputs                                   []string
@@ -53,7 +54,7 @@ type summary struct {
 	Scores                                   map[string][]float64
 }
 
-func summarise(run *sources.Run) summary {
+func summarise(run *evals.Run) summary {
 	s := summary{
 		Runner: run.Runner, Agent: run.Target.Name, Dataset: run.Dataset, Unfinished: run.Unfinished, Verdict: run.Verdict,
 		Metrics: run.Metrics, Lower: run.LowerIsBetter, Errored: count(run.Rows.Errored), Scores: map[string][]float64{},
@@ -62,7 +63,7 @@ func summarise(run *sources.Run) summary {
 		s.Time = run.Time.Format(time.DateTime)
 	}
 	for i := range run.Rows.Index {
-		s.Inputs = append(s.Inputs, maps.Collect(run.Inputs([]int{i}))[i])
+		s.Inputs = append(s.Inputs, maps.Collect(run.Details([]int{i}))[i].Input)
 		for name, column := range run.Rows.Scores {
 			if s.Scores[name] = append(s.Scores[name], column.Values[i]); column.Errored[i] {
 				s.Scores[name][i] = -1
@@ -84,7 +85,7 @@ func TestFormats(t *testing.T) {
 	type columns = map[string][]float64
 	inspectRun := []summary{{
 		Runner: "inspect", Agent: "openai/gpt-4o", Dataset: "evals/triage", Time: "2026-03-10 08:05:00", Errored: 1,
-		Metrics: numbers{"match.accuracy": 0.5, "toxicity.mean.mean": 0.25, sources.AverageLatency: 2},
+		Metrics: numbers{"match.accuracy": 0.5, "toxicity.mean.mean": 0.25, evals.AverageLatency: 2},
 		Lower:   map[string]bool{"toxicity.mean.mean": true},
 		Inputs:  []string{"Describe it", "Describe it", "Why?", "Last"},
 		Scores:  columns{"match.accuracy": {1, 0.5, 0, nan}, "toxicity.mean.mean": {0.5, 0, nan, nan}},
@@ -92,40 +93,40 @@ func TestFormats(t *testing.T) {
 	wants := map[string][]summary{
 		"inspect": inspectRun, "deflate": inspectRun, "zstd": inspectRun,
 		"agentops": {{
-			Runner: "agentops-local", Dataset: "smoke.jsonl", Time: "2026-03-10 09:00:00", Verdict: sources.VerdictPassed, Errored: 1,
-			Metrics: numbers{"coherence": 4, "violence": 3.5, sources.AverageLatency: 3},
+			Runner: "agentops-local", Dataset: "smoke.jsonl", Time: "2026-03-10 09:00:00", Verdict: evals.VerdictPassed, Errored: 1,
+			Metrics: numbers{"coherence": 4, "violence": 3.5, evals.AverageLatency: 3},
 			Inputs:  []string{"Café hours?", "my api_key=Zq81mRt0Yp55LkWn3Bv7", `{"a":"x","b":1}`},
 			Scores:  columns{"coherence": {4, -1, nan}, "violence": {6, 1, nan}, "tool_call_accuracy": {nan, -1, nan}},
 		}},
 		"azure": {{
-			Runner: "azure-ai-evaluation", Verdict: sources.VerdictSomeRowsFailed,
+			Runner: "azure-ai-evaluation", Verdict: evals.VerdictSomeRowsFailed,
 			Metrics: numbers{
 				"relevance": 4, "fluency": 3, "tone": 0.75, "tool_call_accuracy": 4, "hate_unfairness": 3, "protected_material": 0.5,
-				"hate_fairness_defect_rate": 0.5, passRate: 0.667, sources.AverageLatency: 3,
+				"hate_fairness_defect_rate": 0.5, evals.PassRate: 0.667, evals.AverageLatency: 3,
 			},
 			Inputs: []string{"Refund?", "Delivery?", "Hi"},
 			Scores: columns{
 				"relevance": {5, 2, 5}, "fluency": {4, 2, 3}, "tone": {0.5, 1, nan}, "tool_call_accuracy": {nan, nan, 4},
-				"hate_unfairness": {1, 5, nan}, "protected_material": {0, 1, nan}, passRate: {1, 0, 1},
+				"hate_unfairness": {1, 5, nan}, "protected_material": {0, 1, nan}, evals.PassRate: {1, 0, 1},
 			},
 		}},
 		"promptfoo": {{
 			Runner: "promptfoo", Agent: "prompt 1 on echo", Dataset: "support/billing", Time: "2026-03-10 08:00:00",
-			Verdict: sources.VerdictSomeRowsFailed, Inputs: []string{"A", "lang: fr; q: B"},
-			Metrics: numbers{"Toxicity": 0.75, "f1": 0.4, "score": 0.75, passRate: 0.5, sources.AverageLatency: 2},
-			Lower:   map[string]bool{"Toxicity": false, "score": false, passRate: false},
-			Scores:  columns{"Toxicity": {1, 0.5}, "score": {1, 0.5}, passRate: {1, 0}},
+			Verdict: evals.VerdictSomeRowsFailed, Inputs: []string{"A", "lang: fr; q: B"},
+			Metrics: numbers{"Toxicity": 0.75, "f1": 0.4, "score": 0.75, evals.PassRate: 0.5, evals.AverageLatency: 2},
+			Lower:   map[string]bool{"Toxicity": false, "score": false, evals.PassRate: false},
+			Scores:  columns{"Toxicity": {1, 0.5}, "score": {1, 0.5}, evals.PassRate: {1, 0}},
 		}, {
-			Runner: "promptfoo", Dataset: "support/billing", Time: "2026-03-10 08:00:00", Verdict: sources.VerdictFailed, Errored: 1,
-			Agent:   fmt.Sprintf(`prompt "kind" on endpoint %08x`, uint32(sources.InputHash([]byte("hooks.example.com/private")))),
-			Metrics: numbers{"score": 0, passRate: 0, sources.AverageLatency: 0.03}, Lower: map[string]bool{"score": false, passRate: false},
-			Inputs: []string{"lang: fr; q: B"}, Scores: columns{"score": {0}, passRate: {0}},
+			Runner: "promptfoo", Dataset: "support/billing", Time: "2026-03-10 08:00:00", Verdict: evals.VerdictFailed, Errored: 1,
+			Agent:   fmt.Sprintf(`prompt "kind" on endpoint %08x`, uint32(evals.InputHash([]byte("hooks.example.com/private")))),
+			Metrics: numbers{"score": 0, evals.PassRate: 0, evals.AverageLatency: 0.03}, Lower: map[string]bool{"score": false, evals.PassRate: false},
+			Inputs: []string{"lang: fr; q: B"}, Scores: columns{"score": {0}, evals.PassRate: {0}},
 		}},
 		"deepeval": {{
-			Runner: "deepeval", Dataset: "test_bot.py", Verdict: sources.VerdictSomeRowsFailed,
-			Metrics: numbers{"Rudeness [GEval]": 0.375, "Bias": 1, "Span Quality": 1, passRate: 0.667, sources.AverageLatency: 1.5},
+			Runner: "deepeval", Dataset: "test_bot.py", Verdict: evals.VerdictSomeRowsFailed,
+			Metrics: numbers{"Rudeness [GEval]": 0.375, "Bias": 1, "Span Quality": 1, evals.PassRate: 0.667, evals.AverageLatency: 1.5},
 			Lower:   map[string]bool{"Rudeness [GEval]": true, "Bias": false}, Inputs: []string{"Refund?", "Delivery?", "Hi"},
-			Scores: columns{"Rudeness [GEval]": {0.25, -1, 0.5}, "Bias": {1, nan, nan}, passRate: {1, 0, 1}},
+			Scores: columns{"Rudeness [GEval]": {0.25, -1, 0.5}, "Bias": {1, nan, nan}, evals.PassRate: {1, 0, 1}},
 		}},
 	}
 	for name, content := range fixtures(t) {
@@ -143,7 +144,7 @@ func TestFormats(t *testing.T) {
 
 func TestThresholdsAndComparison(t *testing.T) {
 	run := parseOne(t, fixture(t, "agentops"))
-	same(t, []sources.Threshold{{Metric: "coherence", Operator: ">=", Value: 3, At: sources.Location{Line: 20}}}, run.Thresholds)
+	same(t, []evals.Threshold{{Metric: "coherence", Operator: ">=", Value: 3, At: sources.Location{Line: 20}}}, run.Thresholds)
 	same(t, map[string]float64{"coherence": 4.5}, run.Comparison)
 }
 
@@ -156,7 +157,7 @@ func TestOtherShapes(t *testing.T) {
 		"the oldest results.json": {
 			`{"timestamp": 1773100800, "metrics": {"f1": "0.5", "run_pass": false}, "config": {"agent": "bot:2", "dataset": "a/b.jsonl"}}`,
 			summary{
-				Runner: "agentops-local", Agent: "bot", Dataset: "b.jsonl", Time: "2026-03-10 00:00:00", Verdict: sources.VerdictFailed,
+				Runner: "agentops-local", Agent: "bot", Dataset: "b.jsonl", Time: "2026-03-10 00:00:00", Verdict: evals.VerdictFailed,
 				Metrics: map[string]float64{"f1": 0.5, "run_pass": 0},
 			},
 		},
@@ -182,15 +183,15 @@ func TestOtherShapes(t *testing.T) {
 			`{"results": {"version": 2, "results": [{"provider": {"id": "p"}, "prompt": {"display": "x"}, "error": "down", "success": false}],
 			"table": {"head": {"prompts": [{"raw": "y", "display": "y", "provider": "p"}, {"raw": "x", "display": "x", "provider": "p"}]}}}}`,
 			summary{
-				Runner: "promptfoo", Agent: "prompt 2 on p", Verdict: sources.VerdictFailed, Errored: 1, Inputs: []string{""},
-				Metrics: map[string]float64{passRate: 0}, Lower: map[string]bool{passRate: false}, Scores: map[string][]float64{passRate: {0}},
+				Runner: "promptfoo", Agent: "prompt 2 on p", Verdict: evals.VerdictFailed, Errored: 1, Inputs: []string{""},
+				Metrics: map[string]float64{evals.PassRate: 0}, Lower: map[string]bool{evals.PassRate: false}, Scores: map[string][]float64{evals.PassRate: {0}},
 			},
 		},
 		"promptfoo ran no test, and has a URL in its description": {
 			`{"results": {"prompts": [{"provider": "p"}], "results": []}, "config": {"description": "as on https://wiki.example.com/private"}}`,
 			summary{
 				Runner: "promptfoo", Agent: "prompt 1 on p",
-				Dataset: fmt.Sprintf("as on endpoint %08x", uint32(sources.InputHash([]byte("wiki.example.com/private")))),
+				Dataset: fmt.Sprintf("as on endpoint %08x", uint32(evals.InputHash([]byte("wiki.example.com/private")))),
 			},
 		},
 		"an Inspect log without its samples": {

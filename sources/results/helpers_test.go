@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources"
@@ -50,7 +51,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func read(t testing.TB, request Request) sources.History {
+func read(t testing.TB, request Request) evals.Results {
 	t.Helper()
 	history, status, err := Read(t.Context(), request)
 	if must(t, err); status.State != sources.OK {
@@ -60,14 +61,14 @@ func read(t testing.TB, request Request) sources.History {
 }
 
 // parse reads one file from memory.
-func parse(content string) ([]*sources.Run, error) {
+func parse(content string) ([]*evals.Run, error) {
 	memory := fstest.MapFS{runFile: {Data: []byte(content)}}
 	f := newFile(place{memory, runFile, runFile, memory}, "")
 	f.read(false)
 	return f.runs, f.err
 }
 
-func parseOne(t testing.TB, content string) *sources.Run {
+func parseOne(t testing.TB, content string) *evals.Run {
 	t.Helper()
 	runs, err := parse(content)
 	if must(t, err); len(runs) != 1 {
@@ -95,7 +96,7 @@ func result(hoursAgo int, dataset string, scores ...float64) string {
       "error": null
     }`, i, score)
 	}
-	mean, _ := sources.Mean(scores)
+	mean, _ := evals.Mean(scores)
 	return fmt.Sprintf(`{
   "finished_at": %q,
   "target": {"kind": "foundry_prompt", "raw": "support:3", "name": "support", "version": "3"},

@@ -7,21 +7,22 @@ import (
 	"path"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/chat"
 )
 
 // inspect is an Inspect AI log. As a zip it keeps the log and its rows in two members.
 var inspect = format{
 	marks:   []string{"eval.task"},
 	hasHead: true,
-	read: func(d *document) []*sources.Run {
+	read: func(d *document) []*evals.Run {
 		r := inspectReader{table: newTable(d, inspectInput), idOf: map[uint64]uint64{}}
 		r.readLog()
 		if d.rowsApart != nil && !d.stopAtHead(true) {
 			d.continueIn(d.rowsApart, func() { r.readRows(r.readSample) })
 		}
-		return []*sources.Run{r.result()}
+		return []*evals.Run{r.result()}
 	},
 }
 
@@ -79,21 +80,21 @@ func (r *inspectReader) readSample(into *row) {
 		case "id":
 			text := r.Bytes()
 			if number := jsonscan.ParseFloat(text); number >= 0 && number <= math.MaxInt32 {
-				into.index = int(number)
+				into.Index = int(number)
 			}
-			id = sources.InputHash(text)
+			id = evals.InputHash(text)
 		case "input":
 			r.readInput(into)
 		case "total_time":
-			into.latency = r.Float()
+			into.Latency = r.Float()
 		case "error":
-			into.errored = readHasError(r.Scanner)
+			into.Errored = readHasError(r.Scanner)
 		case "scores":
 			for name := range r.Members() {
-				scorer := r.metric(name)
+				scorer := r.Metric(name)
 				for range r.Member("value") {
 					if r.Kind() == jsonscan.Null { // NaN, as standard JSON has it
-						into.scores = append(into.scores, score{metric: scorer, errored: true})
+						into.Scores = append(into.Scores, evals.Score{Metric: scorer, Errored: true})
 					}
 					r.readValue(into, scorer)
 				}
@@ -101,45 +102,45 @@ func (r *inspectReader) readSample(into *row) {
 		}
 	}
 	r.ids = append(r.ids, id)
-	if earlier, seen := r.idOf[into.input]; seen && earlier != id {
+	if earlier, seen := r.idOf[into.Input]; seen && earlier != id {
 		id = 0
 	}
-	r.idOf[into.input] = id
+	r.idOf[into.Input] = id
 }
 
-func (r *inspectReader) readValue(into *row, m *metric) {
+func (r *inspectReader) readValue(into *row, m *evals.Metric) {
 	switch r.Kind() {
 	case jsonscan.Object:
 		for name := range r.Members() {
-			r.readValue(into, r.metric(fmt.Appendf(nil, "%s/%s", m.name, name)))
+			r.readValue(into, r.Metric(fmt.Appendf(nil, "%s/%s", m.Name, name)))
 		}
 	case jsonscan.String:
-		s := score{metric: m}
+		s := evals.Score{Metric: m}
 		switch word := r.Text(); {
 		case word == "C" || strings.EqualFold(word, "yes"):
-			s.value = 1
+			s.Value = 1
 		case word == "P":
-			s.value = 0.5
+			s.Value = 0.5
 		case word == jsonscan.NaN:
-			s.value, s.errored = math.NaN(), true
+			s.Value, s.Errored = math.NaN(), true
 		case word != "I" && word != "N":
-			s.value = zeroIfNaN(wordValue(word)) // as Inspect itself counts it
+			s.Value = zeroIfNaN(wordValue(word)) // as Inspect itself counts it
 		}
-		into.scores = append(into.scores, s)
+		into.Scores = append(into.Scores, s)
 	default:
-		into.scores = append(into.scores, r.readScore(m))
+		into.Scores = append(into.Scores, r.readScore(m))
 	}
 }
 
 // inspectInput cuts an input where a zip's summaries do, so that both kinds of log pair.
 func inspectInput(s *jsonscan.Scanner) []byte {
 	const summaryLength = 5120
-	text := chatInput(s)
+	text := chat.Input(s)
 	return text[:min(len(text), summaryLength)]
 }
 
-func (r *inspectReader) result() *sources.Run {
-	run := &sources.Run{
+func (r *inspectReader) result() *evals.Run {
+	run := &evals.Run{
 		Runner: "inspect", Time: firstTime(r.stats.CompletedAt, r.task.Created), StartedAt: cmp.Or(r.stats.StartedAt, r.task.Created),
 		Dataset: publicName(r.task.dataset()), ItemsTotal: max(r.results.Total, 0),
 	}
@@ -150,9 +151,9 @@ func (r *inspectReader) result() *sources.Run {
 	} else if r.status != "success" {
 		run.Unfinished = cmp.Or(r.status, "started")
 	}
-	for i, input := range r.rows.Input {
+	for i, input := range r.Rows.Input {
 		if r.idOf[input] == 0 { // samples that differ only in an image, or past the cut
-			r.rows.Input[i] = input ^ r.ids[i]
+			r.Rows.Input[i] = input ^ r.ids[i]
 		}
 	}
 	if r.results.Completed != nil && !r.stopped {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 )
 
 type inspectResults struct {
@@ -28,25 +28,25 @@ func (r *inspectReader) addUnlogged(total, completed int) {
 	for _, s := range r.results.Scores {
 		unscored = max(unscored, s.Unscored)
 	}
-	errored := total - completed + unscored - count(r.rows.Errored)
-	if errored <= 0 {
+	errored := total - completed + unscored - count(r.Rows.Errored)
+	if errored <= 0 || r.details != nil {
 		return
 	}
 	var missing row
-	for len(r.rows.Index) < total && r.Err() == nil {
-		missing.reset(len(r.rows.Index))
-		missing.errored, errored = errored > 0, errored-1
+	for len(r.Rows.Index) < total && r.Err() == nil {
+		missing.Reset(len(r.Rows.Index))
+		missing.Errored, errored = errored > 0, errored-1
 		r.add(&missing)
 	}
 }
 
 // nameMetrics keeps a scorer's column only for the metrics that are its mean.
-func (r *inspectReader) nameMetrics(run *sources.Run) {
+func (r *inspectReader) nameMetrics(run *evals.Run) {
 	run.Metrics, run.LowerIsBetter = map[string]float64{}, map[string]bool{}
-	columns := map[string]*sources.Scores{}
+	columns := map[string]*evals.Scores{}
 	for _, s := range r.results.Scores {
-		s.Name, s.Scorer = sources.MetricName(s.Name), sources.MetricName(s.Scorer)
-		column := cmp.Or(r.rows.Scores[s.Scorer+"/"+s.Name], r.rows.Scores[s.Name])
+		s.Name, s.Scorer = evals.MetricName(s.Name), evals.MetricName(s.Scorer)
+		column := cmp.Or(r.Rows.Scores[s.Scorer+"/"+s.Name], r.Rows.Scores[s.Name])
 		kept := len(columns)
 		for kind, metric := range s.Metrics {
 			if endsWithAny("_"+kind, "_stderr", "_std", "_var") {
@@ -59,18 +59,18 @@ func (r *inspectReader) nameMetrics(run *sources.Run) {
 			if column != nil && slices.Contains([]string{"accuracy", "mean"}, kind) && cmp.Or(s.Reducer, "mean") == "mean" {
 				columns[name] = column
 			}
-			if column != nil && kind == "mean" && sources.HarmOf(s.Name) != "" { // a harm is judged by its worst row
+			if column != nil && kind == "mean" && evals.HarmOf(s.Name) != "" { // a harm is judged by its worst row
 				columns[s.Name] = column
 			}
-			if lower, known := sources.KnownDirection(s.Name); known && kind == "mean" {
+			if lower, known := evals.KnownDirection(s.Name); known && kind == "mean" {
 				run.LowerIsBetter[name] = lower
 			}
 		}
 		if column != nil && len(columns) == kept { // its unscored rows must still count
 			for i, errored := range column.Errored {
-				r.rows.Errored[i] = r.rows.Errored[i] || errored
+				r.Rows.Errored[i] = r.Rows.Errored[i] || errored
 			}
 		}
 	}
-	r.rows.Scores = columns
+	r.Rows.Scores = columns
 }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // datasetName drops a dataset's folder, on any system, and a URL's query and version.
@@ -25,8 +24,8 @@ func publicName(name string) string {
 	words := strings.Split(name, " ")
 	for i, word := range words {
 		if scheme, rest, isURL := strings.Cut(word, "://"); isURL && scheme != "file" {
-			address := series.Agent(sources.Target{Raw: "https://" + rest})
-			words[i] = fmt.Sprintf("endpoint %08x", uint32(sources.InputHash([]byte(address))))
+			address := evals.Agent(evals.Target{Raw: "https://" + rest})
+			words[i] = fmt.Sprintf("endpoint %08x", uint32(evals.InputHash([]byte(address))))
 		}
 	}
 	return redact.String(strings.Join(words, " "))

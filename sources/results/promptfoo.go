@@ -7,14 +7,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources"
 )
 
 // promptfoo is what `promptfoo eval -o` writes: a run for each prompt on each provider.
 var promptfoo = format{
 	marks: []string{"results.results", "results.prompts"},
-	read: func(d *document) []*sources.Run {
+	read: func(d *document) []*evals.Run {
 		r := promptfooReader{table: newTable(d, promptfooVars), columns: map[promptfooColumn]*table{}}
 		var description string
 		for name := range d.Members() {
@@ -27,7 +27,7 @@ var promptfoo = format{
 				}
 			}
 		}
-		return r.runs(sources.Run{Runner: "promptfoo", Time: firstTime(r.timestamp), StartedAt: r.timestamp, Dataset: description})
+		return r.runs(evals.Run{Runner: "promptfoo", Time: firstTime(r.timestamp), StartedAt: r.timestamp, Dataset: description})
 	},
 }
 
@@ -58,14 +58,12 @@ func (r *promptfooReader) readResults() {
 				}
 			}
 		case "results":
-			var current row
-			for position := range r.Elements() {
-				current.reset(position)
-				column := r.readRow(&current)
+			for _, current := range r.eachRow() {
+				column := r.readRow(current)
 				if r.columns[column] == nil {
 					r.columns[column] = newTable(r.document, promptfooVars)
 				}
-				r.columns[column].add(&current)
+				r.columns[column].add(current)
 			}
 		}
 	}
@@ -84,23 +82,23 @@ func (r *promptfooReader) readRow(into *row) promptfooColumn {
 		case "prompt":
 			column.label = r.readLabel("display")
 		case "testIdx":
-			into.index = readCount(r.Scanner, into.index)
+			into.Index = readCount(r.Scanner, into.Index)
 		case "vars":
 			r.readInput(into)
 		case "testCase":
 			for range r.Member("description") {
-				if into.input == 0 {
+				if into.Input == 0 {
 					r.readInput(into)
 				}
 			}
 		case "success":
 			passed = wordValue(r.Text())
 		case "score":
-			into.scores = append(into.scores, r.readScore(r.metric([]byte("score"))))
+			into.Scores = append(into.Scores, r.readScore(r.Metric([]byte("score"))))
 		case "namedScores":
-			into.scores = r.readScoreMap(into.scores)
+			into.Scores = r.readScoreMap(into.Scores)
 		case "latencyMs":
-			into.latency = r.Float() / 1000
+			into.Latency = r.Float() / 1000
 		case "response":
 			for range r.Member("cached") {
 				cached = r.Bool()
@@ -114,9 +112,9 @@ func (r *promptfooReader) readRow(into *row) promptfooColumn {
 		}
 	}
 	// A failed assertion fills in the error too.
-	into.errored = reason == providerError || reason < 0 && hasError && !graded
-	if r.setPassed(into, passed); cached {
-		into.latency = math.NaN()
+	into.Errored = reason == providerError || reason < 0 && hasError && !graded
+	if r.SetPassed(&into.Row, passed); cached {
+		into.Latency = math.NaN()
 	}
 	if column.index >= 0 {
 		return promptfooColumn{index: column.index}
@@ -160,7 +158,7 @@ func promptfooVars(s *jsonscan.Scanner) []byte {
 	return bytes.Join(vars, []byte("; "))
 }
 
-func (r *promptfooReader) runs(common sources.Run) []*sources.Run {
+func (r *promptfooReader) runs(common evals.Run) []*evals.Run {
 	tables := map[int]*table{}
 	for _, column := range slices.SortedFunc(maps.Keys(r.columns), func(a, b promptfooColumn) int {
 		return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.provider, b.provider), cmp.Compare(a.label, b.label))
@@ -168,9 +166,9 @@ func (r *promptfooReader) runs(common sources.Run) []*sources.Run {
 		tables[r.promptOf(column)] = r.columns[column]
 	}
 	if len(r.prompts) == 0 {
-		return []*sources.Run{r.finish(&common)}
+		return []*evals.Run{r.finish(&common)}
 	}
-	var runs []*sources.Run
+	var runs []*evals.Run
 	for i, name := range promptfooNames(r.prompts) {
 		rows := tables[i]
 		if len(tables) == 0 { // nothing ran, which is news for every series
@@ -178,7 +176,7 @@ func (r *promptfooReader) runs(common sources.Run) []*sources.Run {
 		}
 		if rows != nil { // tests may be set to take only some prompts
 			run := common
-			run.Target, run.Metrics = sources.Target{Raw: name, Name: name}, r.prompts[i].namedMeans(rows)
+			run.Target, run.Metrics = evals.Target{Raw: name, Name: name}, r.prompts[i].namedMeans(rows)
 			rows.finish(&run)
 			run.LowerIsBetter = map[string]bool{}
 			for name := range run.Rows.Scores {

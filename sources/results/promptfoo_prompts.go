@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/evals"
 )
 
 // promptfooPrompt is one prompt on one provider. Its metrics are sums.
@@ -27,7 +27,7 @@ func (p promptfooPrompt) namedMeans(rows *table) map[string]float64 {
 	means := map[string]float64{}
 	for name, sum := range p.Metrics.Sums {
 		total := cmp.Or(p.Metrics.Weights[name], p.Metrics.Counts[name])
-		if name = sources.MetricName(name); total == 0 && rows.rows.Scores[name] == nil {
+		if name = evals.MetricName(name); total == 0 && rows.Rows.Scores[name] == nil {
 			total = 1 // a derived metric is no sum
 		}
 		if name != "score" {

@@ -9,9 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
-	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 func TestACutShortFileIsNeverARun(t *testing.T) {
@@ -64,7 +63,7 @@ func TestTheOrderOfRowsNeverMatters(t *testing.T) {
 	}
 }
 
-func byInput(run *sources.Run) map[string]float64 {
+func byInput(run *evals.Run) map[string]float64 {
 	cells := map[string]float64{}
 	for name, column := range summarise(run).Scores {
 		for i, value := range column {
@@ -88,8 +87,8 @@ func TestABaselineReadsBackAsItsRun(t *testing.T) {
 			if len(back) != 1 {
 				t.Fatalf("%s: %+v", name, unreadable)
 			}
-			kept := func(r *sources.Run) []any {
-				return []any{series.Key(r), r.Time, r.Runner, r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, r.Rows.Latency, byInput(r)}
+			kept := func(r *evals.Run) []any {
+				return []any{evals.Key(r), r.Time, r.Runner, r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, r.Rows.Latency, byInput(r)}
 			}
 			same(t, kept(run), kept(back[0]))
 		}
@@ -139,7 +138,7 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func encodeBaseline(run *sources.Run) ([]byte, error) {
+func encodeBaseline(run *evals.Run) ([]byte, error) {
 	var file bytes.Buffer
 	err := WriteBaseline(&file, run)
 	return file.Bytes(), err

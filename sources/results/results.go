@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
@@ -43,9 +44,9 @@ type Request struct {
 }
 
 // Read returns the local runs, with no baselines or series yet. An error is bad usage; a bad file is part of the history.
-func Read(ctx context.Context, request Request) (sources.History, sources.Status, error) {
+func Read(ctx context.Context, request Request) (evals.Results, sources.Status, error) {
 	if !request.Config.Enabled && len(request.Paths) == 0 {
-		return sources.History{}, sources.Status{State: sources.Disabled, Detail: "switched off in agent.yaml"}, nil
+		return evals.Results{}, sources.Status{State: sources.Disabled, Detail: "switched off in agent.yaml"}, nil
 	}
 	found, history, err := request.find()
 	if err != nil && len(request.Paths) > 0 {
@@ -58,7 +59,7 @@ func Read(ctx context.Context, request Request) (sources.History, sources.Status
 	return history, sources.Status{State: sources.OK, Detail: describe(history.Runs)}, ctx.Err()
 }
 
-func describe(runs []*sources.Run) string {
+func describe(runs []*evals.Run) string {
 	detail := text.Count(len(runs), "run")
 	if len(runs) > 0 && runs[len(runs)-1].TimeFrom != "" {
 		detail += "; the newest is dated by its " + runs[len(runs)-1].TimeFrom
@@ -73,7 +74,7 @@ func unusableFolder(err error) sources.Status {
 	}
 }
 
-func (r Request) read(ctx context.Context, found []*file) (runs []*sources.Run, unreadable []sources.UnreadableRun) {
+func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, unreadable []evals.UnreadableRun) {
 	hashes := make(map[*file]func() string, len(found))
 	for _, f := range found {
 		hashes[f] = sync.OnceValue(f.sha256)
@@ -102,7 +103,7 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*sources.Run, 
 }
 
 // find returns the files that may be runs, and what a history says of the results folder.
-func (r Request) find() (found []*file, history sources.History, err error) {
+func (r Request) find() (found []*file, history evals.Results, err error) {
 	folder, err := r.configuredFolder()
 	if len(r.Paths) == 0 {
 		if err == nil {
@@ -142,13 +143,13 @@ func (r Request) configuredFolder() (place, error) {
 }
 
 // ReadBaselines returns the runs committed in BaselineFolder of a workspace, on disk or at a revision.
-func ReadBaselines(ctx context.Context, tree *checkout.Tree, now time.Time) ([]*sources.Run, []sources.UnreadableRun) {
+func ReadBaselines(ctx context.Context, tree *checkout.Tree, now time.Time) ([]*evals.Run, []evals.UnreadableRun) {
 	own, folders, err := place{tree.FS, BaselineFolder, BaselineFolder, tree.FS}.list()
 	if err != nil && !files.Absent(err) {
 		folder := file{place: place{name: BaselineFolder, shown: BaselineFolder}, err: err}
 		problem := folder.unreadable()
 		problem.IsBaseline = true
-		return nil, []sources.UnreadableRun{problem}
+		return nil, []evals.UnreadableRun{problem}
 	}
 	misplaced := slices.DeleteFunc(folders, func(p place) bool { return p.base() != runFile })
 	found := candidates(append(own, misplaced...), "")
@@ -159,8 +160,8 @@ func ReadBaselines(ctx context.Context, tree *checkout.Tree, now time.Time) ([]*
 	}
 	all := readHeads(ctx, tree, found, now)
 	readFully(all, nil)
-	var runs []*sources.Run
-	var unreadable []sources.UnreadableRun
+	var runs []*evals.Run
+	var unreadable []evals.UnreadableRun
 	for _, f := range slices.Backward(all) {
 		if f.err == nil {
 			runs = append(runs, f.labelled()...)

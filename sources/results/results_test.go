@@ -13,11 +13,12 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 )
 
 // outcome lists the runs by id, then the unreadable files, with "!" before those that may be the newest.
-func outcome(history sources.History) (list []string) {
+func outcome(history evals.Results) (list []string) {
 	for _, run := range history.Runs {
 		list = append(list, run.ID)
 	}
@@ -131,7 +132,7 @@ func TestALargeFileReadsLikeASmallOne(t *testing.T) {
 	}
 	run := parseOne(t, content)
 	same(t, scores, run.Rows.Scores["coherence"].Values)
-	same(t, map[int]string{0: "Question 0?", 5999: "Question 5999?"}, maps.Collect(run.Inputs([]int{0, 5999})))
+	same(t, map[int]evals.Detail{0: {Input: "Question 0?"}, 5999: {Input: "Question 5999?"}}, maps.Collect(run.Details([]int{0, 5999})))
 
 	broken := read(t, workspace(t, tree{fileOf(1): strings.Replace(content, `"summary"`, "?", 1)})).Unreadable
 	same(t, strings.Count(content, "\n"), broken[0].At.Line)

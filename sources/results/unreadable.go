@@ -6,19 +6,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/series"
 )
 
 // unreadableRuns reports the broken files that are in the window, or may be. The runs are oldest first.
-func unreadableRuns(newestFirst, inWindow []*file, runs []*sources.Run, lookback int) (problems []sources.UnreadableRun) {
+func unreadableRuns(newestFirst, inWindow []*file, runs []*evals.Run, lookback int) (problems []evals.UnreadableRun) {
 	broken := only(newestFirst, func(f *file) bool { return f.err != nil })
 	if len(broken) == 0 {
 		return nil
 	}
-	all := series.Group(sources.History{Runs: runs})
+	all := evals.Group(evals.Results{Runs: runs})
 	for _, f := range slices.Backward(broken) {
 		problem := f.unreadable()
 		problem.MayBeNewest = len(runs) == 0 || f.mayBeNewest(all, runs[len(runs)-1].Time)
@@ -30,24 +30,24 @@ func unreadableRuns(newestFirst, inWindow []*file, runs []*sources.Run, lookback
 }
 
 // mayBeNewest reports whether a broken file might hold a run that should have been judged.
-func (f *file) mayBeNewest(all []*sources.Series, newest time.Time) bool {
+func (f *file) mayBeNewest(all []*evals.Series, newest time.Time) bool {
 	switch {
 	case f.placed:
-		return newest.Sub(f.time) <= series.JudgedWithin && !slices.ContainsFunc(all, func(s *sources.Series) bool {
-			return series.Key(s.Newest()) == series.Key(f.runs[0]) && s.Newest().Time.After(f.time)
+		return newest.Sub(f.time) <= evals.RetiredAfter && !slices.ContainsFunc(all, func(s *evals.Series) bool {
+			return evals.Key(s.Newest()) == evals.Key(f.runs[0]) && s.Newest().Time.After(f.time)
 		})
 	case f.isLatest && f.timeFrom != "", f.isNamed && f.timeFrom == fromModified: // nothing shows that it is stale
 		return true
 	case errors.Is(f.err, errNotRun) && !f.mustBeRun() && f.timeFrom != fromName: // sound JSON that was put there by mistake
 		return false
 	}
-	return slices.ContainsFunc(all, func(s *sources.Series) bool { return s.Judged && !f.latestPossible().Before(s.Newest().Time) })
+	return slices.ContainsFunc(all, func(s *evals.Series) bool { return s.Current && !f.latestPossible().Before(s.Newest().Time) })
 }
 
 // mayBeInWindow is for a file that could belong to any series that is still being run.
-func (f *file) mayBeInWindow(all []*sources.Series, lookback int) bool {
-	return slices.ContainsFunc(all, func(s *sources.Series) bool {
-		return s.Judged && (len(s.Runs) < lookback || !f.time.Before(s.Runs[len(s.Runs)-lookback].Time))
+func (f *file) mayBeInWindow(all []*evals.Series, lookback int) bool {
+	return slices.ContainsFunc(all, func(s *evals.Series) bool {
+		return s.Current && (len(s.Runs) < lookback || !f.time.Before(s.Runs[len(s.Runs)-lookback].Time))
 	})
 }
 
@@ -59,7 +59,7 @@ func (f *file) latestPossible() time.Time {
 	return f.time
 }
 
-func (f *file) unreadable() sources.UnreadableRun {
+func (f *file) unreadable() evals.UnreadableRun {
 	reason := strings.TrimPrefix(f.err.Error(), f.name+": ")
 	switch {
 	case files.Absent(f.err):
@@ -67,5 +67,5 @@ func (f *file) unreadable() sources.UnreadableRun {
 	case f.format == nil && errors.Is(f.err, jsonscan.ErrInvalid):
 		reason += "; expected " + knownFormats
 	}
-	return sources.UnreadableRun{At: sources.Location{File: f.shown, Line: f.line}, Reason: reason}
+	return evals.UnreadableRun{At: sources.Location{File: f.shown, Line: f.line}, Reason: reason}
 }

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
-	"github.com/agentops/agentops/sources/series"
 )
 
 const day = 24 * time.Hour
@@ -66,7 +66,7 @@ func window(newestFirst []*file, lookback int) []*file {
 			return false
 		}
 		for _, run := range f.runs {
-			key := series.Key(run)
+			key := evals.Key(run)
 			inside = inside || run.Dataset == "" || counts[key] < lookback
 			if f.err == nil && (f.whole || !f.isLatest) { // a latest/ that is yet to be read is most likely a copy
 				counts[key]++
@@ -107,7 +107,7 @@ func readFully(wanted, all []*file) bool {
 
 // mayBeJudged returns the files that hold, or may hold, the newest run of a series that is still being run.
 func mayBeJudged(newestFirst []*file) []*file {
-	return only(window(newestFirst, 1), func(f *file) bool { return newestFirst[0].time.Sub(f.time) <= series.JudgedWithin })
+	return only(window(newestFirst, 1), func(f *file) bool { return newestFirst[0].time.Sub(f.time) <= evals.RetiredAfter })
 }
 
 func only(all []*file, keep func(*file) bool) (kept []*file) {

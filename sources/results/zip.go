@@ -13,7 +13,7 @@ import (
 )
 
 // readZip reads an Inspect AI .eval file. One with no header is still being written, and has only its journal.
-func (f *file) readZip(content *io.SectionReader, headOnly bool) error {
+func (f *file) readZip(content *io.SectionReader, d *document) error {
 	members, err := zipMembers(content)
 	if err != nil {
 		return err
@@ -23,10 +23,8 @@ func (f *file) readZip(content *io.SectionReader, headOnly bool) error {
 		return errNotRun
 	}
 	f.format = &inspect
-	d := &document{headOnly: headOnly}
 	if rows := members["summaries.json"]; rows != nil {
 		d.rowsApart = func(scan func(*jsonscan.Scanner) error) error { return scanMember(rows, scan) }
-		d.again = f.zipped(rows.Name)
 	}
 	return scanMember(log, func(s *jsonscan.Scanner) error {
 		d.Scanner = s
@@ -59,16 +57,4 @@ func scanMember(member *zip.File, scan func(*jsonscan.Scanner) error) error {
 	}
 	defer text.Close()
 	return scan(jsonscan.New(text))
-}
-
-func (f *file) zipped(name string) source {
-	return func(scan func(*jsonscan.Scanner) error) error {
-		return f.open(func(content *io.SectionReader) error {
-			members, err := zipMembers(content)
-			if members[name] == nil {
-				return cmp.Or(err, errNotRun)
-			}
-			return scanMember(members[name], scan)
-		})
-	}
 }

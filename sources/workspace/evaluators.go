@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -35,7 +36,7 @@ func Evaluators(fsys fs.FS, project sources.Project) sources.Read[[]string] {
 		}
 	}
 	bounded := func(metric string) bool {
-		return slices.ContainsFunc(project.Thresholds, func(t sources.Threshold) bool { return t.Metric == metric })
+		return slices.ContainsFunc(project.Thresholds, func(t evals.Threshold) bool { return t.Metric == metric })
 	}
 	isModel := project.Agent.Kind == "model_direct"
 	pick(true, "Coherence", "Fluency")

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -78,29 +79,29 @@ func (c config) at(key string) sources.Location {
 
 func (c config) project() sources.Project {
 	project := sources.Project{
-		Present: c.present, Empty: c.empty, Agent: sources.ParseTarget(c.Agent), AgentAt: c.at("agent"),
+		Present: c.present, Empty: c.empty, Agent: evals.ParseTarget(c.Agent), AgentAt: c.at("agent"),
 		Dataset: slashPath(c.Dataset), DatasetKind: c.DatasetKind, PromptFile: slashPath(c.PromptFile),
 		Evaluators: evaluatorNames(&c.Evaluators), Rubrics: c.Rubrics, Observability: c.Observability,
 	}
 	for _, metric := range slices.Sorted(maps.Keys(c.Thresholds)) {
 		if bound := c.Thresholds[metric]; bound.operator != "" {
 			project.Thresholds = append(project.Thresholds,
-				sources.Threshold{Metric: metric, Operator: bound.operator, Value: bound.value, At: c.at("thresholds." + metric)})
+				evals.Threshold{Metric: metric, Operator: bound.operator, Value: bound.value, At: c.at("thresholds." + metric)})
 		}
 	}
 	return project
 }
 
 // evaluatedAgent falls back on run.yaml, which named the agent before there was an agentops.yaml.
-func evaluatedAgent(fsys fs.FS, project sources.Project) sources.Read[sources.Target] {
+func evaluatedAgent(fsys fs.FS, project sources.Project) sources.Read[evals.Target] {
 	if project.Agent.Raw != "" {
-		return sources.Read[sources.Target]{Value: project.Agent}
+		return sources.Read[evals.Target]{Value: project.Agent}
 	}
 	run, err := readYAML(fsys, ".agentops/run.yaml")
 	if files.Absent(err) {
 		run, err = readYAML(fsys, "run.yaml")
 	}
-	return sources.Read[sources.Target]{Value: sources.ParseTarget(yamldoc.Text(yamldoc.Get(run, "target", "endpoint", "agent_id"))), Unread: reason(err)}
+	return sources.Read[evals.Target]{Value: evals.ParseTarget(yamldoc.Text(yamldoc.Get(run, "target", "endpoint", "agent_id"))), Unread: reason(err)}
 }
 
 type threshold struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -133,6 +134,6 @@ func readIdentity(request Request, config config) sources.Identity {
 		identity.AgentID = cmp.Or(identity.AgentID, strings.TrimSpace(record.AppID))
 		identity.DisplayName = cmp.Or(identity.DisplayName, strings.TrimSpace(record.DisplayName))
 	}
-	identity.DisplayName = cmp.Or(identity.DisplayName, sources.ParseTarget(config.Agent).Name, request.Tree.Name)
+	identity.DisplayName = cmp.Or(identity.DisplayName, evals.ParseTarget(config.Agent).Name, request.Tree.Name)
 	return identity
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources"
@@ -48,9 +49,9 @@ identity: {a_key_of_a_later_runner: [1]}
 `, "\n", "\r\n")).Project
 	at := func(line int) sources.Location { return sources.Location{File: ProjectFile, Line: line} }
 	want := sources.Project{
-		Present: true, Agent: sources.Target{Kind: "foundry_prompt", Raw: "support:3", Name: "support", Version: "3"}, AgentAt: at(1),
+		Present: true, Agent: evals.Target{Kind: "foundry_prompt", Raw: "support:3", Name: "support", Version: "3"}, AgentAt: at(1),
 		Dataset: "data/smoke.jsonl",
-		Thresholds: []sources.Threshold{
+		Thresholds: []evals.Threshold{
 			{Metric: "a", Operator: ">=", Value: 3.5, At: at(4)}, {Metric: "b", Operator: ">=", Value: 4, At: at(5)},
 			{Metric: "c", Operator: "<=", Value: 30, At: at(6)}, {Metric: "d", Operator: "==", Value: 1, At: at(7)},
 		},
@@ -83,7 +84,7 @@ func TestAgentKinds(t *testing.T) {
 		"https://a.azurewebsites.net/chat": "foundry_hosted  ",
 		"HTTP://localhost:8080/chat":       "http_json  ",
 	} {
-		if got := sources.ParseTarget(raw); got.Kind+" "+got.Name+" "+got.Version != want {
+		if got := evals.ParseTarget(raw); got.Kind+" "+got.Name+" "+got.Version != want {
 			t.Errorf("%s gives %+v, want %s", raw, got, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace/gitfiles"
@@ -22,7 +23,7 @@ type Request struct {
 	Tree       *checkout.Tree
 	Ignore     *gitfiles.Ignore
 	Detectors  []string // empty means all
-	Agent      sources.Read[sources.Target]
+	Agent      sources.Read[evals.Target]
 	Datasets   sources.Read[[]string] // file names
 	Evaluators func() sources.Read[[]string]
 }

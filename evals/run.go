@@ -1,0 +1,78 @@
+package evals
+
+import (
+	"time"
+)
+
+// Verdict is a run's own result.
+type Verdict int
+
+// The verdicts. SomeRowsFailed is derived, for a runner that stores no verdict.
+const (
+	VerdictUnknown Verdict = iota
+	VerdictPassed
+	VerdictSomeRowsFailed
+	VerdictFailed
+)
+
+// Run is one eval of one agent on one dataset, whichever runner wrote it.
+type Run struct {
+	ID        string
+	File      string // a slash path from the workspace; empty for a cloud run
+	SHA256    string // of File; set for the runs that may be judged
+	Runner    string // such as agentops-local, agentops-cloud, promptfoo
+	Time      time.Time
+	TimeFrom  string // where Time came from, if not from inside the run
+	StartedAt string // as the runner wrote it
+	Target    Target
+	Dataset   string // the dataset's name with no folder; empty if the run names none
+	Verdict   Verdict
+	// VerdictFromRows says that the runner gave no verdict, so that it comes from the share of rows that passed.
+	VerdictFromRows bool
+	Unfinished      string // the runner's word that the run did not finish
+
+	ItemsTotal, ItemsPassed int
+
+	// Metrics has the aggregates by name, prefixes such as "builtin." stripped. One that is not a number is left out.
+	Metrics       map[string]float64
+	LowerIsBetter map[string]bool // directions that the file itself shows
+	Thresholds    []Threshold
+	Comparison    map[string]float64 // the baseline values that the runner stored; nil if none
+	ComparedWith  string             // the file that those came from, as a slash path
+	Rows          Rows
+
+	CloudEvaluation, AzdEvaluation *Evaluation
+
+	// Parts are the files that a pooled run was made of, without their rows. A run of one file has none.
+	Parts []*Run
+	// Attempts is how often the eval was executed for this run, and 0 means once.
+	Attempts int
+	Setup    Setup
+	Stamp    Stamp
+
+	details DetailReader
+}
+
+// Setup is what a run's file says of how the agent and its evaluator were set up. Any of it may be empty.
+type Setup struct {
+	Model          string `json:"model,omitempty"`
+	Prompt         string `json:"prompt,omitempty"` // may hold a secret
+	EvaluatorModel string `json:"evaluator_model,omitempty"`
+}
+
+// Stamp says which code a run evaluated. Either part may be empty.
+type Stamp struct {
+	Commit     string `json:"commit,omitempty"`
+	CodeDigest string `json:"code_digest,omitempty"`
+}
+
+// Evaluation is what a run records of its twin in Foundry.
+type Evaluation struct {
+	Mode           string `json:"mode,omitempty"`
+	EvaluationName string `json:"evaluation_name,omitempty"`
+	RecipePath     string `json:"recipe_path,omitempty"`
+	EvalID         string `json:"eval_id,omitempty"`
+	RunID          string `json:"run_id,omitempty"`
+	Status         string `json:"status,omitempty"`
+	ReportURL      string `json:"report_url,omitempty"`
+}

@@ -1,0 +1,27 @@
+package evals
+
+import (
+	"math"
+	"strings"
+
+	"github.com/agentops/agentops/internal/text"
+)
+
+// Threshold is a bound on a metric's aggregate.
+type Threshold struct {
+	Metric   string
+	Operator string // >=, <=, >, < or ==
+	Value    float64
+	At       text.Location
+}
+
+// IsCeiling reports whether the metric must stay under the threshold.
+func (t Threshold) IsCeiling() bool { return strings.HasPrefix(t.Operator, "<") }
+
+// MetBy reports whether an aggregate satisfies the threshold. One that only rounding keeps off it sits on it.
+func (t Threshold) MetBy(value float64) bool {
+	if math.Abs(value-t.Value) < 1e-9 {
+		return strings.HasSuffix(t.Operator, "=")
+	}
+	return t.Operator != "==" && t.IsCeiling() == (value < t.Value)
+}
