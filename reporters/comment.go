@@ -5,8 +5,8 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	md "github.com/agentops/agentops/reporters/markdown"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -51,8 +51,8 @@ func mayNeedAcceptance(visit analyzer.Visit) bool {
 }
 
 func (c *comment) workspaces(visits []analyzer.Visit) {
-	c.Line("## AgentOps Doctor: %s", digest.Overall(visits))
-	visits = digest.WorstFirst(visits)
+	c.Line("## AgentOps Doctor: %s", summary.Overall(visits))
+	visits = summary.WorstFirst(visits)
 	for i, visit := range visits {
 		if c.Len() > commentBudget {
 			c.Line("%s did not fit here.", text.Count(len(visits)-i, "more workspace"))
@@ -69,28 +69,28 @@ func (c *comment) workspaces(visits []analyzer.Visit) {
 			if i == 0 || visits[i-1].Verdict() != analyzer.Pass {
 				c.Line("### Passed")
 			}
-			c.Item("- %s: %s. %s", name, verdictLabel(visit.Result), digest.Reason(visit.Result))
+			c.Item("- %s: %s. %s", name, verdictLabel(visit.Result), summary.Reason(visit.Result))
 		}
 	}
 }
 
 func (c *comment) workspace(visit analyzer.Visit) {
 	r := visit.Result
-	c.Line("%s", digest.Reason(r))
+	c.Line("%s", summary.Reason(r))
 	list(c, faults(visit), func(fault string) { c.Item("- %s", short(fault)) })
-	c.findings("**Blocking**", digest.Where(r.Findings, r.Gates), func(f analyzer.Finding) {
+	c.findings("**Blocking**", summary.Where(r.Findings, r.Gates), func(f analyzer.Finding) {
 		c.Item("  - %s", short(f.Summary))
 		c.Item("  - Next: %s", short(f.Recommendation))
 	})
 	isOld := func(f analyzer.Finding) bool { return f.Standing == analyzer.Existing }
-	others := digest.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) && !isOld(f) })
+	others := summary.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) && !isOld(f) })
 	c.findings("**Not blocking**", others, func(f analyzer.Finding) {
 		if f.Origin == rules.FromRuns { // how the agent did, and changes to the gate, are what a reviewer came for
 			c.Item("  - %s", short(f.Summary))
 		}
 	})
 	c.findings("**Waived**", r.Waived, func(f analyzer.Finding) {
-		c.Item("  - Until %s: %s", digest.Day(f.Waiver.Expires), short(f.Waiver.Reason))
+		c.Item("  - Until %s: %s", summary.Day(f.Waiver.Expires), short(f.Waiver.Reason))
 	})
 	var rest []string
 	count := func(n int, noun, what string) {
@@ -98,9 +98,9 @@ func (c *comment) workspace(visit analyzer.Visit) {
 			rest = append(rest, text.Count(n, noun)+what)
 		}
 	}
-	count(len(digest.Where(r.Findings, isOld)), "existing finding", "")
+	count(len(summary.Where(r.Findings, isOld)), "existing finding", "")
 	count(len(r.Excluded), "excluded finding", "")
-	count(digest.RuleCount(digest.NotChecked(r)), "rule", " not checked")
+	count(summary.RuleCount(summary.NotChecked(r)), "rule", " not checked")
 	if len(rest) > 0 {
 		c.Line("Also in the report: %s.", text.List(rest))
 	}
@@ -110,10 +110,10 @@ func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detai
 	if len(findings) > 0 {
 		c.Line("%s", heading)
 	}
-	list(c, digest.ByID(findings), func(group []analyzer.Finding) {
+	list(c, summary.ByID(findings), func(group []analyzer.Finding) {
 		f := group[0]
 		f.At.File = short(f.At.File)
-		title := digest.Located(short(withStanding(f.Title, f)), f.At)
+		title := summary.Located(short(withStanding(f.Title, f)), f.At)
 		c.Item("- %s %s: %s%s", severityIcon(f.Severity), md.Code(short(f.ID)), title, andMore(len(group)-1))
 		detail(f)
 	})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 // ComparisonFormats lists the ways to show two runs side by side.
@@ -42,7 +42,7 @@ func describeRun(run *evals.Run) string {
 	if gaps := run.Completeness().Gaps; len(gaps) > 0 {
 		rows += "; it " + text.List(gaps)
 	}
-	about := []string{evals.Versioned(run.Target), run.Dataset, digest.Clock(run.Time), rows}
+	about := []string{evals.Versioned(run.Target), run.Dataset, summary.Clock(run.Time), rows}
 	return fmt.Sprintf("%s (%s)", run.File, strings.Join(slices.DeleteFunc(about, func(s string) bool { return s == "" }), ", "))
 }
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/reporters/evidence"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentops/agentops/reporters/cockpit"
+	"github.com/agentops/agentops/cockpit"
 )
 
 // Format is one --format flag.

@@ -4,9 +4,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/version"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/rules"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -58,7 +58,7 @@ func renderJUnit(s subject) ([]byte, error) {
 			suite.Cases = append(suite.Cases, junitCase{Name: name, Class: "sources", Error: &junitMessage{Message: text.Line(fault)}})
 		}
 		if visit.Result != nil {
-			suite.Seconds = digest.Seconds(visit.Result.Duration)
+			suite.Seconds = summary.Seconds(visit.Result.Duration)
 			suite.Cases = append(suite.Cases, junitCases(visit)...)
 		}
 		for i, c := range suite.Cases {
@@ -97,7 +97,7 @@ func junitCases(visit analyzer.Visit) []junitCase {
 		cases = append(cases, c)
 	}
 	for _, f := range r.Waived {
-		cases = append(cases, junitFinding(visit, f).skip(fmt.Sprintf("waived until %s: %s", digest.Day(f.Waiver.Expires), f.Waiver.Reason)))
+		cases = append(cases, junitFinding(visit, f).skip(fmt.Sprintf("waived until %s: %s", summary.Day(f.Waiver.Expires), f.Waiver.Reason)))
 	}
 	for _, f := range r.Excluded {
 		cases = append(cases, junitFinding(visit, f).skip("excluded"))

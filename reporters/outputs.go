@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/reporters/evidence"
-	"github.com/agentops/agentops/reporters/history"
 )
 
 // Outputs says what to write and where. Paths are relative to the workspace.

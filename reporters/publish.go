@@ -11,11 +11,11 @@ import (
 	"syscall"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/evidence"
-	"github.com/agentops/agentops/reporters/history"
 )
 
 // Publish writes a workspace's files, then prints.

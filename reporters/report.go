@@ -6,8 +6,8 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	md "github.com/agentops/agentops/reporters/markdown"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -40,27 +40,27 @@ func severityLabel(s rules.Severity) md.Inline { return md.Format("%s %s", sever
 
 // verdictLabel shows the highest severity, unless findings may be missing.
 func verdictLabel(r *analyzer.Result) md.Inline {
-	switch worst := digest.Count(r.Findings).Max(); {
+	switch worst := summary.Count(r.Findings).Max(); {
 	case r.Verdict() == analyzer.Incomplete:
-		return md.Text(digest.Verdict(r))
+		return md.Text(summary.Verdict(r))
 	case worst != nil:
-		return md.Format("%s %s", severityIcon(*worst), digest.Verdict(r))
+		return md.Format("%s %s", severityIcon(*worst), summary.Verdict(r))
 	}
-	return md.Format("✅ %s", digest.Verdict(r))
+	return md.Format("✅ %s", summary.Verdict(r))
 }
 
 func (p *report) verdict() {
 	p.Line("# AgentOps Doctor Report")
-	p.Line("Generated: %s", digest.Clock(p.r.GeneratedAt))
+	p.Line("Generated: %s", summary.Clock(p.r.GeneratedAt))
 	p.Line("## Verdict: %s", verdictLabel(p.r))
-	p.Line("%s", digest.Reason(p.r))
-	for _, source := range digest.FailedSources(p.r) {
+	p.Line("%s", summary.Reason(p.r))
+	for _, source := range summary.FailedSources(p.r) {
 		p.Item("- %s (%s): %s", md.Code(string(source.Name)), source.Status, source.Explanation())
 	}
-	for _, group := range digest.ByID(digest.Where(p.r.Findings, p.r.Gates)) {
+	for _, group := range summary.ByID(summary.Where(p.r.Findings, p.r.Gates)) {
 		p.Item("- %s %s: %s%s", severityIcon(group[0].Severity), md.Code(group[0].ID), group[0].Title, andMore(len(group)-1))
 	}
-	if n := digest.RuleCount(digest.NotChecked(p.r)); n > 0 {
+	if n := summary.RuleCount(summary.NotChecked(p.r)); n > 0 {
 		p.Line("Not checked: %s, listed with the reasons under Rules.", text.Count(n, "rule"))
 	}
 	if base := p.r.Signals.Gate.Base; base != nil {
@@ -76,7 +76,7 @@ func andMore(n int) md.Inline {
 }
 
 func (p *report) summary() {
-	counts := digest.Count(p.r.Findings)
+	counts := summary.Count(p.r.Findings)
 	p.Line("## Summary")
 	p.Table("Severity", "Findings")
 	p.Row(severityLabel(rules.Critical), counts.Critical)
@@ -95,7 +95,7 @@ func (p *report) summary() {
 func (p *report) sources() {
 	p.Line("## Sources")
 	p.Table("Source", "Status", "Detail", "Time")
-	for _, source := range digest.Sources(p.r) {
+	for _, source := range summary.Sources(p.r) {
 		p.Row(md.Code(string(source.Name)), source.Status, source.Explanation(), text.Number(source.Seconds*1000)+" ms")
 	}
 }
@@ -106,14 +106,14 @@ func (p *report) setAside() {
 		p.Table("Severity", "ID", "Finding", "Reason", "Expires")
 	}
 	for _, f := range p.r.Waived {
-		p.Row(severityLabel(f.Severity), md.Code(f.ID), digest.Located(f.Summary, f.At), f.Waiver.Reason, digest.Day(f.Waiver.Expires))
+		p.Row(severityLabel(f.Severity), md.Code(f.ID), summary.Located(f.Summary, f.At), f.Waiver.Reason, summary.Day(f.Waiver.Expires))
 	}
 	if len(p.r.Exclusions) > 0 {
 		p.Line("## Excluded")
 		p.Line("Excluded by flag or config: %s.", md.Codes(p.r.Exclusions))
 	}
-	for _, group := range digest.ByID(p.r.Excluded) {
-		p.Item("- %s %s: %s%s", severityLabel(group[0].Severity), md.Code(group[0].ID), digest.Located(group[0].Title, group[0].At), andMore(len(group)-1))
+	for _, group := range summary.ByID(p.r.Excluded) {
+		p.Item("- %s %s: %s%s", severityLabel(group[0].Severity), md.Code(group[0].ID), summary.Located(group[0].Title, group[0].At), andMore(len(group)-1))
 	}
 }
 
@@ -130,7 +130,7 @@ func (p *report) runs() {
 		evals.VerdictSomeRowsFailed: "some rows failed", evals.VerdictFailed: "no",
 	}
 	for _, run := range runs[max(0, len(runs)-most):] {
-		p.Row(md.Code(run.ID), digest.Clock(run.Time), md.Format("%d/%d", run.ItemsPassed, run.ItemsTotal),
+		p.Row(md.Code(run.ID), summary.Clock(run.Time), md.Format("%d/%d", run.ItemsPassed, run.ItemsTotal),
 			passed[run.Verdict], md.Code(run.Target.Raw), md.Code(run.Dataset))
 	}
 }
@@ -145,8 +145,8 @@ func (p *report) outcomes() {
 	p.Line("## Rules")
 	p.Line("%d fired, %d passed, %d not applicable, %d not checked.", len(ended[rules.Fired]), len(ended[rules.Passed]),
 		len(ended[rules.NotApplicable]), len(ended[rules.NotChecked]))
-	digest.WriteGaps(&p.Document, "### Not checked", digest.NotChecked(p.r))
-	digest.WriteGaps(&p.Document, "### Not applicable", digest.NotApplicable(p.r))
+	summary.WriteGaps(&p.Document, "### Not checked", summary.NotChecked(p.r))
+	summary.WriteGaps(&p.Document, "### Not applicable", summary.NotApplicable(p.r))
 	p.ids("### Fired", ended[rules.Fired])
 	p.ids("### Passed", ended[rules.Passed])
 }

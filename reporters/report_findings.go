@@ -6,15 +6,15 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	md "github.com/agentops/agentops/reporters/markdown"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
 const securityGuidance = "https://learn.microsoft.com/azure/well-architected/ai/security"
 
 func (p *report) in(category rules.Category) []analyzer.Finding {
-	return digest.Where(p.r.Findings, func(f analyzer.Finding) bool { return f.Category == category })
+	return summary.Where(p.r.Findings, func(f analyzer.Finding) bool { return f.Category == category })
 }
 
 func (p *report) findings() error {
@@ -23,7 +23,7 @@ func (p *report) findings() error {
 		p.Line("None.")
 	}
 	for _, category := range rules.Categories() {
-		groups := digest.ByID(p.in(category))
+		groups := summary.ByID(p.in(category))
 		if len(groups) == 0 {
 			continue
 		}
@@ -86,7 +86,7 @@ func (p *report) place(f analyzer.Finding) {
 	if f.At.File != "" {
 		p.Item("- **Location:** %s", md.Code(f.At.String()))
 	}
-	if standing := digest.Standing(f); standing != "" {
+	if standing := summary.Standing(f); standing != "" {
 		p.Item("- **Standing:** %s", standing)
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/evidence"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -57,7 +57,7 @@ func renderFaults(s subject) []byte {
 
 func (t *terminal) verdict(visit analyzer.Visit) {
 	r := visit.Result
-	t.line("Verdict: %s. %s", t.paint(digest.Verdict(r), color.Bold, verdictColor(r.Verdict())), digest.Reason(r))
+	t.line("Verdict: %s. %s", t.paint(summary.Verdict(r), color.Bold, verdictColor(r.Verdict())), summary.Reason(r))
 	for _, fault := range faults(visit) {
 		t.hanging("  ", fault)
 	}
@@ -65,8 +65,8 @@ func (t *terminal) verdict(visit analyzer.Visit) {
 
 // findings explains those that gate, gives the next step for the worst of the rest, and lists the others.
 func (t *terminal) findings(r *analyzer.Result) {
-	others := digest.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) })
-	groups := append(digest.ByID(digest.Where(r.Findings, r.Gates)), digest.ByID(others)...)
+	others := summary.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) })
+	groups := append(summary.ByID(summary.Where(r.Findings, r.Gates)), summary.ByID(others)...)
 	if len(groups) == 0 {
 		return
 	}
@@ -115,11 +115,11 @@ func (t *terminal) explain(r *analyzer.Result, group []analyzer.Finding) {
 }
 
 func (t *terminal) gaps(r *analyzer.Result) {
-	gaps := digest.NotChecked(r)
+	gaps := summary.NotChecked(r)
 	if len(gaps) == 0 {
 		return
 	}
-	t.line("\nNot checked: %s", text.Count(digest.RuleCount(gaps), "rule"))
+	t.line("\nNot checked: %s", text.Count(summary.RuleCount(gaps), "rule"))
 	shown := t.shown(len(gaps), listedGaps)
 	for _, gap := range gaps[:shown] {
 		t.hanging(fmt.Sprintf("  %8s  ", text.Count(len(gap.Rules), "rule")), gap.Reason)
@@ -133,7 +133,7 @@ func (t *terminal) gaps(r *analyzer.Result) {
 }
 
 func (t *terminal) totals(r *analyzer.Result) {
-	counts := digest.Count(r.Findings)
+	counts := summary.Count(r.Findings)
 	t.line("\nFindings: %s", counts)
 	if worst := counts.Max(); worst == nil {
 		t.line("Max severity: none")

@@ -9,22 +9,22 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/evidence"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 // workspaces gives a line to each workspace, and under it what keeps it from passing.
 func (t *terminal) workspaces(visits []analyzer.Visit) {
-	t.line("Verdict: %s\n", t.paint(digest.Overall(visits), color.Bold, verdictColor(analyzer.Worst(visits))))
-	for _, visit := range digest.WorstFirst(visits) {
+	t.line("Verdict: %s\n", t.paint(summary.Overall(visits), color.Bold, verdictColor(analyzer.Worst(visits))))
+	for _, visit := range summary.WorstFirst(visits) {
 		verdict := visit.Verdict()
-		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-10s", digest.Word(verdict)), verdictColor(verdict)),
+		t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-10s", summary.Word(verdict)), verdictColor(verdict)),
 			t.paint(visit.Path, color.Bold), t.paint(t.tally(visit), color.Faint))
 		const indent = "              "
 		for _, fault := range faults(visit) {
 			t.hanging(indent, fault)
 		}
-		groups := digest.ByID(digest.Where(findingsOf(visit), func(f analyzer.Finding) bool { return t.Verbose || visit.Result.Gates(f) }))
+		groups := summary.ByID(summary.Where(findingsOf(visit), func(f analyzer.Finding) bool { return t.Verbose || visit.Result.Gates(f) }))
 		shown := t.shown(len(groups), listedSubjects)
 		for _, group := range groups[:shown] {
 			f := group[0]
@@ -45,8 +45,8 @@ func (t *terminal) tally(visit analyzer.Visit) string {
 	if visit.Err != nil {
 		return ""
 	}
-	parts := []string{"findings: " + digest.Count(r.Findings).String()}
-	if n := digest.RuleCount(digest.NotChecked(r)); n > 0 {
+	parts := []string{"findings: " + summary.Count(r.Findings).String()}
+	if n := summary.RuleCount(summary.NotChecked(r)); n > 0 {
 		parts = append(parts, "not checked: "+text.Count(n, "rule"))
 	}
 	if t.Evidence != "" {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 // subject is what a format describes: one workspace, or all those that --recursive found.
@@ -45,7 +45,7 @@ func faults(visit analyzer.Visit) []string {
 		list = append(list, visit.Err.Error())
 	}
 	if visit.Result != nil {
-		for _, source := range digest.FailedSources(visit.Result) {
+		for _, source := range summary.FailedSources(visit.Result) {
 			list = append(list, fmt.Sprintf("%s (%s): %s", source.Name, source.Status, source.Explanation()))
 		}
 	}
@@ -67,7 +67,7 @@ func inRepository(visit analyzer.Visit, file string) string {
 
 // withStanding adds why a finding does not gate, if it does not.
 func withStanding(s string, f analyzer.Finding) string {
-	if standing := digest.Standing(f); standing != "" {
+	if standing := summary.Standing(f); standing != "" {
 		return s + " (" + standing + ")"
 	}
 	return s
@@ -75,7 +75,7 @@ func withStanding(s string, f analyzer.Finding) string {
 
 // message is all that a finding says, apart from its advice.
 func message(f analyzer.Finding) string {
-	return digest.Sentence(withStanding(f.Title, f)) + " " + f.Summary
+	return summary.Sentence(withStanding(f.Title, f)) + " " + f.Summary
 }
 
 // isInherited reports whether a finding is not the doing of the pull request that is being judged.

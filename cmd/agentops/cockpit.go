@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentops/agentops/reporters/cockpit"
+	"github.com/agentops/agentops/cockpit"
 )
 
 func cockpitCommand() *cobra.Command {

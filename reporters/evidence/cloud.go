@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -70,9 +70,9 @@ func (b *builder) unread(c Check, id sources.ID, wiringRule string) Check {
 	case sources.Disabled:
 		return c.is(Unknown, fmt.Sprintf("The project has switched off %s.", id))
 	case sources.Failed:
-		return c.is(Blocked, fmt.Sprintf("Reading %s failed: %s", id, digest.Sentence(status.Detail)))
+		return c.is(Blocked, fmt.Sprintf("Reading %s failed: %s", id, summary.Sentence(status.Detail)))
 	default:
-		return b.warn(c, wiringRule, fmt.Sprintf("Doctor skipped %s: %s", id, digest.Sentence(status.Detail)))
+		return b.warn(c, wiringRule, fmt.Sprintf("Doctor skipped %s: %s", id, summary.Sentence(status.Detail)))
 	}
 }
 
@@ -102,7 +102,7 @@ func (b *builder) foundry() Check {
 	case !project.HasEvaluations:
 		return c.is(Unknown, "Foundry offers no evaluations in this cloud.")
 	case unread != "":
-		return b.warn(c, rule, "Doctor cannot tell whether Foundry evaluates every agent: "+digest.Sentence(unread))
+		return b.warn(c, rule, "Doctor cannot tell whether Foundry evaluates every agent: "+summary.Sentence(unread))
 	case f.EnabledRules > 0:
 		return c.is(Ready, fmt.Sprintf("Foundry evaluates production, with %s.", text.Count(f.EnabledRules, "enabled rule")))
 	case f.Agents == 0:

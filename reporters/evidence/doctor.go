@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -17,13 +17,13 @@ type Doctor struct {
 	Status      string          `json:"status"` // always ok; Verdict says whether the analysis was complete
 	Total       int             `json:"findings_total"`
 	MaxSeverity *rules.Severity `json:"max_severity"`
-	Counts      digest.Counts   `json:"counts"`
+	Counts      summary.Counts  `json:"counts"`
 	TopFindings []Finding       `json:"top_findings"`
 
 	Verdict      analyzer.Verdict   `json:"verdict"`
 	Base         *sources.Base      `json:"base,omitempty"`
-	Sources      []digest.Source    `json:"sources"`
-	NotChecked   []digest.Gap       `json:"not_checked"`
+	Sources      []summary.Source   `json:"sources"`
+	NotChecked   []summary.Gap      `json:"not_checked"`
 	Exclusions   []string           `json:"exclusions"`
 	Excluded     []Finding          `json:"excluded"`
 	Waivers      []WaivedFinding    `json:"waivers"`
@@ -53,10 +53,10 @@ func named(f analyzer.Finding) Finding { return Finding{f.ID, f.Severity, f.Titl
 
 func (b *builder) doctor() Check {
 	const top = 10
-	r, counts := b.r, digest.Count(b.r.Findings)
+	r, counts := b.r, summary.Count(b.r.Findings)
 	b.Doctor = Doctor{
 		Status: "ok", Total: len(r.Findings), MaxSeverity: counts.Max(), Counts: counts,
-		Verdict: r.Verdict(), Base: r.Signals.Gate.Base, Sources: digest.Sources(r), NotChecked: digest.NotChecked(r),
+		Verdict: r.Verdict(), Base: r.Signals.Gate.Base, Sources: summary.Sources(r), NotChecked: summary.NotChecked(r),
 		Exclusions: r.Exclusions, GuardLogHead: r.Signals.Guard.LogHead, Provenance: r.Provenance,
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), top)] {
@@ -66,7 +66,7 @@ func (b *builder) doctor() Check {
 		b.Doctor.Excluded = append(b.Doctor.Excluded, named(f))
 	}
 	for _, f := range r.Waived {
-		b.Doctor.Waivers = append(b.Doctor.Waivers, WaivedFinding{named(f), f.Subject, f.Waiver.Reason, digest.Day(f.Waiver.Expires)})
+		b.Doctor.Waivers = append(b.Doctor.Waivers, WaivedFinding{named(f), f.Subject, f.Waiver.Reason, summary.Day(f.Waiver.Expires)})
 	}
 
 	c := check("Doctor readiness", &b.Doctor)
@@ -82,16 +82,16 @@ func (b *builder) doctor() Check {
 
 // doctorsReasons weighs findings whatever the floor and their standing: a release ships old debt too.
 func doctorsReasons(r *analyzer.Result) (blockers, warnings []string) {
-	for _, source := range digest.FailedSources(r) {
+	for _, source := range summary.FailedSources(r) {
 		blockers = append(blockers, fmt.Sprintf("The analysis is incomplete: %s could not be read.", source.Name))
 	}
-	if critical := digest.Where(r.Findings, isCritical); len(critical) > 0 {
+	if critical := summary.Where(r.Findings, isCritical); len(critical) > 0 {
 		blockers = append(blockers, "Doctor has "+describe(critical, "critical finding"))
 	}
-	if hidden := digest.Where(slices.Concat(r.Waived, r.Excluded), isCritical); len(hidden) > 0 {
+	if hidden := summary.Where(slices.Concat(r.Waived, r.Excluded), isCritical); len(hidden) > 0 {
 		warnings = append(warnings, "A waiver or an exclusion sets aside "+describe(hidden, "critical finding"))
 	}
-	if found := digest.Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity == rules.Warning }); len(found) > 0 {
+	if found := summary.Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity == rules.Warning }); len(found) > 0 {
 		warnings = append(warnings, "Doctor has "+describe(found, "warning"))
 	}
 	if r.Options.Offline {
@@ -103,7 +103,7 @@ func doctorsReasons(r *analyzer.Result) (blockers, warnings []string) {
 // describe counts findings and names their ids, a critical one's with its title.
 func describe(findings []analyzer.Finding, noun string) string {
 	var names []string
-	for _, group := range digest.ByID(findings) {
+	for _, group := range summary.ByID(findings) {
 		name := group[0].ID
 		if isCritical(group[0]) {
 			name += " (" + group[0].Title + ")"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -69,7 +69,7 @@ func (b *builder) latestEval() Check {
 	case i >= 0:
 		run := history.Unreadable[i]
 		b.LatestEval = noEval{Status: sources.FileInvalid, Path: b.absolute(run.At.File), Error: run.Reason}
-		c = c.is(Blocked, fmt.Sprintf("%s may be the newest run, and cannot be read: %s", run.At.File, digest.Sentence(run.Reason)))
+		c = c.is(Blocked, fmt.Sprintf("%s may be the newest run, and cannot be read: %s", run.At.File, summary.Sentence(run.Reason)))
 	case len(judged) > 0:
 		worst := b.worst(judged)
 		b.LatestEval, c = b.scoredEval(worst.Newest(), worst.failed), c.is(worst.status, worst.summary)
@@ -83,7 +83,7 @@ func (b *builder) latestEval() Check {
 		b.LatestEval = noEval{Status: sources.FileMissing, Path: b.absolute(path.Join(b.r.Config.Sources.Results.Path, "latest", "results.json"))}
 		c = c.is(Blocked, "There is no eval run, so nothing shows that the agent works. Run the eval, then Doctor.")
 		if unread := b.r.Signals.Cloud.RunsUnread; unread != "" {
-			c.Summary = "There is no local eval run, and Doctor cannot tell whether Foundry has one: " + digest.Sentence(unread)
+			c.Summary = "There is no local eval run, and Doctor cannot tell whether Foundry has one: " + summary.Sentence(unread)
 		}
 		if b.r.Signals.Status[sources.ResultsID].State == sources.Disabled {
 			c = c.is(Unknown, "The project has switched off results_history.")
@@ -121,7 +121,7 @@ type judgedSeries struct {
 func (b *builder) worst(all []*evals.Series) judgedSeries {
 	// With --base-ref, a run can pass its own thresholds and still fail the base's.
 	failed := map[string]bool{}
-	for _, f := range digest.Where(b.found("opex.release.latest_eval_failed"), isCritical) {
+	for _, f := range summary.Where(b.found("opex.release.latest_eval_failed"), isCritical) {
 		failed[f.Subject] = true
 	}
 	judged := make([]judgedSeries, len(all))
@@ -218,7 +218,7 @@ func (b *builder) baseline() Check {
 		return b.warn(c, "opex.release.no_baseline",
 			"No baseline is committed for "+text.List(lacking)+", so a slow slide would go unseen. 'agentops baseline accept' writes one.")
 	case len(history.Current()) > 0 && unread != "":
-		return b.warn(c, "regression", "Doctor could not look for regressions: "+digest.Sentence(unread))
+		return b.warn(c, "regression", "Doctor could not look for regressions: "+summary.Sentence(unread))
 	case len(history.Current()) > 0:
 		return c.is(Ready, "Every judged run was compared with a fixed baseline.")
 	case len(history.Baselines) > 0:

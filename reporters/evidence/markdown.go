@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	md "github.com/agentops/agentops/reporters/markdown"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 // Markdown is evidence.md. It opens with the decision and its reasons.
@@ -17,7 +17,7 @@ func (p *Pack) Markdown() []byte {
 	var d md.Document
 	d.Line("# AgentOps Release Evidence")
 	d.Line("**Production readiness:** %s", p.Status.label())
-	d.Item("- **Generated:** %s", digest.Clock(p.GeneratedAt.Time))
+	d.Item("- **Generated:** %s", summary.Clock(p.GeneratedAt.Time))
 	d.Item("- **Workspace:** %s", md.Code(p.Workspace))
 	if p.Target != nil {
 		d.Item("- **Target:** %s", md.Code(*p.Target))
@@ -45,14 +45,14 @@ func (p *Pack) Markdown() []byte {
 	for _, link := range p.Links {
 		d.Item("- %s", md.Link(link.Label, link.URL))
 	}
-	digest.WriteGaps(&d, "## Not checked", p.Doctor.NotChecked)
+	summary.WriteGaps(&d, "## Not checked", p.Doctor.NotChecked)
 	p.Doctor.provenance(&d)
 	return d.Bytes()
 }
 
 func (e scoredEval) describe() string {
 	const most = 12
-	parts := []string{text.Count(e.ItemsTotal, "row") + " at " + digest.Clock(e.time)}
+	parts := []string{text.Count(e.ItemsTotal, "row") + " at " + summary.Clock(e.time)}
 	for _, metric := range slices.Sorted(maps.Keys(e.Metrics))[:min(len(e.Metrics), most)] {
 		parts = append(parts, metric+" "+text.Number(e.Metrics[metric]))
 	}
@@ -74,7 +74,7 @@ func (doctor *Doctor) findings(d *md.Document) {
 	d.Line("## Doctor finding summary")
 	d.Line("Findings: %s", doctor.Counts)
 	for i, f := range doctor.TopFindings {
-		d.Item("%d. **%s** (%s) %s: %s", i+1, f.Severity, strings.ReplaceAll(string(f.Category), "_", " "), md.Code(f.ID), digest.Located(f.Title, f.at))
+		d.Item("%d. **%s** (%s) %s: %s", i+1, f.Severity, strings.ReplaceAll(string(f.Category), "_", " "), md.Code(f.ID), summary.Located(f.Title, f.at))
 	}
 	if more := doctor.Total - len(doctor.TopFindings); more > 0 {
 		d.Line("The report has %d more.", more)
@@ -91,7 +91,7 @@ func (doctor *Doctor) findings(d *md.Document) {
 		d.Line("Excluded by flag or config: %s.", md.Codes(doctor.Exclusions))
 	}
 	for _, f := range doctor.Excluded {
-		d.Item("- **%s** %s: %s", f.Severity, md.Code(f.ID), digest.Located(f.Title, f.at))
+		d.Item("- **%s** %s: %s", f.Severity, md.Code(f.ID), summary.Located(f.Title, f.at))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -36,7 +36,7 @@ const (
 // whatever is new goes into Doctor.
 type Pack struct {
 	Version     int            `json:"version"`
-	GeneratedAt digest.Stamp   `json:"generated_at"`
+	GeneratedAt summary.Stamp  `json:"generated_at"`
 	Workspace   string         `json:"workspace"`
 	Target      *string        `json:"target"`
 	Status      Status         `json:"status"`
@@ -83,7 +83,7 @@ type builder struct {
 // Build makes the pack of an analysis. Its text is not yet redacted.
 func Build(r *analyzer.Result) *Pack {
 	b := builder{r: r, workspace: &r.Signals.Workspace}
-	b.Pack = Pack{Version: packVersion, GeneratedAt: digest.Stamp{Time: r.GeneratedAt}, Workspace: r.Workspace}
+	b.Pack = Pack{Version: packVersion, GeneratedAt: summary.Stamp{Time: r.GeneratedAt}, Workspace: r.Workspace}
 	b.Checks = []Check{
 		b.latestEval(), b.thresholds(), b.baseline(), b.pullRequestGate(), b.deployWorkflows(), b.doctor(),
 		b.foundry(), b.monitoring(), b.observability(), b.traceDataset(), b.landingZone(), b.governance(), b.identity(),
@@ -154,7 +154,7 @@ func (b *builder) notChecked(id string) string {
 }
 
 func matching(findings []analyzer.Finding, selector string) []analyzer.Finding {
-	return digest.Where(findings, func(f analyzer.Finding) bool { return rules.Selects(selector, f.ID) })
+	return summary.Where(findings, func(f analyzer.Finding) bool { return rules.Selects(selector, f.ID) })
 }
 
 func isCritical(f analyzer.Finding) bool { return f.Severity == rules.Critical }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -76,7 +76,7 @@ func (b *builder) deployWorkflows() Check {
 
 func (b *builder) noWorkflow(c Check, rule, job string) Check {
 	if unread := cmp.Or(b.notChecked(rule), b.workspace.CI.Unread); unread != "" {
-		return b.warn(c, rule, fmt.Sprintf("Doctor cannot tell whether a workflow %s: %s", job, digest.Sentence(unread)))
+		return b.warn(c, rule, fmt.Sprintf("Doctor cannot tell whether a workflow %s: %s", job, summary.Sentence(unread)))
 	}
 	return b.warn(c, rule, fmt.Sprintf("No workflow %s. 'agentops workflow generate' writes one.", job))
 }
@@ -121,7 +121,7 @@ func (b *builder) traceDataset() Check {
 		return c.is(Ready, "Production traces are promoted to a dataset, with a manifest.")
 	case traces.Status == sources.FileInvalid:
 		b.TraceDataset["error"] = traces.Error
-		return b.warn(c, rule, "The manifest of promoted traces is not valid: "+digest.Sentence(traces.Error))
+		return b.warn(c, rule, "The manifest of promoted traces is not valid: "+summary.Sentence(traces.Error))
 	case len(b.found(rule)) > 0:
 		return b.warn(c, rule, "Promoted traces have no manifest.")
 	}
@@ -135,7 +135,7 @@ func (b *builder) landingZone() Check {
 	c := check("AI Landing Zone readiness", &b.LandingZone)
 	switch {
 	case zone.Unread != "":
-		return b.warn(c, rule, "Doctor cannot tell whether this is an AI Landing Zone: "+digest.Sentence(zone.Unread))
+		return b.warn(c, rule, "Doctor cannot tell whether this is an AI Landing Zone: "+summary.Sentence(zone.Unread))
 	case zone.Value == nil:
 		return c.is(Unknown, "The project is not in an AI Landing Zone.")
 	}
@@ -149,7 +149,7 @@ func (b *builder) landingZone() Check {
 	}
 	if unread := b.notChecked(rule); unread != "" {
 		b.LandingZone.Status = "unknown"
-		return b.warn(c, rule, "Doctor cannot tell whether the way into the AI Landing Zone has gaps: "+digest.Sentence(unread))
+		return b.warn(c, rule, "Doctor cannot tell whether the way into the AI Landing Zone has gaps: "+summary.Sentence(unread))
 	}
 	return c.is(Ready, "The way into the AI Landing Zone has no gaps.")
 }

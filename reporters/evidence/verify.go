@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources/provenance"
 )
 
@@ -66,7 +66,7 @@ func Verify(ctx context.Context, workspace, folder string, out io.Writer) (curre
 	if !current {
 		lines[0] = "Out of date: the pack does not describe this workspace."
 	}
-	lines = append(lines, fmt.Sprintf("Release readiness: %s, as of %s", pack.Status, digest.Clock(pack.GeneratedAt.Time)))
+	lines = append(lines, fmt.Sprintf("Release readiness: %s, as of %s", pack.Status, summary.Clock(pack.GeneratedAt.Time)))
 	list := func(heading string, items []string) {
 		if len(items) > 0 {
 			lines = append(lines, "", heading)

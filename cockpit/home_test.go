@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )

@@ -1,6 +1,6 @@
-// Package digest has the counts, groups and sentences that several outputs share, so that all say the same. Its
+// Package summary has the counts, groups and sentences that several outputs share, so that all say the same. Its
 // strings are plain text, not yet redacted.
-package digest
+package summary
 
 import (
 	"fmt"

@@ -10,11 +10,11 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 type reportView struct {
@@ -26,8 +26,8 @@ type reportView struct {
 func Report(visits []analyzer.Visit, recursive bool) ([]byte, error) {
 	var view reportView
 	var frame page
-	summary := verdictView{item: item{Detail: "Gate: " + digest.Overall(visits) + "."}}
-	for i, visit := range digest.WorstFirst(visits) {
+	worst := verdictView{item: item{Detail: "Gate: " + summary.Overall(visits) + "."}}
+	for i, visit := range summary.WorstFirst(visits) {
 		part := overview{Anchor: fmt.Sprintf("w%d-", i+1)}
 		if r := visit.Result; r != nil {
 			frame = page{Project: filepath.Base(r.Workspace), Now: r.GeneratedAt}
@@ -36,21 +36,21 @@ func Report(visits []analyzer.Visit, recursive bool) ([]byte, error) {
 			}
 		}
 		if visit.Err != nil {
-			part.Verdict = verdictView{item: item{Tone: critical, Label: digest.Word(analyzer.Incomplete), Detail: visit.Err.Error()}}
+			part.Verdict = verdictView{item: item{Tone: critical, Label: summary.Word(analyzer.Incomplete), Detail: visit.Err.Error()}}
 		}
 		if recursive {
 			part.Path = visit.Path
 		}
 		verdict := part.Verdict
-		if i == 0 || verdict.Tone.weight() > summary.Tone.weight() {
-			summary.Tone, summary.Label = verdict.Tone, verdict.Label
+		if i == 0 || verdict.Tone.weight() > worst.Tone.weight() {
+			worst.Tone, worst.Label = verdict.Tone, verdict.Label
 		}
-		summary.Reasons = append(summary.Reasons, item{verdict.Tone, visit.Path + ": " + verdict.Label, verdict.Detail, "#" + part.Anchor})
+		worst.Reasons = append(worst.Reasons, item{verdict.Tone, visit.Path + ": " + verdict.Label, verdict.Detail, "#" + part.Anchor})
 		view.Parts = append(view.Parts, part)
 	}
-	frame.Title = summary.Label
+	frame.Title = worst.Label
 	if recursive {
-		view.Summary, frame.Project = &summary, text.Count(len(visits), "workspace")
+		view.Summary, frame.Project = &worst, text.Count(len(visits), "workspace")
 	}
 	return frame.render("report", view)
 }

@@ -3,7 +3,7 @@ package history
 
 import (
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -17,10 +17,10 @@ const Version = 1
 // Head is the part of a record that a trend needs.
 type Head struct {
 	Version     int              `json:"version"` // 0 in the Python tool's lines
-	Timestamp   digest.Stamp     `json:"timestamp"`
+	Timestamp   summary.Stamp    `json:"timestamp"`
 	Verdict     analyzer.Verdict `json:"verdict"` // empty in the Python tool's lines
 	Total       int              `json:"findings_total"`
-	BySeverity  digest.Counts    `json:"findings_by_severity"`
+	BySeverity  summary.Counts   `json:"findings_by_severity"`
 	MaxSeverity *rules.Severity  `json:"max_severity"`
 }
 
@@ -41,8 +41,8 @@ type Record struct {
 	Floor      rules.Severity     `json:"severity_fail"`
 	Categories []rules.Category   `json:"categories"` // empty unless the run looked at only some
 	Base       *sources.Base      `json:"base,omitempty"`
-	Sources    []digest.Source    `json:"sources"`
-	NotChecked []digest.Gap       `json:"not_checked"`
+	Sources    []summary.Source   `json:"sources"`
+	NotChecked []summary.Gap      `json:"not_checked"`
 	Exclusions []string           `json:"exclusions"`
 	Waivers    []*sources.Waiver  `json:"waivers"`
 	Waived     []analyzer.Finding `json:"waived"`
@@ -52,17 +52,17 @@ type Record struct {
 
 // New is the record of an analysis.
 func New(r *analyzer.Result) Record {
-	counts := digest.Count(r.Findings)
+	counts := summary.Count(r.Findings)
 	record := Record{
 		Head: Head{
-			Version: Version, Timestamp: digest.Stamp{Time: r.GeneratedAt}, Verdict: r.Verdict(),
+			Version: Version, Timestamp: summary.Stamp{Time: r.GeneratedAt}, Verdict: r.Verdict(),
 			Total: len(r.Findings), BySeverity: counts, MaxSeverity: counts.Max(),
 		},
-		ByCategory: map[rules.Category]int{}, LookbackDays: r.Config.LookbackDays, Seconds: digest.Seconds(r.Duration),
+		ByCategory: map[rules.Category]int{}, LookbackDays: r.Config.LookbackDays, Seconds: summary.Seconds(r.Duration),
 		Findings: r.Findings, Floor: r.Options.Floor, Categories: r.Options.Categories, Base: r.Signals.Gate.Base,
-		Sources: digest.Sources(r), NotChecked: digest.NotChecked(r), Exclusions: r.Exclusions,
+		Sources: summary.Sources(r), NotChecked: summary.NotChecked(r), Exclusions: r.Exclusions,
 		Waivers: r.Signals.Gate.Waivers, Waived: r.Waived,
-		Headline: digest.Verdict(r), Reason: digest.Reason(r), Notes: r.Notes, Status: newStatus(r),
+		Headline: summary.Verdict(r), Reason: summary.Reason(r), Notes: r.Notes, Status: newStatus(r),
 	}
 	for _, category := range rules.Categories() {
 		record.ByCategory[category] = 0

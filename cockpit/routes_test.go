@@ -18,7 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/history"
 )
 
 func TestRunPages(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/knowledge"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -43,7 +43,7 @@ type findingView struct {
 
 func (c check) findings() (findingsView, error) {
 	view := findingsView{Total: len(c.last.Findings), Categories: rules.Categories()}
-	for _, group := range digest.ByID(c.last.Findings) {
+	for _, group := range summary.ByID(c.last.Findings) {
 		first := group[0]
 		if first.WAF == (knowledge.Item{}) { // the Python tool stores none
 			first.WAF = knowledge.Checklist{}.Lookup(first.ID)
@@ -74,7 +74,7 @@ func (c check) finding(f analyzer.Finding) (findingView, error) {
 	if isNew {
 		view.Badges = append(view.Badges, item{Tone: info, Label: "New"})
 	}
-	if standing := digest.Standing(f); standing != "" {
+	if standing := summary.Standing(f); standing != "" {
 		view.Badges = append(view.Badges, item{Tone: unknown, Label: capital(standing)})
 	}
 	evidence, err := redact.JSON(f.Evidence, jsontext.WithIndent("  "))

@@ -1,4 +1,4 @@
-package digest
+package summary
 
 import (
 	md "github.com/agentops/agentops/reporters/markdown"

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -29,7 +29,7 @@ type overview struct {
 	Side     []panel // beside the findings
 	Checks   []item
 	Setup    []panel
-	Gaps     []digest.Gap
+	Gaps     []summary.Gap
 }
 
 // panel is a card with a list. One with nothing to say is left out.
@@ -47,7 +47,7 @@ func (o *overview) addCheck(c check) error {
 		o.Checks = c.releaseChecks()
 	}
 	if len(c.last.Exclusions) > 0 {
-		o.Gaps = append(slices.Clone(o.Gaps), digest.Gap{Reason: "Excluded by a flag or by the settings", Rules: c.last.Exclusions})
+		o.Gaps = append(slices.Clone(o.Gaps), summary.Gap{Reason: "Excluded by a flag or by the settings", Rules: c.last.Exclusions})
 	}
 	if c.last.Verdict != "" {
 		o.Setup = []panel{pipelines(c.last), telemetry(c.last), links(c.last)}
@@ -68,7 +68,7 @@ func faultList(named []string, total int) string {
 	if total > len(named) {
 		list += fmt.Sprintf("; and %d more", total-len(named))
 	}
-	return digest.Sentence(list)
+	return summary.Sentence(list)
 }
 
 func (c check) changes() panel {
@@ -78,7 +78,7 @@ func (c check) changes() panel {
 		p.Note = "This is the first check in the history."
 		return p
 	}
-	added := digest.Where(c.last.Findings, func(f analyzer.Finding) bool { _, isNew := c.age(f); return isNew })
+	added := summary.Where(c.last.Findings, func(f analyzer.Finding) bool { _, isNew := c.age(f); return isNew })
 	fixed, unseen := c.gone()
 	p.Note = fmt.Sprintf("%d new and %d fixed since %s.", len(added), len(fixed), clock(c.previous.Timestamp.Time))
 	for _, kind := range []struct {
@@ -87,7 +87,7 @@ func (c check) changes() panel {
 		tone     tone
 	}{{"New", added, ""}, {"Fixed", fixed, good}, {"Waived or not checked", unseen, unknown}} {
 		var list []item
-		for _, group := range digest.ByID(kind.findings) {
+		for _, group := range summary.ByID(kind.findings) {
 			line := c.mention(group)
 			line.Label, line.Detail = kind.word+": "+line.Label, group[0].ID
 			if len(group) > 1 {
@@ -106,7 +106,7 @@ func (c check) changes() panel {
 func (c check) waivers() panel {
 	p := panel{Title: "Waivers"}
 	for _, w := range slices.SortedStableFunc(slices.Values(c.last.Waivers), func(a, b *sources.Waiver) int { return a.Expires.Compare(b.Expires) }) {
-		line, day := item{Tone: info, Label: w.Scope()}, digest.Day(w.Expires)
+		line, day := item{Tone: info, Label: w.Scope()}, summary.Day(w.Expires)
 		switch {
 		case w.Expired(c.now):
 			line.Tone, line.Detail = critical, "Expired on "+day
@@ -115,10 +115,10 @@ func (c check) waivers() panel {
 		default:
 			line.Detail = "Holds until " + day
 		}
-		line.Detail += ". " + digest.Sentence(w.Reason)
-		covered := digest.Where(c.last.Waived, func(f analyzer.Finding) bool { return f.Waiver != nil && f.Waiver.At == w.At })
+		line.Detail += ". " + summary.Sentence(w.Reason)
+		covered := summary.Where(c.last.Waived, func(f analyzer.Finding) bool { return f.Waiver != nil && f.Waiver.At == w.At })
 		if len(covered) > 0 {
-			line.Detail += fmt.Sprintf(" It covers %s (%s).", text.Count(len(covered), "finding"), digest.Count(covered).Max())
+			line.Detail += fmt.Sprintf(" It covers %s (%s).", text.Count(len(covered), "finding"), summary.Count(covered).Max())
 		}
 		p.Items = append(p.Items, line)
 	}

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/rules"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/reporters/digest"
-	"github.com/agentops/agentops/reporters/history"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -77,7 +77,7 @@ func (s snapshot) outdated() []item {
 	}
 	for _, f := range j.last.Waived {
 		if f.Waiver != nil && f.Waiver.Expired(s.now) {
-			list = append(list, item{Tone: warning, Label: "The waiver for " + f.Waiver.Scope() + " has expired", Detail: "It ended on " + digest.Day(f.Waiver.Expires) + "."})
+			list = append(list, item{Tone: warning, Label: "The waiver for " + f.Waiver.Scope() + " has expired", Detail: "It ended on " + summary.Day(f.Waiver.Expires) + "."})
 		}
 	}
 	if j.endsBadly {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources/results"
 )
 
@@ -21,7 +21,7 @@ const metricsPerPage = 5
 // runSummary is a run without its rows, as /api/eval-runs gives it.
 type runSummary struct {
 	ID          string             `json:"run_id"`
-	Time        digest.Stamp       `json:"timestamp"`
+	Time        summary.Stamp      `json:"timestamp"`
 	Target      string             `json:"target"`
 	Dataset     string             `json:"dataset"`
 	Passed      *bool              `json:"passed"`
@@ -47,7 +47,7 @@ func summarize(listed results.Listed, handle own) runSummary {
 
 func summaryOf(run *evals.Run, handle own) runSummary {
 	s := runSummary{
-		ID: run.ID, Time: digest.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
+		ID: run.ID, Time: summary.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
 		ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, Metrics: run.Metrics, Href: runHref(string(handle)),
 		Series:  cmp.Or(joined(" on ", evals.Agent(run.Target), run.Dataset), run.Runner),
 		Version: versionOf(run), Outcome: outcomeOf(run),

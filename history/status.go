@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/evidence"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -28,10 +28,10 @@ type Readiness struct {
 
 // JudgedRun is the newest run of a judged series.
 type JudgedRun struct {
-	Series string       `json:"series"`
-	ID     string       `json:"id"`
-	Time   digest.Stamp `json:"time"`
-	Digest string       `json:"digest,omitempty"` // see RunDigest
+	Series string        `json:"series"`
+	ID     string        `json:"id"`
+	Time   summary.Stamp `json:"time"`
+	Digest string        `json:"digest,omitempty"` // see RunDigest
 }
 
 // Workflow is one that runs Doctor, an eval or azd.
@@ -60,7 +60,7 @@ func newStatus(r *analyzer.Result) Status {
 	}
 	for _, series := range signals.Evals.Current() {
 		run := series.Newest()
-		status.Judged = append(status.Judged, JudgedRun{series.Name, run.ID, digest.Stamp{Time: run.Time}, RunDigest(run)})
+		status.Judged = append(status.Judged, JudgedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, RunDigest(run)})
 	}
 	if signals.Gate.Base == nil && r.Options.ConfigFile == "" && r.Config.Sources.Results.Enabled {
 		status.Standard = StandardDigest(signals.Workspace.Project, r.Config.Checks.Rules.Regression, signals.Evals.Baselines)

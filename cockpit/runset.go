@@ -12,9 +12,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
 )

@@ -13,9 +13,9 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/guard"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
 	"github.com/agentops/agentops/sources/workspace"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
 	"github.com/agentops/agentops/reporters/evidence"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -38,10 +38,10 @@ type verdictView struct {
 func (c check) verdict() verdictView {
 	last := c.last
 	v := verdictView{item: c.headline(), Reasons: c.reasons(), Checked: last.Timestamp.Time, When: span(c.now.Sub(last.Timestamp.Time)) + " ago"}
-	counts := digest.Count(last.Findings)
+	counts := summary.Count(last.Findings)
 	v.Tally = []figure{{"Critical", counts.Critical}, {"Warning", counts.Warning}, {"Info", counts.Info}}
 	if last.Verdict != "" {
-		v.Tally = append(v.Tally, figure{"Not checked", digest.RuleCount(last.NotChecked)})
+		v.Tally = append(v.Tally, figure{"Not checked", summary.RuleCount(last.NotChecked)})
 	}
 	if len(c.outdated) > 0 && v.Tone != critical {
 		// An old all-clear is not shown at all, since it would be read as the current one.
@@ -63,7 +63,7 @@ func (c check) headline() item {
 		gate += " Judged as a change to " + last.Base.Ref + "."
 	}
 	switch {
-	case last.Verdict == "" && digest.Count(last.Findings).Critical > 0:
+	case last.Verdict == "" && summary.Count(last.Findings).Critical > 0:
 		return item{Tone: critical, Label: "Blocked", Detail: "The last check, by the Python tool, has critical findings."}
 	case last.Verdict == "":
 		return item{Tone: unknown, Label: "No verdict", Detail: "The last check was by the Python tool, which records only findings."}
@@ -88,8 +88,8 @@ func (c check) reasons() []item {
 		}
 	}
 	floor := min(cmp.Or(c.last.Floor, rules.Critical), rules.Critical)
-	blocking := digest.ByID(digest.Where(c.last.Findings, func(f analyzer.Finding) bool {
-		return f.Severity == rules.Critical || f.Severity >= floor && digest.Standing(f) == ""
+	blocking := summary.ByID(summary.Where(c.last.Findings, func(f analyzer.Finding) bool {
+		return f.Severity == rules.Critical || f.Severity >= floor && summary.Standing(f) == ""
 	}))
 	for _, group := range blocking {
 		list = append(list, c.mention(group))

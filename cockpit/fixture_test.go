@@ -15,9 +15,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/rules"
 )
 

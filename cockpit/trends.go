@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/digest"
+	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -83,7 +83,7 @@ func (c charter) trend(t evals.Trend) trendView {
 	slices.SortStableFunc(charts, func(a, b chartView) int { return troubleFirst(a.Standing, b.Standing) })
 	switch {
 	case !t.Current:
-		view.Standing = item{Tone: unknown, Label: "Not judged: idle since " + digest.Day(newest.Time)}
+		view.Standing = item{Tone: unknown, Label: "Not judged: idle since " + summary.Day(newest.Time)}
 	case len(charts) > 0 && troubleFirst(charts[0].Standing, view.Standing) < 0: // it passed, but misses today's threshold
 		view.Standing = charts[0].Standing
 	}

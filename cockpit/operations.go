@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/evidence"
-	"github.com/agentops/agentops/reporters/history"
 	"github.com/agentops/agentops/sources"
 )
 
