@@ -153,6 +153,30 @@ func (s *Scanner) Elements() iter.Seq[int] {
 	}
 }
 
+// Values visits the top-level values of a text that has one after another, as JSON Lines does.
+func (s *Scanner) Values() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; s.HasValue(); i++ {
+			s.unread = true
+			if !yield(i) {
+				return
+			}
+			if s.unread {
+				s.skip()
+			}
+		}
+	}
+}
+
+// HasValue reports whether another top-level value follows. Text that is no value is an error.
+func (s *Scanner) HasValue() bool {
+	if s.err == nil && s.decoder.PeekKind() == 0 {
+		_ = s.End()
+		return false
+	}
+	return s.err == nil
+}
+
 func (s *Scanner) enter(kind Kind) bool {
 	if s.Kind() != kind {
 		s.skip()

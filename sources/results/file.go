@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -67,7 +68,7 @@ func (f *file) open(use func(content *io.SectionReader) error) error {
 
 // read fills in the file's runs, or with headOnly no more than it takes to place them.
 func (f *file) read(headOnly bool) {
-	f.err = f.readInto(&document{headOnly: headOnly, again: f.readAgain})
+	f.err = f.readPass(&pass{headOnly: headOnly, again: f.readAgain})
 	f.placed = f.placed || f.err == nil
 	if len(f.runs) > 0 && !f.runs[0].Time.IsZero() {
 		f.time, f.timeFrom = f.runs[0].Time, ""
@@ -75,19 +76,33 @@ func (f *file) read(headOnly bool) {
 }
 
 // readAgain works on a copy, so that passes may run side by side. A file that has since gone gives no details.
-func (f *file) readAgain(pass *detailPass) {
+func (f *file) readAgain(details *detailPass) {
 	fresh := *f
-	_ = fresh.readInto(&document{details: pass})
+	_ = fresh.readPass(&pass{details: details})
 }
 
-func (f *file) readInto(d *document) error {
+func (f *file) readPass(p *pass) error {
 	return f.open(func(content *io.SectionReader) error {
 		f.size = content.Size()
-		if startsWith(content, "PK") {
-			return f.readZip(content, d)
+		start := startOf(content)
+		if bytes.HasPrefix(start, []byte("PK")) {
+			return f.readZip(content, newDocument(p))
 		}
-		return f.readJSON(content, d)
+		if other := textFormat(f.base(), start); other != nil {
+			return f.readText(other, content, p)
+		}
+		return f.readJSON(content, newDocument(p))
 	})
+}
+
+func (f *file) readText(found *format, content *io.SectionReader, p *pass) error {
+	runs := found.readText(p, func() io.Reader { return files.Text(io.NewSectionReader(content, 0, content.Size())) })
+	err := p.input.Err()
+	if !errors.Is(err, errNotRun) {
+		f.format = found
+	}
+	f.keep(runs, err, p)
+	return err
 }
 
 func (f *file) readJSON(content *io.SectionReader, d *document) error {
@@ -107,26 +122,34 @@ func (f *file) readJSON(content *io.SectionReader, d *document) error {
 	return f.readRuns(d)
 }
 
-// readRuns keeps the heads from an earlier read if the rest of the file is broken.
 func (f *file) readRuns(d *document) error {
 	runs := f.format.read(d)
 	err := d.Err()
 	if !d.stopped {
 		err = d.End()
 	}
+	f.keep(runs, err, d.pass)
+	if d.rowsApart != nil {
+		f.line = 0 // it would be a line of a zip's member
+	}
+	return err
+}
+
+// keep holds on to the heads from an earlier read if the rest of the file is broken.
+func (f *file) keep(runs []*evals.Run, err error, p *pass) {
 	if err == nil || f.runs == nil {
 		f.runs = runs
 	}
-	if f.whole = err == nil && !d.stopped; err != nil && d.rowsApart == nil {
-		f.line = d.Line()
+	f.whole = err == nil && !p.stopped
+	if err != nil {
+		f.line = p.input.Line()
 	}
-	return err
 }
 
 // scanText starts at the beginning. Most files need no converting to UTF-8, and a long history is spared the buffers.
 func scanText(content *io.SectionReader, headOnly bool) *jsonscan.Scanner {
 	var text io.Reader = io.NewSectionReader(content, 0, content.Size())
-	if !startsWith(content, "{") {
+	if !bytes.HasPrefix(startOf(content), []byte("{")) {
 		text = files.Text(text)
 	}
 	if !headOnly && content.Size() > largeFile {
@@ -135,10 +158,11 @@ func scanText(content *io.SectionReader, headOnly bool) *jsonscan.Scanner {
 	return jsonscan.New(text)
 }
 
-func startsWith(content io.ReaderAt, prefix string) bool {
-	start := make([]byte, len(prefix))
-	_, err := content.ReadAt(start, 0)
-	return err == nil && string(start) == prefix
+// startOf returns enough of a file's first bytes to tell what kind of text it is.
+func startOf(content io.ReaderAt) []byte {
+	start := make([]byte, 64)
+	n, _ := content.ReadAt(start, 0)
+	return start[:n]
 }
 
 // sha256 is empty if the file can no longer be read.

@@ -1,7 +1,9 @@
 package results
 
 import (
+	"archive/zip"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -9,14 +11,21 @@ import (
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
-// format is one runner's way of saving runs.
+// format is one way of saving runs: as JSON, JSON Lines, JSON in a zip, or other text.
 type format struct {
-	// marks are paths that only this format has: "key", "key.member" or "key[].member". A final * matches any ending.
+	// marks are JSON paths that only this format has: "key", "key.member" or "key[].member". A final * matches any
+	// ending. In JSON Lines they are those of the first line.
 	marks []string
 	// hasHead is set if what places a run comes before its rows, so that read may stop there.
 	hasHead bool
-	// read returns a file's runs. After an error they hold what came before it.
+	// read returns the runs of a JSON text. After an error they hold what came before it.
 	read func(*document) []*evals.Run
+	// inZip picks the members that read is given, for a format that is also saved as a zip. Main is nil for another's.
+	inZip func(members map[string]*zip.File) (main, rows *zip.File)
+
+	// A format that is not JSON has these two in place of the above. Each call of open starts the text anew.
+	matches  func(fileName string, start []byte) bool
+	readText func(p *pass, open func() io.Reader) []*evals.Run
 }
 
 // formats lists every reader. The first mark that a file shows decides.
@@ -28,41 +37,14 @@ const knownFormats = "the JSON results of agentops eval run, azure-ai-evaluation
 
 var errNotRun = errors.New("this is not an eval run; expected " + knownFormats)
 
-// source scans a JSON text from its start.
-type source func(scan func(*jsonscan.Scanner) error) error
-
-// document is JSON that a format is reading.
-type document struct {
-	*jsonscan.Scanner
-	rowsApart source // the rows, if they are not in this text
-	cells     int64  // in all its tables
-
-	rowsSeen int32       // in all its lists of rows
-	details  *detailPass // nil unless the file is being read again, for the text of some rows
-	// again reads the file once more, at any later time.
-	again func(*detailPass)
-
-	headOnly bool // the time, target and dataset are enough
-	stopped  bool // the reader took up that offer
-}
-
-// stopAtHead tells a reader that has come to the rows whether to stop. It knows if it has all that places its run.
-func (d *document) stopAtHead(placed bool) bool {
-	d.stopped = d.headOnly && placed
-	return d.stopped
-}
-
-// continueIn lets read scan another text in place of the document's own.
-func (d *document) continueIn(other source, read func()) {
-	own := d.Scanner
-	err := other(func(s *jsonscan.Scanner) error {
-		d.Scanner = s
-		read()
-		return s.End()
-	})
-	if d.Scanner = own; err != nil {
-		d.Fail(err)
+// textFormat returns the format of a file that is not JSON, or nil.
+func textFormat(fileName string, start []byte) *format {
+	for _, f := range formats() {
+		if f.matches != nil && f.matches(fileName, start) {
+			return f
+		}
 	}
+	return nil
 }
 
 // recognise reads as far as the first mark of a format, and returns nil if there is none.

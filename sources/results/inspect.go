@@ -1,6 +1,7 @@
 package results
 
 import (
+	"archive/zip"
 	"cmp"
 	"fmt"
 	"math"
@@ -16,6 +17,10 @@ import (
 var inspect = format{
 	marks:   []string{"eval.task"},
 	hasHead: true,
+	inZip: func(members map[string]*zip.File) (main, rows *zip.File) {
+		// One with no header is still being written, and has only its journal.
+		return cmp.Or(members["header.json"], members["_journal/start.json"]), members["summaries.json"]
+	},
 	read: func(d *document) []*evals.Run {
 		r := inspectReader{table: newTable(d, inspectInput), idOf: map[uint64]uint64{}}
 		r.readLog()

@@ -2,7 +2,6 @@ package results
 
 import (
 	"archive/zip"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,24 +11,29 @@ import (
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
-// readZip reads an Inspect AI .eval file. One with no header is still being written, and has only its journal.
 func (f *file) readZip(content *io.SectionReader, d *document) error {
 	members, err := zipMembers(content)
 	if err != nil {
 		return err
 	}
-	log := cmp.Or(members["header.json"], members["_journal/start.json"])
-	if log == nil {
-		return errNotRun
+	for _, found := range formats() {
+		if found.inZip == nil {
+			continue
+		}
+		main, rows := found.inZip(members)
+		if main == nil {
+			continue
+		}
+		f.format, d.members = found, members
+		if rows != nil {
+			d.rowsApart = func(scan func(*jsonscan.Scanner) error) error { return scanMember(rows, scan) }
+		}
+		return scanMember(main, func(s *jsonscan.Scanner) error {
+			d.Scanner = s
+			return f.readRuns(d)
+		})
 	}
-	f.format = &inspect
-	if rows := members["summaries.json"]; rows != nil {
-		d.rowsApart = func(scan func(*jsonscan.Scanner) error) error { return scanMember(rows, scan) }
-	}
-	return scanMember(log, func(s *jsonscan.Scanner) error {
-		d.Scanner = s
-		return f.readRuns(d)
-	})
+	return errNotRun
 }
 
 // zipMembers keeps the later of two members with one name, as Inspect does.
