@@ -1,0 +1,83 @@
+package noise
+
+import "slices"
+
+// sliceShare is the part of a metric's budget of false alarms that its slices get, if it has any.
+const sliceShare = 0.2
+
+// Chances answers two questions about a whole suite: did the average fall, and did steady cases break? Each answer is
+// charged for its share of the metric's budget. The shares add up to a little over one, since the same bad luck sets
+// off both tests; the simulations measure the sum.
+func (e *Evidence) Chances(hasSlices bool) (average, breaks float64) {
+	// Pass or fail mostly changes in a few cases, and a grade a little in many.
+	averageShare, lowsShare := 0.35, 0.75
+	if e.graded {
+		averageShare, lowsShare = 0.65, 0.4
+	}
+	left := 1.0
+	if hasSlices {
+		left -= sliceShare
+	}
+	return e.average / (averageShare * left), min(e.lows/(lowsShare*left), e.sweep)
+}
+
+// SliceChance answers whether one of so many slices fell, charged for its share of the metric's budget.
+func (e *Evidence) SliceChance(count int) float64 {
+	return min(e.average, e.sweep) * float64(count) / sliceShare
+}
+
+// Shares is how many ways the budget of a check is split. A metric that never varies can raise no false alarm, and
+// one that moves in step with another raises the same ones, so neither takes a share.
+func Shares(metrics []*Evidence) int {
+	var distinct []*Evidence
+	for _, e := range metrics {
+		if e.varied && !slices.ContainsFunc(distinct, e.inStepWith) {
+			distinct = append(distinct, e)
+		}
+	}
+	return max(1, len(distinct))
+}
+
+func (e *Evidence) inStepWith(other *Evidence) bool {
+	const correlation = 0.9
+	var both, mine, theirs float64
+	for i, loss := range e.losses {
+		both += loss * other.losses[i]
+		mine += loss * loss
+		theirs += other.losses[i] * other.losses[i]
+	}
+	return both > 0 && both*both >= correlation*correlation*mine*theirs
+}
+
+// Certainty is how well a loss stands out from noise.
+type Certainty int
+
+// The certainties, from least to most.
+const (
+	Noise    Certainty = iota // luck does this all the time
+	Possible                  // another attempt could show it to be real
+	Likely
+	Sure
+	Certain // no further attempt would overturn it
+)
+
+// CertaintyOf grades a chance that has been charged for all its shares. A run of one attempt gets the larger budget:
+// it has little evidence to spend, whereas a team that reruns can have both fewer false alarms and more finds.
+func CertaintyOf(chance float64, attempts int) Certainty {
+	sure, likely, possible := 0.0065, 0.015, 0.25
+	if attempts > 1 {
+		// One steady case that fails three times after five passes, which is 1 in 199, is likely.
+		sure, likely, possible = 0.0035, 0.0051, 0.1
+	}
+	switch {
+	case chance <= 0.0002:
+		return Certain
+	case chance <= sure:
+		return Sure
+	case chance <= likely:
+		return Likely
+	case chance <= possible:
+		return Possible
+	}
+	return Noise
+}
