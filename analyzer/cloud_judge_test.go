@@ -2,6 +2,8 @@ package analyzer
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -166,6 +168,33 @@ func TestSpecGap(t *testing.T) {
 		}
 		if d.write(".agentops/agent/report.md", ""); len(d.asked()) > 0 {
 			t.Errorf("%+v: Doctor's own files voided the cache", test)
+		}
+	}
+}
+
+func TestFilesOfSecretsNeverReachTheJudge(t *testing.T) {
+	const value = "plum-orchard"
+	for _, file := range []string{".env", "deploy/tls.key", "linked.md", "settings.txt"} {
+		for _, key := range []string{"prompt_file", "dataset"} {
+			t.Run(key+" "+file, func(t *testing.T) {
+				d := newJudged(t)
+				d.write(".env", "DOOR="+value)
+				d.write("settings.txt", "DOOR="+value)
+				d.write("deploy/tls.key", value)
+				if err := os.Symlink("deploy/tls.key", filepath.Join(d.options.Workspace, "linked.md")); err != nil {
+					t.Skip(err)
+				}
+				d.write("agentops.yaml", "version: 1\nagent: helpdesk:3\n"+key+": "+file)
+				result := d.analyze()
+				for _, request := range d.Calls("completions") {
+					if strings.Contains(request.Body, value) {
+						t.Errorf("the judge got %s", request.Body)
+					}
+				}
+				if said := fmt.Sprint(result.Signals.Judge); !strings.Contains(said, "looks like an env or key file") {
+					t.Errorf("no reason is given: %s", said)
+				}
+			})
 		}
 	}
 }

@@ -102,6 +102,7 @@ func TestErrors(t *testing.T) {
 		{"{\"a\": 1,}", ErrInvalid, 1},
 		{"{\"a\":" + strings.Repeat("[", 20_000), ErrInvalid, 1},
 		{"{\"a\": \"" + strings.Repeat("x", maxValue+8192), errTooLong, 1},
+		{`{"a": "` + strings.Repeat("x", maxValue+64) + `"}`, errTooLong, 1},
 	} {
 		s := New(strings.NewReader(c.text))
 		for range s.Member("a") {

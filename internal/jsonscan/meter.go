@@ -23,9 +23,12 @@ type meter struct {
 
 // Read fills p, which the filter does not.
 func (m *meter) Read(p []byte) (n int, err error) {
-	if m.bytes-m.decoder.InputOffset() > maxValue {
+	// The decoder doubles its buffer, so one read could otherwise bring in as much again as the limit.
+	room := maxValue - (m.bytes - m.decoder.InputOffset())
+	if room <= 0 {
 		return 0, errTooLong
 	}
+	p = p[:min(int64(len(p)), room)]
 	for n < len(p) && err == nil {
 		var more int
 		more, err = m.source.Read(p[n:])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,7 +26,8 @@ func JSON(v any, layout ...jsontext.Options) ([]byte, error) {
 	// Two keys may differ only in a secret, and so be equal once it is masked.
 	sameNames := jsontext.AllowDuplicateNames(true)
 	var out bytes.Buffer
-	in, encoder := jsontext.NewDecoder(bytes.NewBuffer(plain), sameNames), jsontext.NewEncoder(&out, append(layout, sameNames)...)
+	in := jsontext.NewDecoder(bytes.NewBuffer(plain), sameNames)
+	encoder := jsontext.NewEncoder(&out, append(layout, sameNames)...)
 	names := map[string]member{} // names repeat, so each is looked at once
 	var last member
 	for {
@@ -41,7 +43,8 @@ func JSON(v any, layout ...jsontext.Options) ([]byte, error) {
 			if kind, length := in.StackIndex(in.StackDepth()); kind != '{' || length%2 == 0 {
 				token = jsontext.String(last.value(text))
 			} else {
-				if last = names[text]; last.name == "" {
+				last = names[text]
+				if last.name == "" {
 					last = newMember(text)
 					names[text] = last
 				}
@@ -73,9 +76,11 @@ type member struct {
 }
 
 func newMember(name string) member {
-	m, lower := member{name: String(name)}, strings.ToLower(name)
+	lower := strings.ToLower(name)
+	inName := func(hint string) bool { return strings.Contains(lower, hint) }
+	m := member{name: String(name)}
 	for i := range patterns {
-		m.hinted = m.hinted || patterns[i].isHinted(lower)
+		m.hinted = m.hinted || slices.ContainsFunc(patterns[i].hints, inName)
 	}
 	return m
 }

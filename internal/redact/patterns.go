@@ -3,82 +3,154 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // The parts of "name = value" as files, headers, code and JSON inside JSON spell it.
 const (
 	wordStart = `(?:\b|\\[nrt]|\\u0026)`
+	lineBreak = `[ \t]*(?:\r?\n|(?:\\r)?\\n)`
 	slashes   = `:\\?/\\?/`
-	assigned  = `(?:\\*["']|\*\*)?\]?[ \t]*(?:=>|:=|==?|:|%3D)(?:\*\*)?[ \t]*(?:[\w.]+\()?`
+	nameEnd   = `(?:\\*["']|\*\*)?\]?[ \t]*`
+	assigned  = nameEnd + `(?:=>|:=|==?|:|%3D)(?:\*\*)?[ \t]*(?:[\w.]+\()?`
 	quoted    = `\\+"([^"\\\n]+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\x60([^\x60\n]+)`
 	stops     = `\s"'<>\\\x60`
 	word      = `([^` + stops + `;,&]+)`
+	argument  = `(?:` + quoted + `|([^` + stops + `-][^` + stops + `]*))`
 	// A password may hold a comma or an ampersand, and in braces a semicolon.
 	password = `(\{[^{}\n]+\}|[^` + stops + `;]*[^` + stops + `;,&)}\]])`
 
-	secretName = `(?:api|account|access|instrumentation|subscription|secret|private|functions)[_-]?key` +
-		`|client[_-]?secret|passw(?:or)?d|passphrase|\bpwd`
-	serviceKey = `(?:api|openai|azure|search|speech|storage|cosmos|service|admin|master|primary|secondary|signing|auth)[ _-]?key|\bkey[12]`
+	// In evals "pass" is mostly a verdict, as in must_pass, so it names a password only after one of these.
+	passOwner = `db|database|sql|pg|postgres|mongo|redis|rabbitmq|smtp|mail|ftp|ssh|ldap|proxy|wifi|vpn|admin|root` +
+		`|user|login|auth|key|store`
+	secretName = `(?:api|account|access|instrumentation|subscription|secret|private|functions|encryption)[_-]?key` +
+		`|client[_-]?secret|passw(?:or)?d|passphrase|(?:\b|[a-z]_)pwd|(?:` + passOwner + `)[_.-]?pass`
+	serviceKey = `(?:api|openai|azure|search|speech|storage|cosmos|service|admin|master|primary|secondary|signing` +
+		`|auth|app|client|consumer|license|licence)[ _-]?key(?:-data)?|\bkey[12]`
 )
 
+var secretWords = []string{"key", "secret", "pass", "pwd"}
+
+// patterns find the secrets that their place gives away. Those with a shape of their own are in tokens.go.
 var patterns = [...]pattern{
-	{hints: []string{"private key"}, expr: `(?s)(-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$))`},
-	{hints: []string{"@"}, needs: isURL, expr: slashes + `[^\s/:@<>"]*:(?:([^\s/<>"]+)|([^\s\d/@<>"][^\s@<>"]*))@`},
-	{hints: []string{"@"}, needs: isURL, expr: slashes + `([\w-]+)(?::` + Mask + `)?@`, when: holdsKey},
-	{hints: []string{"hooks.slack.com", "webhook.office.com"}, expr: `(?:hooks\.slack|webhook\.office)\.com/\w+/` + word},
-	{hints: []string{"authorization"}, expr: `(?i)authorization` + assigned + `\\*["']?(?:bearer|basic|token|apikey|sharedkey)[ \t]+` + word},
-	{hints: []string{"bearer"}, expr: `(?i)` + wordStart + `bearer(?: +|%20)([\w.~+/-]{16,}=*)`, when: looksRandom},
-	{hints: []string{"connection"}, needs: assigns, expr: `(?i)connection[_-]?string` + assigned + `(?:` + quoted + `|([^` + stops + `]+))`},
-	{hints: []string{"key", "secret", "pass", "pwd"}, needs: assigns, expr: `(?i)(?:` + secretName + `)` + assigned + `(?:` + quoted + `|` + password + `)`},
+	{hints: []string{"private key"}, expr: `(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$))`},
+
+	// In URLs and headers.
+	{
+		hints: urlHints, next: hasUserInfo,
+		expr: slashes + `[^\s/:@<>"]*:(?:([^\s/<>"]+)|([^\s\d/@<>"][^\s@<>"]*))@`,
+	},
+	{hints: urlHints, next: hasUserInfo, when: holdsKey, expr: slashes + `([\w-]+)(?::` + Mask + `)?@`},
+	{
+		hints: []string{"hooks.", "webhook"}, next: keyIsNear,
+		expr: `(?:(?:hooks\.slack|webhook\.office)\.com/\w+|discord(?:app)?\.com/api/webhooks)/` + word,
+	},
+	{
+		hints: []string{"authorization"}, next: assigns,
+		expr: `(?i)authorization` + assigned + `\\*["']?(?:bearer|basic|token|apikey|sharedkey)[ \t]+` + word,
+	},
+	{
+		hints: []string{"bearer"}, when: looksRandom,
+		expr: `(?i)` + wordStart + `bearer(?: +|%20)([\w.~+/-]{16,}=*)`,
+	},
+
+	// On command lines.
+	{
+		hints: []string{"curl"},
+		expr: `(?s)\bcurl\b.{0,400}?\s(?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])` +
+			`(?:\\*"[^\s:"]*:([^"\\\n]+)|'[^\s:']*:([^'\n]+)|[^\s:]*:([^` + stops + `]+))`,
+	},
+	{
+		hints: []string{"--pass", "--client-secret", "--http-pass"}, when: isNoWord,
+		expr: `--(?:pass|(?:http-)?password|passphrase|client-secret) +` + argument,
+	},
+	{
+		hints: []string{" -p"},
+		expr:  `(?:\b(?:mysql\w*|mariadb)\b[^\n|;]* -p|\b(?:sshpass|(?:az|docker) login\b[^\n|;]*) -p +)` + argument,
+	},
+
+	// After a name: in an element, as the value of a name and value pair, alone on the next line, or on the same one.
+	{
+		hints: []string{"</"},
+		expr: `(?i)<[\w:.-]*(?:` + secretName + `|secret|token)(?: [^<>]*)?>\s*` +
+			`(?:<!\[CDATA\[(.+?)\]\]>|([^<\s](?:[^<\n]*[^<\s])?))\s*</`,
+	},
+	{
+		hints: []string{"value"}, next: assigns,
+		expr: `(?i)\b(?:name|key)` + assigned + `\\*["']?[\w.:-]*(?:` + secretName + `|_secret|_token)\\*["']?,?` +
+			`(?:\s|\\n)*\\*"?value` + assigned + `(?:` + quoted + `|` + password + `)`,
+	},
+	{
+		hints: secretWords, next: assigns,
+		expr: `(?im)(?:` + secretName + `)` + nameEnd + `[:=](?:\*\*)?(?: *[|>][+-]?)?(?:` + lineBreak + `)+` +
+			`(?:\x60{3}\w*` + lineBreak + `)?[ \t]*\\*["'\x60]?([^` + stops + `]*[^` + stops + `:{\[(])` +
+			`\\*["'\x60]?,?[ \t\r]*(?:$|\\[rn])`,
+	},
+	{
+		hints: []string{"connectionstring", "connection_string", "connection-string"}, next: assigns,
+		expr: `(?i)connection[_-]?string` + assigned + `(?:` + quoted + `|([^` + stops + `]+))`,
+	},
+	{
+		hints: secretWords, next: assigns,
+		expr: `(?i)(?:` + secretName + `|\buser(?:name)?` + assigned + `\S+[\s,;]+["']?pass)` + assigned +
+			`(?:` + quoted + `|` + password + `)`,
+	},
+	{
+		hints: []string{"auth"}, next: opensPair,
+		expr: `(?i)(?:\bauth ?= ?|(?:basic|digest)auth)\(\s*\\*["'][^"'\n]*["'],\s*(?:` + quoted + `)`,
+	},
 
 	// These names also occur in prose ("no token: sign in"), so the value must look like a secret.
 	{
-		hints: []string{"token", "secret", "sig", "api key", "code=", "key="}, needs: assigns, when: looksRandom,
-		expr: `(?i)(?:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))` + assigned + `(?:` + quoted + `|` + word + `)`,
+		hints: []string{"token", "secret", "sig", "key", "code", "_pass", "_pw"}, next: assigns, when: looksRandom,
+		expr: `(?:(?i:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))|[A-Z]_(?:PASS|PW))` + assigned +
+			`(?:` + quoted + `|` + word + `)`,
 	},
-	// A generated key is taken for one after any name that fits, as in "--api-key K" or "my password is K".
 	{
-		hints: []string{"key", "secret", "pass", "pwd", "token", "credential", "authorization", "cookie"}, needs: holdsKey, when: holdsKey,
-		expr: `(?i)(?:` + secretName + `|` + serviceKey + `|secret|token|credential|authorization|cookie)(?:[_-]?(?:value|base))?` +
+		hints: []string{"password is", "password was", "passphrase is", " password "}, next: digitIsNear,
+		when: mixesLettersAndDigits,
+		expr: `(?i)(?:pass(?:word|phrase) (?:is|was):?|\blogin \S+\s+password) +\\*["'\x60*]*` +
+			`([^` + stops + `*]*[^` + stops + `*.,;)])`,
+	},
+	// A generated key is taken for one after any name that fits, as in "--api-key K" or "my token is K".
+	{
+		hints: []string{"key", "secret", "pass", "pwd", "token", "credential", "auth", "cookie"},
+		next:  keyIsNear, when: holdsKey,
+		expr: `(?:(?i:(?:` + secretName + `|` + serviceKey + `|secret|token|credentials?|auth(?:orization)?|cookie)` +
+			`(?:[_-]?(?:value|base))?)|[A-Z]_KEY)` +
 			`(?:` + assigned + `\s*|(?: is)?\s+|[>(])\\*["'\x60]?([^` + stops + `;,&]{16,})`,
 	},
 
-	// The rest are known by their own shape.
-	{hints: []string{"eyj"}, expr: wordStart + `(eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)`},
+	// These carry their marker in the middle: keys of Azure services, Entra client secrets, and tokens of Terraform
+	// and Telegram.
 	{
-		hints: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "aiza"},
-		expr:  wordStart + `((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{12,})`,
+		hints: []string{"jqqj9", "q~", ".atlasv1.", ":aa"},
+		expr: `([A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{19,}=*|[\w.~-]{3}\dQ~[\w.~-]{31,34}` +
+			`|\w{14}\.atlasv1\.[\w=-]{60,})|\d{8}:(AA[\w-]{33})`,
 	},
-	{hints: []string{"sk-", "sk_live_", "hf_", "npm_"}, expr: wordStart + `((?:sk-|sk_live_|hf_|npm_)[\w-]*[A-Za-z0-9]{16}[\w-]*)`},
-	{hints: []string{"akia", "asia"}, expr: wordStart + `((?:AKIA|ASIA)[A-Z0-9]{16})\b`},
-	// Azure service keys and Entra client secrets carry a fixed marker.
-	{hints: []string{"jqqj9", "q~"}, expr: `([A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{19,}=*|[\w.~-]{3}\dQ~[\w.~-]{31,34})`},
 }
 
-func isURL(s string) bool { return strings.Contains(s, "://") || strings.Contains(s, `:\/\/`) }
+var urlHints = []string{"://", `:\/\/`}
 
-func assigns(s string) bool { return strings.ContainsAny(s, ":=%") }
-
-// isPlaceholder spares references such as ${{ secrets.KEY }}, which advice has to show, the version in an agent's name
-// such as reset-password:3, and words that say there is no value.
-func isPlaceholder(s string) bool {
-	isReference := strings.HasPrefix(s, "${") || strings.HasPrefix(s, "$(") || strings.HasPrefix(s, "{{")
-	isVersion := len(s) <= 3 && strings.TrimFunc(s, unicode.IsDigit) == ""
-	return isReference || isVersion || slices.Contains([]string{Mask, "null", "none", "true", "false", "unknown"}, strings.ToLower(s))
+func isURL(s string) bool {
+	return slices.ContainsFunc(urlHints, func(hint string) bool { return strings.Contains(s, hint) })
 }
 
-func looksRandom(s string) bool {
-	mixedCase := len(s) >= 16 && s[1:] != strings.ToLower(s[1:]) && s != strings.ToUpper(s)
-	return len(s) >= 8 && !strings.Contains(s, " ") && (strings.ContainsFunc(s, unicode.IsDigit) || mixedCase)
+// The tests of what follows a hint. Each looks only a little way ahead, so that a text is read in linear time.
+
+func hasUserInfo(after string) bool {
+	address, _, _ := strings.Cut(head(after, 2048), " ")
+	return strings.Contains(address, "@")
 }
 
-// holdsKey reports whether s has a long unbroken mix of letters and digits, as no word or name does.
-func holdsKey(s string) bool {
-	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r > 'z' || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' }) {
-		if len(run) >= 16 && strings.ContainsFunc(run, unicode.IsDigit) && strings.ContainsFunc(run, unicode.IsLetter) {
-			return true
-		}
-	}
-	return false
+// assigns passes over the rest of a name, and the quotes and markup that may close it.
+func assigns(after string) bool {
+	rest := strings.TrimLeft(head(after, 256), "abcdefghijklmnopqrstuvwxyz")
+	rest = strings.TrimLeft(rest, "\\\"'*] \t")
+	return rest != "" && strings.Contains(":=%", rest[:1])
 }
+
+func opensPair(after string) bool   { return strings.Contains(head(after, 4), "(") }
+func digitIsNear(after string) bool { return strings.ContainsFunc(head(after, 40), isDigit) }
+func keyIsNear(after string) bool   { return holdsKey(head(after, 200)) }
+
+func head(s string, length int) string { return s[:min(len(s), length)] }

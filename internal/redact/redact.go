@@ -3,7 +3,6 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -11,11 +10,11 @@ import (
 // Mask stands in for a secret.
 const Mask = "<redacted>"
 
-// A pattern is compiled only once a text holds one of its hints and has what it needs, so most runs compile none.
+// A pattern is compiled and run only once a text holds one of its hints, so most text meets no regular expression.
 type pattern struct {
-	hints []string // lower case
-	needs func(text string) bool
-	expr  string // the last group that took part in a match is the secret
+	hints []string                // lower case
+	next  func(after string) bool // a test of what follows a hint, in lower case; may be nil
+	expr  string                  // the last group that took part in a match is the secret
 	when  func(secret string) bool
 
 	once     sync.Once
@@ -29,9 +28,10 @@ var (
 	queryValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`=(?:` + Mask + `|[^&#<])+`) })
 )
 
-// String masks keys, tokens, URL passwords and the values of URL queries.
+// String masks keys, tokens, passwords, the process's own secrets and the values of URL queries.
 func String(s string) string {
-	if s = maskSecrets(s); isURL(s) && strings.Contains(s, "=") {
+	s = maskSecrets(s)
+	if isURL(s) && strings.Contains(s, "=") {
 		s = urlQuery().ReplaceAllStringFunc(s, maskQuery)
 	}
 	return s
@@ -51,37 +51,59 @@ func maskQuery(url string) string {
 }
 
 func maskSecrets(s string) string {
+	for _, secret := range ownSecrets() {
+		s = strings.ReplaceAll(s, secret, Mask)
+	}
 	lower := strings.ToLower(s)
 	for i := range patterns {
-		if p := &patterns[i]; p.isHinted(lower) && (p.needs == nil || p.needs(s)) {
+		if p := &patterns[i]; p.mayMatch(lower) {
 			s = p.mask(s)
 		}
 	}
-	return s
+	return maskTokens(s)
 }
 
-func (p *pattern) isHinted(lower string) bool {
-	return slices.ContainsFunc(p.hints, func(hint string) bool { return strings.Contains(lower, hint) })
+func (p *pattern) mayMatch(lower string) bool {
+	for _, hint := range p.hints {
+		for _, after, found := strings.Cut(lower, hint); found; _, after, found = strings.Cut(after, hint) {
+			if p.next == nil || p.next(after) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *pattern) mask(s string) string {
 	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
-	var out strings.Builder
-	copied := 0
+	var out masker
 	for _, match := range p.compiled.FindAllStringSubmatchIndex(s, -1) {
 		for match[len(match)-1] < 0 {
 			match = match[:len(match)-2]
 		}
 		start, end := match[len(match)-2], match[len(match)-1]
-		if secret := s[start:end]; isPlaceholder(secret) || p.when != nil && !p.when(secret) {
-			continue
+		if secret := s[start:end]; !isPlaceholder(secret) && (p.when == nil || p.when(secret)) {
+			out.mask(s, start, end)
 		}
-		out.WriteString(s[copied:start])
-		out.WriteString(Mask)
-		copied = end
 	}
-	if copied == 0 {
+	return out.finish(s)
+}
+
+// masker replaces parts of one text, from left to right. A text with nothing to mask is not copied.
+type masker struct {
+	out    strings.Builder
+	copied int
+}
+
+func (m *masker) mask(s string, start, end int) {
+	m.out.WriteString(s[m.copied:start])
+	m.out.WriteString(Mask)
+	m.copied = end
+}
+
+func (m *masker) finish(s string) string {
+	if m.copied == 0 {
 		return s
 	}
-	return out.String() + s[copied:]
+	return m.out.String() + s[m.copied:]
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -99,8 +98,8 @@ func (m *material) findPrompts() exhibits {
 	}
 	addAgents(true)
 	if file := project.PromptFile; file != "" {
-		data, err := files.ReadText(m.Dir.FS(), file)
-		prompt := sources.Read[string]{Value: strings.ReplaceAll(string(data), "\r\n", "\n")}
+		content, err := readText(m.Dir, file)
+		prompt := sources.Read[string]{Value: content}
 		if err != nil {
 			prompt.Unread = "prompt_file could not be read: " + err.Error()
 		}
@@ -129,7 +128,7 @@ func (m *material) sampleDataset() exhibits {
 	}
 	var rows, sampled []string
 	for _, name := range names {
-		more, err := firstRows(m.Dir.FS(), name, m.Config.MaxDatasetRows-len(rows))
+		more, err := firstRows(m.Dir, name, m.Config.MaxDatasetRows-len(rows))
 		if err != nil {
 			found.unread = cmp.Or(found.unread, "a dataset could not be read: "+err.Error())
 		}
@@ -148,8 +147,8 @@ func (m *material) sampleDataset() exhibits {
 	return found
 }
 
-func firstRows(fsys fs.FS, name string, most int) ([]string, error) {
-	file, err := files.Open(fsys, name, math.MaxInt64)
+func firstRows(dir *files.Dir, name string, most int) ([]string, error) {
+	file, err := files.Open(dir.FS(), name, math.MaxInt64)
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +164,9 @@ func firstRows(fsys fs.FS, name string, most int) ([]string, error) {
 	if err := lines.Err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if err := refuseSecrets(dir, name, strings.Join(rows, "\n")); err != nil {
+		return nil, err
+	}
 	return rows, nil
 }
 
@@ -179,14 +181,17 @@ func (m *material) evaluators() exhibits {
 	found := exhibits{unread: m.Workspace.Bundles.Unread, notAsked: "there is no agentops.yaml and no bundle to name evaluators"}
 	if !project.Empty {
 		evaluators := workspace.Evaluators(m.Dir.FS(), project)
-		if found.unread = cmp.Or(found.unread, evaluators.Unread); evaluators.Unread == "" && len(evaluators.Value) > 0 {
+		found.unread = cmp.Or(found.unread, evaluators.Unread)
+		if evaluators.Unread == "" && len(evaluators.Value) > 0 {
 			listed := agent
 			listed.Evaluators = redactAll(evaluators.Value)
 			found.list = append(found.list, exhibit{aboutFile(workspace.ProjectFile), listed})
 		}
 	}
 	if bundles := m.Workspace.Bundles.Value; len(bundles) > 0 {
-		if utf8.RuneCountInString(bundles[0].Text) > longestText {
+		if err := refuseSecrets(m.Dir, bundles[0].File, bundles[0].Text); err != nil {
+			found.unread = err.Error()
+		} else if utf8.RuneCountInString(bundles[0].Text) > longestText {
 			found.unread = tooLong(bundles[0].File)
 		} else {
 			agent.Bundle = redact.String(bundles[0].Text)

@@ -31,7 +31,7 @@ func (m *material) specs() exhibits {
 	if err != nil {
 		return exhibits{unread: "the project's files could not be listed: " + err.Error()}
 	}
-	merged, err := mergeSpecs(m.Dir.FS(), specs.Documents, m.Specs.MaxChars)
+	merged, err := mergeSpecs(m.Dir, specs.Documents, m.Specs.MaxChars)
 	if err != nil {
 		return exhibits{unread: err.Error()}
 	}
@@ -41,7 +41,8 @@ func (m *material) specs() exhibits {
 			input.Formats = append(input.Formats, spec.Format)
 		}
 	}
-	if m.signal.Specs = input; input.TooLong || input.TooManyPaths {
+	m.signal.Specs = input
+	if input.TooLong || input.TooManyPaths {
 		return exhibits{unread: "the specs or the list of files are too large for the judge"}
 	}
 	about := aboutFile(specs.Documents[0].File)
@@ -50,14 +51,15 @@ func (m *material) specs() exhibits {
 }
 
 // mergeSpecs puts each spec under its file name, and stops once the text is too long.
-func mergeSpecs(fsys fs.FS, documents []sources.Spec, maxChars int) (string, error) {
+func mergeSpecs(dir *files.Dir, documents []sources.Spec, maxChars int) (string, error) {
 	var merged []byte
 	for _, spec := range documents {
-		data, err := files.ReadText(fsys, spec.File)
+		data, err := readText(dir, spec.File)
 		if err != nil {
 			return "", err
 		}
-		if merged = fmt.Appendf(merged, "# %s\n\n%s\n\n", spec.File, data); utf8.RuneCount(merged) > maxChars {
+		merged = fmt.Appendf(merged, "# %s\n\n%s\n\n", spec.File, data)
+		if utf8.RuneCount(merged) > maxChars {
 			break
 		}
 	}
