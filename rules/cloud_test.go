@@ -81,6 +81,7 @@ func (tables) RateLimitPressure() (Rule, []example) {
 		{"ten", throttled(10, 20), fires(Warning)},
 		{"under the share", throttled(49, 1000), passes},
 		{"twice the share", throttled(100, 1019), fires(Critical)},
+		{"failures with no status", production(sources.Telemetry{Requests: 99, UnexplainedFailures: 30}), notChecked},
 	}
 }
 

@@ -93,6 +93,10 @@ func checkProductionErrors(p *Pass, t sources.Telemetry) {
 
 func checkRateLimits(p *Pass, t sources.Telemetry) {
 	limit := max(10, int64(math.Floor(float64(t.Requests)*p.Config.Errors.RateThreshold+1e-9)))
+	if t.UnexplainedFailures > 0 {
+		p.NotChecked(text.Count(int(t.UnexplainedFailures), "model call") + " failed with no HTTP status in the trace, " +
+			"so throttling cannot be told from other errors; trace the model client's HTTP calls (httpx in Python)")
+	}
 	if t.RateLimitHits >= limit {
 		p.Report(Finding{
 			Severity: criticalIf(t.RateLimitHits >= 2*limit),

@@ -39,6 +39,8 @@ type Telemetry struct {
 	ContentFilterHits           int64
 	RateLimitHits               int64
 	AgentRuns, AgentRunFailures int64
+	// UnexplainedFailures counts failed model calls whose trace gives no status, so that they may have been throttled.
+	UnexplainedFailures int64
 }
 
 // ErrorRate is the share of requests that failed, or nil without requests.

@@ -26,7 +26,7 @@ func healthyARM() ARM {
 	return ARM{
 		Accounts: []Object{Account(AccountID, "contoso")},
 		Diagnostics: []Object{{"name": "audit", "properties": Object{
-			"workspaceId": GroupID + "/providers/Microsoft.OperationalInsights/workspaces/logs",
+			"workspaceId": workspaceID,
 			"logs":        []Object{{"category": nil, "categoryGroup": "audit", "enabled": true}},
 		}}},
 		Permissions: []Object{{"actions": []string{"*/read"}, "dataActions": []string{"Microsoft.CognitiveServices/*"}}},

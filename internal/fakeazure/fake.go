@@ -31,6 +31,7 @@ const (
 	GroupID     = "/subscriptions/" + GUID + "/resourceGroups/rg-help"
 	AccountID   = GroupID + "/providers/Microsoft.CognitiveServices/accounts/ai-help"
 	ComponentID = GroupID + "/providers/Microsoft.Insights/components/appi-help"
+	workspaceID = GroupID + "/providers/Microsoft.OperationalInsights/workspaces/logs"
 	Endpoint    = "https://contoso.services.ai.azure.com/api/projects/desk"
 )
 
@@ -59,9 +60,10 @@ type Handler func(Request) Reply
 type Azure struct {
 	Foundry
 	ARM
-	Health       Object   // the row of the health query
-	Applications []Object // in Graph
-	Delay        time.Duration
+	Health          Object   // the row of the health query
+	WorkspaceHidden bool     // the caller may read Application Insights, but not the workspace behind it
+	Applications    []Object // in Graph
+	Delay           time.Duration
 
 	t         testing.TB
 	transport *http.Transport

@@ -1,6 +1,7 @@
 package fakeazure
 
 import (
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -10,9 +11,9 @@ import (
 
 func healthyRow() Object {
 	return Object{
-		"request_count": 400, "error_count": 2, "avg_duration_ms": 700.5, "p95_duration_ms": 1800.0,
+		"request_count": 400, "error_count": 2, "p95_duration_ms": 1800.0,
 		"content_filter_hits": 0, "input_tokens": 52000, "output_tokens": 9000, "rate_limit_hits": 1,
-		"agent_run_count": 400, "agent_run_failures": 2,
+		"agent_run_count": 400, "agent_run_failures": 2, "unexplained_model_failures": 0,
 	}
 }
 
@@ -49,5 +50,33 @@ func (a *Azure) serveLogs(r Request) Reply {
 	if strings.Join(read, " ") != tables {
 		return a.Refuse(r, "this route has the tables "+tables)
 	}
+	for column := range a.Health {
+		if !strings.Contains(body.Query, "\n    "+column+" = ") {
+			return a.Refuse(r, "the query has no column "+column)
+		}
+	}
+	if r.Path == "/v1"+ComponentID+"/query" {
+		return a.serveResourceLogs(r)
+	}
 	return OK(Table(a.Health))
+}
+
+// serveResourceLogs leaves out a workspace that the caller may not read, and says so only if it is asked.
+func (a *Azure) serveResourceLogs(r Request) Reply {
+	row := maps.Clone(a.Health)
+	readable := []Object{{"resourceId": strings.ToLower(workspaceID)}}
+	if a.WorkspaceHidden {
+		readable = nil
+		for column := range row {
+			row[column] = 0
+		}
+	}
+	reply := Table(row)
+	if strings.Contains(r.Header.Get("Prefer"), "include-permissions=true") {
+		reply["permissions"] = Object{
+			"resources":   []Object{{"resourceId": ComponentID, "dataSources": []string{workspaceID}}},
+			"dataSources": readable,
+		}
+	}
+	return OK(reply)
 }

@@ -2,6 +2,7 @@
 package azure
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 )
@@ -27,6 +28,7 @@ type Service struct {
 	AtOnce    int
 	Burst     int // with PerSecond, a token bucket; 0 for none
 	PerSecond float64
+	Throttles int // a status that the service uses as well as 429; 0 for none
 }
 
 // At returns the service with another base URL, which the caller has checked.
@@ -95,6 +97,15 @@ func foundry(audience string) Service {
 
 func graph(host string) Service {
 	return Service{Name: "Microsoft Graph", URL: "https://" + host, Audience: "https://" + host, AtOnce: 16}
+}
+
+// Catalog is Graph for the details of Copilot packages. Microsoft documents no limit for them: these are the figures
+// that tenants' administrators report.
+func (c Cloud) Catalog() Service {
+	service := c.Graph
+	service.Name, service.Burst, service.PerSecond = "the agent catalog", 40, 2
+	service.Throttles = http.StatusFailedDependency
+	return service
 }
 
 // Only Microsoft answers below these names. That is not so for all of azure.com: anyone's VM can be in cloudapp.

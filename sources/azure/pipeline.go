@@ -25,9 +25,13 @@ func (s *Session) ClientOptions(service Service) azcore.ClientOptions {
 	if s.limits[service.Name] == nil {
 		s.limits[service.Name] = newLimit(service)
 	}
+	retry := policy.RetryOptions{RetryDelay: firstRetry}
+	if service.Throttles != 0 {
+		retry.StatusCodes = []int{service.Throttles, 408, 429, 500, 502, 503, 504} // the rest are the SDK's own
+	}
 	return azcore.ClientOptions{
 		Transport:        boundedReplies{s.http},
-		Retry:            policy.RetryOptions{RetryDelay: firstRetry},
+		Retry:            retry,
 		PerRetryPolicies: []policy.Policy{s.limits[service.Name]},
 	}
 }
@@ -39,7 +43,8 @@ func newHTTPClient(transport http.RoundTripper) *http.Client {
 		transport = network
 	}
 	// Go would carry the token along a redirect, even to plain HTTP.
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: transport, CheckRedirect: stay}
 }
 
 type boundedReplies struct{ client func() *http.Client }

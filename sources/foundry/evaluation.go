@@ -34,7 +34,8 @@ func (p *Project) rules(ctx context.Context) sources.Read[[]sources.EvaluationRu
 	var rules []sources.EvaluationRule
 	for _, r := range listed {
 		if r.Action.is("continuousEvaluation") && !strings.EqualFold(r.Event, "manual") {
-			rules = append(rules, sources.EvaluationRule{ID: r.ID, Agent: r.Filter.Agent, Enabled: r.Enabled == nil || *r.Enabled})
+			enabled := r.Enabled == nil || *r.Enabled
+			rules = append(rules, sources.EvaluationRule{ID: r.ID, Agent: r.Filter.Agent, Enabled: enabled})
 		}
 	}
 	return azure.SideRead("the evaluation rules", rules, err)
@@ -58,16 +59,19 @@ func (p *Project) schedules(ctx context.Context) sources.Read[[]sources.Evaluati
 	listed, err := azure.All(azure.Linked[schedule](ctx, p.client, "/schedules"+v1))
 	var schedules []sources.EvaluationRule
 	for _, s := range listed {
-		if s.Task.is("Evaluation") && !s.Trigger.is("OneTime") {
+		source := s.Task.Run.Source
+		if s.Task.is("Evaluation") && !s.Trigger.is("OneTime") && (source.agent() != "" || source.isLiveTraffic()) {
 			enabled := (s.Enabled == nil || *s.Enabled) && s.Provisioning != "Failed"
-			schedules = append(schedules, sources.EvaluationRule{ID: s.ID, Agent: s.Task.Run.Source.agent(), Enabled: enabled})
+			schedules = append(schedules, sources.EvaluationRule{ID: s.ID, Agent: source.agent(), Enabled: enabled})
 		}
 	}
 	return azure.SideRead("the evaluation schedules", schedules, err)
 }
 
-// dataSource says what an eval run scores: the answers of a target, or an agent's traces.
+// dataSource says what an eval run scores: a dataset, the answers of a target to one, or traces and responses.
 type dataSource struct {
+	typed
+	Rows typed `json:"source"`
 	traceFilter
 	Target struct {
 		Name    string `json:"name"`
@@ -80,6 +84,13 @@ type dataSource struct {
 type traceFilter struct {
 	Name string `json:"agent_name"`
 	ID   string `json:"agent_id"` // name:version
+}
+
+// isLiveTraffic is false of a dataset, which holds the same answers each time that it is scored.
+func (d dataSource) isLiveTraffic() bool {
+	kind := strings.ToLower(d.Type)
+	fromFile := d.Rows.is("file_id") || d.Rows.is("file_content")
+	return !fromFile && (strings.Contains(kind, "trace") || strings.Contains(kind, "responses"))
 }
 
 func (d dataSource) agent() string {

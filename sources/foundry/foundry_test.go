@@ -65,7 +65,9 @@ func TestOnlyAutomaticEvaluationCounts(t *testing.T) {
 	}
 	cloud.Lists["/schedules"] = []fake.Object{
 		schedule("insight", "Insight", "Cron", nil), schedule("once", "Evaluation", "OneTime", nil),
-		schedule("all", "Evaluation", "Cron", nil),
+		schedule("all", "Evaluation", "Cron", fake.Object{"type": "azure_ai_traces"}),
+		schedule("dataset", "Evaluation", "Cron", fake.Object{"type": "jsonl", "source": fake.Object{"type": "file_id"}}),
+		schedule("model", "Evaluation", "Cron", fake.Object{"type": "responses", "source": fake.Object{"type": "file_id"}}),
 		schedule("target", "Evaluation", "Cron", fake.Object{"target": fake.Object{"name": "a"}}),
 		schedule("id", "Evaluation", "Cron", fake.Object{"agent_id": "b:7"}),
 		schedule("traces", "Evaluation", "Recurrence", fake.Object{"trace_source": fake.Object{"agent_name": "c"}}),

@@ -31,15 +31,21 @@ func (p catalogPackage) reachesUsers() bool {
 	return !p.Blocked && (!nobody(p.AvailableTo) || !nobody(p.DeployedTo))
 }
 
+// isOfType takes a type by its documented name, or by the one that some tenants get.
+func (p catalogPackage) isOfType(documented, other string) bool {
+	return strings.EqualFold(p.Type, documented) || strings.EqualFold(p.Type, other)
+}
+
 // readCatalog lists the tenant's agents, but for Microsoft's own, and looks closer at those that users can reach.
 func readCatalog(ctx context.Context, session *azure.Session) (sources.M365Agents, error) {
-	graph := session.Client(session.Cloud.Graph)
+	graph, details := session.Client(session.Cloud.Graph), session.Client(session.Cloud.Catalog())
+	listing := packagesPath + "?$filter=" + url.PathEscape("supportedHosts/any(h:h eq 'Copilot')")
 	var packages []catalogPackage
-	for p, err := range azure.Linked[catalogPackage](ctx, graph, packagesPath+"?$filter="+url.PathEscape("supportedHosts/any(h:h eq 'Copilot')")) {
+	for p, err := range azure.Linked[catalogPackage](ctx, graph, listing) {
 		if err != nil {
 			return sources.M365Agents{}, err
 		}
-		if !strings.EqualFold(p.Type, "microsoft") {
+		if !p.isOfType("microsoft", "firstParty") {
 			packages = append(packages, p)
 		}
 	}
@@ -52,10 +58,10 @@ func readCatalog(ctx context.Context, session *azure.Session) (sources.M365Agent
 		group.Go(func() error {
 			switch {
 			case !p.reachesUsers():
-			case strings.EqualFold(p.Type, "external"):
+			case p.isOfType("external", "thirdParty"):
 				agent.Publisher = readPublisher(ctx, graph, p)
 			default:
-				readDetail(ctx, graph, agent)
+				readDetail(ctx, details, agent)
 			}
 			return nil
 		})

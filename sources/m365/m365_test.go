@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -20,16 +22,20 @@ const (
 	database = "desk.crm4.dynamics.com"
 )
 
-// tenant has 60 in-house packages, a partner's, one that nobody can use, Microsoft's own, and two Copilot Studio agents.
+// tenant has packages of its own, of partners and of Microsoft, each type in both spellings, and two Copilot Studio
+// agents. Forty of its own can be used, which is as many as the catalog shows in one burst.
 func tenant(t *testing.T, databaseURL string) *fake.Azure {
 	cloud := fake.New(t)
 	packages := []fake.Object{
-		{"id": "ms", "type": "microsoft"},
+		{"id": "ms", "type": "microsoft"}, {"id": "ms2", "type": "firstParty"},
+		{"id": "partner2", "type": "thirdParty", "appId": fake.GUID},
 		{"id": "partner", "type": "external", "appId": fake.GUID, "availableTo": "allowedForSome"},
 		{"id": "unused", "type": "external", "appId": fake.GUID, "availableTo": "none", "deployedTo": "acquiredForNone"},
 	}
 	for i := range 60 {
-		packages = append(packages, fake.Object{"id": fmt.Sprint("own", i), "type": "custom"})
+		packages = append(packages, fake.Object{
+			"id": fmt.Sprint("own", i), "type": []string{"custom", "lob"}[i%2], "isBlocked": i < 20,
+		})
 	}
 	cloud.Override("/catalog/packages$", func(r fake.Request) fake.Reply {
 		if r.Query.Get("$filter") != "supportedHosts/any(h:h eq 'Copilot')" {
@@ -71,11 +77,12 @@ func read(t *testing.T, cloud *fake.Azure, config Config) (map[string]sources.M3
 
 func TestATenantIsReadWhole(t *testing.T) {
 	agents, unread, status := read(t, tenant(t, "https://"+database+"/"), Config{TenantID: fake.GUID})
-	if status.State != sources.OK || unread != "" || len(agents) != 64 {
+	if status.State != sources.OK || unread != "" || len(agents) != 65 {
 		t.Fatalf("got %d agents, %q, %+v", len(agents), unread, status)
 	}
 	for key, want := range map[string]sources.M365Agent{
 		"partner":  {Publisher: &sources.Read[sources.M365Setting]{Value: sources.M365Setting{Value: "42"}}},
+		"partner2": {Publisher: &sources.Read[sources.M365Setting]{Value: sources.M365Setting{Value: "42"}}},
 		"unused":   {},
 		"own59":    {Label: &sources.Read[sources.M365Setting]{}, Actions: []sources.M365Action{{Name: "the OpenApi service of its definition", Anonymous: true}}},
 		"e1/live":  {Environment: &sources.M365Environment{Name: "Desk", Type: "Default"}, UserSignIn: &sources.Read[bool]{}},
@@ -100,6 +107,7 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 		{name: "no licence for the catalog", forbidden: "/catalog/packages$", config: configured, state: sources.OK, says: "catalog could not be read"},
 		{name: "no user in the database", forbidden: "/bots$", config: configured, state: sources.OK, says: "agents of Desk could not be read"},
 		{name: "nothing is permitted", forbidden: both, config: configured, state: sources.Failed, says: "CopilotPackages.Read.All"},
+		{name: "a person", forbidden: "/catalog/packages$", state: sources.OK, says: "service principal"},
 		{name: "nor in an inferred tenant", forbidden: both, state: sources.Skipped, says: "403"},
 		{name: "a foreign database", databaseURL: "https://desk.crm.dynamics.com.example.com", state: sources.OK, says: "not on a Dataverse host"},
 		{name: "a mistyped environment", config: Config{Environments: []string{"Dsk"}}, state: sources.OK, says: `no environment "Dsk"`},
@@ -133,6 +141,28 @@ func TestACatalogThatBreaksOffIsAnError(t *testing.T) {
 	})
 	if agents, _, status := read(t, cloud, Config{}); status.State != sources.Failed || len(agents) != 2 {
 		t.Errorf("got %+v, and %d agents where Copilot Studio has 2", status, len(agents))
+	}
+}
+
+func TestThrottledDetailsAreAskedForAgainAtTheCatalogsPace(t *testing.T) {
+	cloud := tenant(t, "https://"+database)
+	var refused atomic.Bool
+	cloud.Override("/catalog/packages/own59", func(fake.Request) fake.Reply {
+		if refused.CompareAndSwap(false, true) {
+			return fake.Failure(424, "UnknownError")
+		}
+		return fake.Reply{}
+	})
+	start := time.Now()
+	agents, _, _ := read(t, cloud, Config{})
+	for key, agent := range agents {
+		if agent.ActionsUnread != "" {
+			t.Errorf("%s: %s", key, agent.ActionsUnread)
+		}
+	}
+	// The retry is the first read after the burst. A slow machine can only make it later.
+	if reads := len(cloud.Calls("packages/own")); reads != 41 || time.Since(start) < 450*time.Millisecond {
+		t.Errorf("%d reads in %s", reads, time.Since(start))
 	}
 }
 

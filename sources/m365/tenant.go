@@ -3,6 +3,7 @@ package m365
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +29,10 @@ type Request struct {
 // many tenants have no licence for it, so when it is refused, Copilot Studio alone will do.
 func ReadTenant(ctx context.Context, r Request) (sources.M365Agents, sources.Status) {
 	tenant := cmp.Or(env.Key(tenantKey, r.Config.TenantID), r.Env.Named(r.Config.TenantIDEnv, tenantVariable))
-	access := azure.Access{Grant: "CopilotPackages.Read.All in Microsoft Graph, or admin access to Power Platform", Target: []env.Setting{tenant}}
+	access := azure.Access{
+		Grant:  "CopilotPackages.Read.All in Microsoft Graph (as a service principal), or admin access to Power Platform",
+		Target: []env.Setting{tenant},
+	}
 	switch {
 	case tenant.Value == "":
 		return sources.M365Agents{}, sources.Status{
@@ -54,6 +58,9 @@ func ReadTenant(ctx context.Context, r Request) (sources.M365Agents, sources.Sta
 	group.Go(func() { catalog, catalogErr = readCatalog(ctx, r.Session) })
 	group.Go(func() { studio, studioErr = readStudio(ctx, r.Session, r.Config.Environments) })
 	group.Wait()
+	if azure.As(catalogErr).Cause == azure.NotPermitted {
+		catalogErr = fmt.Errorf("%w (a person's 'az login' lacks the scope: sign in as a service principal)", catalogErr)
+	}
 	all := sources.M365Agents{
 		Agents: slices.Concat(catalog.Agents, studio.Agents),
 		Unread: cmp.Or(azure.Unread("the agent catalog", catalogErr), azure.Unread("the Power Platform environments", studioErr), studio.Unread),

@@ -50,7 +50,7 @@ func Read(ctx context.Context, r Request) (sources.Telemetry, sources.Status) {
 	telemetry, err := t.ask(ctx, r.Session, r.LookbackDays)
 	telemetry.Target, telemetry.TargetKind, telemetry.TargetSource = t.id.Value, t.kind, t.id.From
 	if err != nil {
-		grant := "the Log Analytics Reader role on the Application Insights resource or its workspace"
+		grant := "the Log Analytics Reader role on the workspace behind the Application Insights resource"
 		return telemetry, azure.Access{Grant: grant, Target: []env.Setting{t.id}}.Failure(err)
 	}
 	detail := fmt.Sprintf("%s in %s", text.Count(int(telemetry.Requests), "request"), text.Count(r.LookbackDays, "day"))

@@ -117,3 +117,20 @@ func TestIdsStayOutOfPathsAndQueries(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkspaceThatMayNotBeReadIsNotSilence(t *testing.T) {
+	cloud := fake.New(t)
+	cloud.WorkspaceHidden = true
+	_, status := read(t, cloud, Config{ComponentID: fake.ComponentID}, "")
+	if status.State != sources.Failed || !strings.Contains(status.Detail, "hides the workspace logs") {
+		t.Errorf("got %+v", status)
+	}
+}
+
+func TestFailuresWithNoStatusAreRead(t *testing.T) {
+	cloud := fake.New(t)
+	cloud.Health["unexplained_model_failures"] = 30
+	if got, status := read(t, cloud, Config{}, ""); got.UnexplainedFailures != 30 {
+		t.Errorf("got %+v, %+v", got, status)
+	}
+}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -75,17 +77,49 @@ func (t target) ask(ctx context.Context, session *azure.Session, days int) (sour
 	return telemetry, nil
 }
 
-// incomplete looks for the two ways in which a 200 leaves data out: a query that ran in part, and hidden tables.
-func incomplete(service azure.Service, response *http.Response) error {
-	type access struct {
-		Denied []string `json:"denyTables"`
+// permissions is what the caller may read. Azure leaves the rest out of a query without a word.
+type permissions struct {
+	Resources []struct {
+		DeniedTables []string `json:"denyTables"`
+		Workspaces   []string `json:"dataSources"` // all that hold the resource's logs
+	} `json:"resources"`
+	Readable []readableWorkspace `json:"dataSources"`
+}
+
+type readableWorkspace struct {
+	ID           string   `json:"resourceId"`
+	DeniedTables []string `json:"denyTables"`
+}
+
+// hidden names a workspace or a table that the query needed and did not get, or is empty.
+func (p permissions) hidden() string {
+	var deniedTables []string
+	readable := map[string]bool{}
+	for _, workspace := range p.Readable {
+		readable[strings.ToLower(workspace.ID)] = true
+		deniedTables = append(deniedTables, workspace.DeniedTables...)
 	}
+	for _, resource := range p.Resources {
+		for _, id := range resource.Workspaces {
+			if !readable[strings.ToLower(id)] {
+				return "the workspace " + path.Base(id)
+			}
+		}
+		deniedTables = append(deniedTables, resource.DeniedTables...)
+	}
+	for _, table := range []string{"AppRequests", "AppDependencies", "requests", "dependencies"} {
+		if slices.Contains(deniedTables, table) {
+			return "the table " + table
+		}
+	}
+	return ""
+}
+
+// incomplete looks for the two ways in which a 200 leaves data out: a query that ran in part, and missing rights.
+func incomplete(service azure.Service, response *http.Response) error {
 	var reply struct {
 		Error       *azure.Fault `json:"error"`
-		Permissions struct {
-			Resources  []access `json:"resources"`
-			Workspaces []access `json:"dataSources"`
-		} `json:"permissions"`
+		Permissions permissions  `json:"permissions"`
 	}
 	payload, err := runtime.Payload(response)
 	if err != nil || json.Unmarshal(payload, &reply) != nil {
@@ -94,18 +128,15 @@ func incomplete(service azure.Service, response *http.Response) error {
 	if reply.Error != nil {
 		return azure.Errorf(azure.Other, "%s answered only in part: %s", service.Name, text.Excerpt(reply.Error.String(), 300))
 	}
-	for _, source := range slices.Concat(reply.Permissions.Resources, reply.Permissions.Workspaces) {
-		for _, table := range []string{"AppRequests", "AppDependencies", "requests", "dependencies"} {
-			if slices.Contains(source.Denied, table) {
-				return azure.Errorf(azure.NotPermitted, "%s hides the table %s from this identity", service.Name, table)
-			}
-		}
+	if hidden := reply.Permissions.hidden(); hidden != "" {
+		return azure.Errorf(azure.NotPermitted, "%s hides %s from this identity", service.Name, hidden)
 	}
 	return nil
 }
 
 func decode(tables []*azquery.Table) (t sources.Telemetry, problem string) {
-	if len(tables) == 0 || tables[0] == nil || len(tables[0].Rows) != 1 || len(tables[0].Rows[0]) != len(tables[0].Columns) {
+	hasOneRow := len(tables) > 0 && tables[0] != nil && len(tables[0].Rows) == 1
+	if !hasOneRow || len(tables[0].Rows[0]) != len(tables[0].Columns) {
 		return t, "it is not the one row that the query returns"
 	}
 	cells := map[string]any{}
@@ -130,6 +161,9 @@ func decode(tables []*azquery.Table) (t sources.Telemetry, problem string) {
 		} else if !present || cell != nil || !count.isSum {
 			return t, "it has no number for " + count.column
 		}
+	}
+	if failures, ok := number(cells["unexplained_model_failures"]); ok {
+		t.UnexplainedFailures = int64(failures)
 	}
 	if milliseconds, ok := number(cells["p95_duration_ms"]); ok && t.Requests > 0 {
 		t.P95Seconds = new(milliseconds / 1000)
