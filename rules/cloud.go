@@ -38,6 +38,15 @@ func checkRuntimeTelemetry(p *Pass) {
 		p.NotApplicable(status.Detail)
 	case status.Offline, status.State == sources.Failed:
 		p.NotChecked(Unavailable(sources.MonitorID, status))
+	case status.State == sources.Skipped && !usesAzure(p):
+		p.Report(Finding{
+			Severity: Info,
+			Title:    "Production is not checked",
+			Summary:  "The project shows no sign of Azure, which is where Doctor can read production's latency and errors.",
+			Recommendation: "Nothing, unless the agent runs there. To hide this, set " +
+				"sources.azure_monitor.enabled to false in .agentops/agent.yaml.",
+			Evidence: wiringEvidence{Status: status.State, Mode: "not_configured", Reason: status.Detail},
+		})
 	case status.State == sources.Skipped:
 		p.Report(unwired(status, "Latency, errors and content-filter hits in production were not checked"))
 	case p.Cloud.Telemetry.Requests == 0:
@@ -57,6 +66,8 @@ func checkFoundryControl(p *Pass) {
 		p.NotApplicable(status.Detail)
 	case status.Offline:
 		p.NotChecked(Unavailable(sources.FoundryID, status))
+	case !usesAzure(p):
+		p.NotApplicable("the project shows no sign of Azure")
 	case status.State != sources.OK:
 		p.Report(unwired(status, "The project's agents and their continuous evaluation were not checked"))
 	}

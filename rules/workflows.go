@@ -99,7 +99,12 @@ func checkDeployExists(p *Pass) {
 		mayHaveMissed(p, func(w sources.Workflow) bool { return w.OnRelease }) {
 		return
 	}
+	severity := Info
+	if usesAzure(p) {
+		severity = Warning
+	}
 	p.Report(Finding{
+		Severity:       severity,
 		Subject:        "releases",
 		Summary:        "Pull requests are checked, but no workflow runs Doctor, an eval or azd on a push, a release or a start by hand.",
 		Recommendation: "Run '" + generateCommand(ci, "prod") + "', or add 'agentops doctor --evidence-pack' to the workflow that deploys the agent.",

@@ -134,6 +134,7 @@ func (tables) NoDeployWorkflow() (Rule, []example) {
 	const nightly = "{schedule: [{cron: 0 6 * * *}], workflow_dispatch: null}"
 	return noDeployWorkflow, []example{
 		{"only a gate", gateSteps(doctorStep), fires(Warning)},
+		{"no sign of Azure", all(gateSteps(doctorStep), noCloudTarget), fires(Info)},
 		{"only a name", beside(".github/workflows/agentops-deploy-prod.yml", workflowOn("push", "run: echo azd deploy")), fires(Warning)},
 		{"only a schedule", beside(other, workflowOn("{schedule: [{cron: 0 6 * * *}]}", doctorStep)), fires(Warning)},
 		{"a nightly check with a button", beside(other, workflowOn(nightly, doctorStep)), fires(Warning)},

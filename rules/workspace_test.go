@@ -9,6 +9,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
 )
 
@@ -49,6 +50,27 @@ func (l lockedFS) Open(name string) (fs.File, error) {
 }
 
 func (l lockedFS) Stat(name string) (fs.FileInfo, error) { return l.files.Stat(name) }
+
+// noCloudTarget skips the Azure sources, as happens when nothing names their targets.
+func noCloudTarget(_ *testing.T, in *Inputs) {
+	for _, id := range []sources.ID{sources.MonitorID, sources.FoundryID, sources.ResourcesID} {
+		in.Status[id] = sources.Status{State: sources.Skipped, Detail: "no target"}
+	}
+}
+
+func (tables) NoRuntimeTelemetryWithoutAzure() (Rule, []example) {
+	return noRuntimeTelemetry, []example{
+		{"no sign of Azure", all(projectFile("version: 1"), noCloudTarget), fires(Info)},
+		{"a Foundry agent", all(projectFile("agent: support:3"), noCloudTarget), fires(Warning)},
+	}
+}
+
+func (tables) NoFoundryControlWithoutAzure() (Rule, []example) {
+	return noFoundryControl, []example{
+		{"no sign of Azure", all(projectFile("version: 1"), noCloudTarget), notApplicable},
+		{"an azd project", all(repository("azure.yaml", "name: a"), noCloudTarget), fires(Warning)},
+	}
+}
 
 func projectFile(content string) given { return repository("agentops.yaml", content) }
 

@@ -6,6 +6,8 @@ import "github.com/agentops/agentops/evals"
 type Workspace struct {
 	Path    string // absolute
 	Project Project
+	// UsesAzure is true if its agent, files, settings or variables show any sign of Azure.
+	UsesAzure bool
 
 	CI             CI
 	ResultsFolder  string     // empty if runs are kept outside the workspace

@@ -12,6 +12,7 @@ import (
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/workspace/detect"
 	"github.com/agentops/agentops/sources/workspace/gitfiles"
 	"github.com/agentops/agentops/sources/workspace/specs"
 	"github.com/agentops/agentops/sources/workspace/workflows"
@@ -45,6 +46,7 @@ func Read(ctx context.Context, request Request) (sources.Workspace, error) {
 	if request.ResultsFolder != "" {
 		w.ResultsIgnored = resultsIgnored(tree.FS, ignore, request.ResultsFolder)
 	}
+	w.UsesAzure = detect.UsesAzure(tree.FS, w.Project.Agent, request.Getenv)
 	w.DataFiles = list(tree.FS, ".agentops/data", ".jsonl")
 	w.Datasets = readDefinitions(tree.FS, ".agentops/datasets")
 	w.Bundles = readDefinitions(tree.FS, ".agentops/bundles")

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -15,7 +16,7 @@ import (
 )
 
 // UsesAzure reports whether a workspace shows any sign of Azure.
-func UsesAzure(fsys fs.FS, agent sources.Target, getenv func(name string) string) bool {
+func UsesAzure(fsys fs.FS, agent evals.Target, getenv func(name string) string) bool {
 	isSet := func(name string) bool { return getenv(name) != "" }
 	exists := func(name string) bool { return files.Exists(fsys, name) }
 	namesAzure := func(name string) bool {
@@ -36,7 +37,7 @@ func UsesAzure(fsys fs.FS, agent sources.Target, getenv func(name string) string
 }
 
 // IsInAzure reports whether an agent is one of Foundry's, or a model deployment.
-func IsInAzure(agent sources.Target) bool {
+func IsInAzure(agent evals.Target) bool {
 	return strings.HasPrefix(agent.Kind, "foundry_") || agent.Kind == "model_direct"
 }
 

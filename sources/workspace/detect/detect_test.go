@@ -7,8 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
-	"github.com/agentops/agentops/sources"
 )
 
 type contents map[string]string
@@ -123,7 +123,7 @@ func TestUsesAzure(t *testing.T) {
 		{files: contents{settings: "sources: {azure_resources: {resource_group: a}}"}, want: true},
 	} {
 		getenv := func(name string) string { return map[string]string{test.variable: "set"}[name] }
-		if UsesAzure(test.files.fs(), sources.ParseTarget(test.agent), getenv) != test.want {
+		if UsesAzure(test.files.fs(), evals.ParseTarget(test.agent), getenv) != test.want {
 			t.Errorf("wrong for %+v", test)
 		}
 	}

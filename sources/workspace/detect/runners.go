@@ -152,4 +152,3 @@ func (p project) evalFolder() string {
 	}
 	return ""
 }
-

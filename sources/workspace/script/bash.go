@@ -24,8 +24,8 @@ type bashReader struct {
 	commands          []Command
 }
 
-// fate is what becomes of a statement's failure.
-type fate struct {
+// failurePath is what becomes of a statement's failure.
+type failurePath struct {
 	last    bool         // its status becomes the script's
 	exempt  bool         // set -e does not apply to it
 	checked bool         // a branch is taken on its status
@@ -46,11 +46,11 @@ func (r *bashReader) read() ([]Command, error) {
 	if err != nil {
 		return nil, errors.New("it is not valid Bash") // the parser's words may quote a secret
 	}
-	r.list(file.Stmts, fate{last: true})
+	r.list(file.Stmts, failurePath{last: true})
 	return r.commands, nil
 }
 
-func (r *bashReader) list(statements []*syntax.Stmt, outer fate) {
+func (r *bashReader) list(statements []*syntax.Stmt, outer failurePath) {
 	for i, statement := range statements {
 		own := outer
 		if i+1 < len(statements) {
@@ -60,11 +60,11 @@ func (r *bashReader) list(statements []*syntax.Stmt, outer fate) {
 	}
 }
 
-func (r *bashReader) statement(statement *syntax.Stmt, f fate) {
+func (r *bashReader) statement(statement *syntax.Stmt, f failurePath) {
 	if statement.Background {
-		f = fate{exempt: true, loss: "it runs in the background", last: strings.Contains(r.text[statement.End().Offset():], "wait ")}
+		f = failurePath{exempt: true, loss: "it runs in the background", last: strings.Contains(r.text[statement.End().Offset():], "wait ")}
 	} else if statement.Negated {
-		f = fate{exempt: true, checked: f.checked, loss: "a ! turns its status round"}
+		f = failurePath{exempt: true, checked: f.checked, loss: "a ! turns its status round"}
 	}
 	switch command := statement.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -74,11 +74,11 @@ func (r *bashReader) statement(statement *syntax.Stmt, f fate) {
 		r.statement(command.Y, f)
 	case *syntax.IfClause:
 		for clause := command; clause != nil; clause = clause.Else {
-			r.list(clause.Cond, fate{exempt: true, checked: true, loss: "no branch of its if fails"})
+			r.list(clause.Cond, failurePath{exempt: true, checked: true, loss: "no branch of its if fails"})
 			r.list(clause.Then, f)
 		}
 	case *syntax.WhileClause:
-		r.list(command.Cond, fate{exempt: true, checked: true, loss: "nothing in or after its loop fails"})
+		r.list(command.Cond, failurePath{exempt: true, checked: true, loss: "nothing in or after its loop fails"})
 		r.list(command.Do, f)
 	case *syntax.ForClause:
 		r.list(command.Do, f)
@@ -100,13 +100,13 @@ func (r *bashReader) statement(statement *syntax.Stmt, f fate) {
 		if command.Name != nil {
 			r.failing[command.Name.Value] = FailsOnPurpose(r.source(command.Body))
 		}
-		r.statement(command.Body, fate{last: true}) // its callers are not followed, and get the benefit of the doubt
+		r.statement(command.Body, failurePath{last: true}) // its callers are not followed, and get the benefit of the doubt
 	case *syntax.DeclClause:
-		r.assign(command.Args, fate{exempt: true, loss: "the status of " + command.Variant.Value + " replaces its own"})
+		r.assign(command.Args, failurePath{exempt: true, loss: "the status of " + command.Variant.Value + " replaces its own"})
 	}
 }
 
-func (r *bashReader) leftOf(pair *syntax.BinaryCmd, f fate) fate {
+func (r *bashReader) leftOf(pair *syntax.BinaryCmd, f failurePath) failurePath {
 	switch pair.Op {
 	case syntax.AndStmt:
 		f.exempt, f.loss = true, cmp.Or(f.loss, "set -e does not stop at a failure before &&")
@@ -114,23 +114,23 @@ func (r *bashReader) leftOf(pair *syntax.BinaryCmd, f fate) fate {
 	case syntax.OrStmt:
 		fallback := r.source(pair.Y)
 		if function, _, _ := strings.Cut(fallback, " "); r.failing[function] {
-			return fate{last: true}
+			return failurePath{last: true}
 		}
 		// "|| status=$?" and "|| failed=1" keep the failure for later; "|| true" and "|| echo" drop it.
-		return fate{exempt: true, checked: sets(pair.Y) || FailsOnPurpose(fallback), next: pair.Y, loss: "|| hides its failure"}
+		return failurePath{exempt: true, checked: sets(pair.Y) || FailsOnPurpose(fallback), next: pair.Y, loss: "|| hides its failure"}
 	}
 	if r.pipefail {
 		return f
 	}
-	return fate{exempt: true, checked: f.next != nil && strings.Contains(r.source(f.next), "PIPESTATUS"), loss: "it is piped in a shell without pipefail"}
+	return failurePath{exempt: true, checked: f.next != nil && strings.Contains(r.source(f.next), "PIPESTATUS"), loss: "it is piped in a shell without pipefail"}
 }
 
-func (r *bashReader) call(call *syntax.CallExpr, f fate) {
+func (r *bashReader) call(call *syntax.CallExpr, f failurePath) {
 	if len(call.Args) == 0 {
 		r.assign(call.Assigns, f)
 		return
 	}
-	words := r.words(call.Args, fate{exempt: true, loss: "it runs inside another command's arguments"})
+	words := r.words(call.Args, failurePath{exempt: true, loss: "it runs inside another command's arguments"})
 	switch {
 	case len(words) == 0:
 	case words[0] == "set":
@@ -149,7 +149,7 @@ func (r *bashReader) call(call *syntax.CallExpr, f fate) {
 	}
 }
 
-func (r *bashReader) add(call *syntax.CallExpr, f fate, commands ...Command) {
+func (r *bashReader) add(call *syntax.CallExpr, f failurePath, commands ...Command) {
 	for _, command := range commands[:min(len(commands), maxCommands+1-len(r.commands))] {
 		command.Folder = path.Join(r.folder, command.Folder)
 		command.Line, command.Swallowed = int(call.Pos().Line()), cmp.Or(command.Swallowed, r.loss(call, f))
@@ -157,7 +157,7 @@ func (r *bashReader) add(call *syntax.CallExpr, f fate, commands ...Command) {
 	}
 }
 
-func (r *bashReader) loss(call syntax.Node, f fate) string {
+func (r *bashReader) loss(call syntax.Node, f failurePath) string {
 	var next string
 	if f.next != nil {
 		next = r.source(f.next)
@@ -191,7 +191,7 @@ func (r *bashReader) set(options []string) {
 	}
 }
 
-func (r *bashReader) assign(assignments []*syntax.Assign, f fate) {
+func (r *bashReader) assign(assignments []*syntax.Assign, f failurePath) {
 	for _, assignment := range assignments {
 		var value []*syntax.Word
 		if assignment.Value != nil {
@@ -203,14 +203,15 @@ func (r *bashReader) assign(assignments []*syntax.Assign, f fate) {
 		}
 		// Only the start of a command matters, and a variable that doubles itself must not grow without end.
 		words := strings.Fields(strings.Join(r.words(value, f), " "))
-		if assignment.Name != nil && !assignment.Append && slices.ContainsFunc(words, MayCall) {
+		matters := slices.ContainsFunc(words, MayCall) || hasFlag(words, "--eval")
+		if assignment.Name != nil && !assignment.Append && matters {
 			r.values[assignment.Name.Value] = words[:min(len(words), 20)]
 		}
 	}
 }
 
 // words gives arguments as recognise wants them, and reads the commands that are substituted in them.
-func (r *bashReader) words(arguments []*syntax.Word, inner fate) []string {
+func (r *bashReader) words(arguments []*syntax.Word, inner failurePath) []string {
 	var words []string
 	for _, argument := range arguments {
 		if argument == nil {
@@ -226,7 +227,7 @@ func (r *bashReader) words(arguments []*syntax.Word, inner fate) []string {
 	return words
 }
 
-func (r *bashReader) word(parts []syntax.WordPart, inner fate) string {
+func (r *bashReader) word(parts []syntax.WordPart, inner failurePath) string {
 	var word strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {

@@ -14,7 +14,8 @@ func recognise(words []string) (Command, bool) {
 		return Command{}, false
 	}
 	if program, known := findProgram(words); known {
-		return Command{Program: program}, true
+		withEval := program == sources.Doctor && hasFlag(words, "--eval")
+		return Command{Program: program, WithEval: withEval}, true
 	}
 	return findFile(words)
 }
@@ -28,7 +29,7 @@ func findProgram(words []string) (sources.Program, bool) {
 		isOurs := strings.Contains(strings.ToLower(word), "agentops") && (i > 0 || strings.Contains(name, "agentops")) ||
 			strings.Contains(name, "$") && (i == 0 || isLauncher(programName(words[0])))
 		switch {
-		case first == "doctor" && second != "explain" && (isOurs || slices.ContainsFunc(arguments, isDoctorsFlag)):
+		case first == "doctor" && second != "explain" && (isOurs || hasDoctorsFlag(arguments)):
 			return sources.Doctor, true
 		case first == "eval" && second == "run" && isOurs:
 			return sources.Eval, true
@@ -164,8 +165,15 @@ func subcommands(arguments []string) (first, second string) {
 	return two[0], two[1]
 }
 
-// isDoctorsFlag tells our binary under another name from brew doctor and flutter doctor.
-func isDoctorsFlag(word string) bool {
-	flag, _, _ := strings.Cut(word, "=")
-	return slices.Contains([]string{"--severity-fail", "--evidence-pack", "--base-ref", "--require-eval", "--exclude-rules", "--results"}, flag)
+// hasDoctorsFlag tells our binary under another name from brew doctor and flutter doctor.
+func hasDoctorsFlag(arguments []string) bool {
+	return hasFlag(arguments, "--severity-fail", "--evidence-pack", "--base-ref", "--require-eval", "--exclude-rules",
+		"--results", "--eval", "--pool")
+}
+
+func hasFlag(words []string, flags ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		return slices.Contains(flags, flag)
+	})
 }

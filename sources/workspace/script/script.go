@@ -21,6 +21,7 @@ const (
 // Command runs a program that we know or, if File is set, what a file says.
 type Command struct {
 	Program   sources.Program
+	WithEval  bool // Program is Doctor, and is told to run the eval too
 	Line      int
 	Swallowed string // how its failure is lost; empty if the script fails with it
 

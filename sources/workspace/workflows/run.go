@@ -38,6 +38,9 @@ func (r *reader) run(in scope, source string, place func(line int) int, later fu
 		if command.InPackages {
 			r.searchPackages(in)
 		}
+		if command.WithEval {
+			r.call(in, at(command.Line), sources.Eval, command.Swallowed)
+		}
 		if command.File == "" {
 			r.call(in, at(command.Line), command.Program, command.Swallowed)
 		} else {

@@ -53,3 +53,18 @@ func TestAPipelineThatIncludesItselfIsStillAPipeline(t *testing.T) {
 		t.Errorf("got %+v", ci)
 	}
 }
+
+func TestDoctorWithAnEvalCommandRunsAnEval(t *testing.T) {
+	for command, want := range map[string]bool{
+		`./gate doctor --eval "npm run eval"`:    true,
+		`agentops doctor --eval="$COMMAND"`:      true,
+		`a=(--eval x); $DOCTOR doctor "${a[@]}"`: true,
+		`agentops doctor --require-eval`:         false,
+	} {
+		pipeline := "steps:\n- script: " + command
+		ci := Read(checkout.FromFS(fstest.MapFS{"azure-pipelines.yml": {Data: []byte(pipeline)}}))
+		if workflow := ci.Workflows[0]; !workflow.Runs(sources.Doctor) || workflow.Runs(sources.Eval) != want {
+			t.Errorf("%s: got %+v", command, workflow.Calls)
+		}
+	}
+}
