@@ -15,15 +15,26 @@ func Key(run *Run) string { return agentOf(run) + "\x00" + datasetOf(run) }
 // agentOf lets the runner stand in for an agent that it does not record, so that two tools' scores are never mixed.
 func agentOf(run *Run) string { return cmp.Or(Agent(run.Target), run.Runner) }
 
-// datasetOf lets a cloud run's eval stand in for its dataset.
-func datasetOf(run *Run) string {
-	if isCloud(run) {
-		return run.CloudEvaluation.EvalID
-	}
-	return run.Dataset
-}
+func datasetOf(run *Run) string { return run.Dataset }
 
 func isCloud(run *Run) bool { return run.File == "" && run.CloudEvaluation != nil }
+
+// isOtherCloudSuite tells apart two evals that score one dataset for different things, such as quality and safety.
+// Otherwise a pass of one would clear a failure of the other.
+func isOtherCloudSuite(run, other *Run) bool {
+	if !isCloud(run) || !isCloud(other) || run.CloudEvaluation.EvalID == other.CloudEvaluation.EvalID {
+		return false
+	}
+	mine, theirs := evaluatorsOf(run), evaluatorsOf(other)
+	isShared := func(metric string) bool { return slices.Contains(theirs, metric) }
+	return len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, isShared)
+}
+
+func evaluatorsOf(run *Run) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(run.Rows.Scores)), func(metric string) bool {
+		return metric == PassRate || metric == Tokens || metric == Cost
+	})
+}
 
 // Agent names a target without its version, which is what is under test, and without its secrets.
 func Agent(target Target) string {

@@ -105,6 +105,8 @@ func (j *comparer) joinByInputs(all []*Series, runs []*Run) []*Series {
 		if s == nil {
 			s = &Series{Name: nameOf(run)}
 			all = append(all, s)
+		} else if isCloud(run) && s.Name != nameOf(run) {
+			s.Name = agent // each run has an eval of its own, whose name would not last
 		}
 		recent[agent] = append(slices.DeleteFunc(tried, func(other *Series) bool { return other == s }), s)
 		position := sort.Search(len(s.Runs), func(i int) bool { return s.Runs[i].Time.After(run.Time) })
@@ -121,7 +123,7 @@ func (j *comparer) closest(candidates []*Series, run *Run) (best *Series) {
 		if o.mine+o.theirs == 0 && datasetOf(s.Newest()) == "" {
 			return s
 		}
-		if o.mostOfEither() && o.likeness() > bestLikeness {
+		if o.mostOfEither() && o.likeness() > bestLikeness && !isOtherCloudSuite(run, s.Newest()) {
 			best, bestLikeness = s, o.likeness()
 		}
 	}

@@ -82,7 +82,9 @@ func TestGroup(t *testing.T) {
 	}
 	run := func(age float64, options ...fakerun.Option) *evals.Run { return sized(age, 10, options...) }
 	inCloud := func(eval string) fakerun.Option {
-		return func(run *evals.Run) { run.File, run.CloudEvaluation = "", &evals.Evaluation{EvalID: eval} }
+		return func(run *evals.Run) {
+			run.File, run.Dataset, run.CloudEvaluation = "", "", &evals.Evaluation{EvalID: eval}
+		}
 	}
 	byRunner := func(runner string) fakerun.Option {
 		return func(run *evals.Run) { run.Runner, run.Target, run.Dataset = runner, evals.Target{}, "" }
@@ -103,7 +105,7 @@ func TestGroup(t *testing.T) {
 		{"never another agent's", runs{run(2), run(1, unnamed, billing)}, nil, "2 | 1"},
 		{"nor another runner's", runs{run(3, byRunner("a")), run(2, byRunner("b")), run(1, byRunner("a"))}, nil, "3 1 | 2"},
 		{"no inputs either", runs{run(2, unnamed, fakerun.NoRows), run(1, unnamed, fakerun.NoRows)}, runs{run(9, unnamed, fakerun.NoRows)}, "2 1 (9)"},
-		{"cloud runs go by eval", runs{run(3, inCloud("a")), run(2, inCloud("b")), run(1, inCloud("a"), tools)}, nil, "3 1 | 2"},
+		{"cloud runs go by inputs", runs{run(3, inCloud("a")), run(2, inCloud("a"), from(50)), run(1, inCloud("b"))}, nil, "3 1 | 2"},
 
 		{"a baseline by name", runs{run(2, from(50)), run(1, tools)}, runs{run(9)}, "2 (9) | 1"},
 		{"by inputs, once no run has the name", runs{run(1, tools, from(4))}, runs{run(9)}, "1 (9)"},

@@ -62,8 +62,14 @@ func (f Foundry) AddRun(eval, agent string, at time.Time, scores ...float64) Obj
 		}
 		items = append(items, Object{
 			"id": fmt.Sprint("item", i), "status": "completed", "datasource_item_id": i,
-			"datasource_item": Object{"query": fmt.Sprintf("Where is order %d?", i), "sample.output_text": id},
-			"results":         []Object{{"name": "Grounded", "metric": "groundedness", "score": score, "passed": score >= 3}},
+			"datasource_item": Object{
+				"query": fmt.Sprintf("Where is order %d?", i), "sample.output_text": id, "sample.tool_calls": []Object{},
+				"agent_name": agent, "response_id": fmt.Sprint("resp_", i),
+			},
+			"sample": Object{
+				"model": "big", "error": nil, "output": []Object{}, "latency_ms": 1500, "usage": Object{"total_tokens": 120},
+			},
+			"results": []Object{{"name": "Grounded", "metric": "groundedness", "score": score, "passed": score >= 3}},
 		})
 	}
 	run := Object{
@@ -73,6 +79,20 @@ func (f Foundry) AddRun(eval, agent string, at time.Time, scores ...float64) Obj
 	}
 	f.Lists[runs], f.Lists[runs+"/"+id+"/output_items"] = append(f.Lists[runs], run), items
 	return run
+}
+
+// Items returns the rows of a run.
+func (f Foundry) Items(eval string, run Object) []Object {
+	return f.Lists[fmt.Sprintf("/openai/v1/evals/%s/runs/%s/output_items", eval, run["id"])]
+}
+
+// FailToAnswer makes a row one for which the agent could not be called. Its status, scores and counts stay as they are.
+func FailToAnswer(item Object) {
+	item["datasource_item"].(Object)["sample.output_text"] = nil
+	item["sample"] = Object{
+		"error": Object{"code": "TARGET_INVOCATION_FAILED", "message": "The agent answered 503."},
+		"model": "", "output": []Object{}, "latency_ms": nil, "usage": nil,
+	}
 }
 
 func (a *Azure) serveFoundry(r Request) Reply {

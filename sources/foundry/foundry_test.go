@@ -114,14 +114,14 @@ func TestCloudRuns(t *testing.T) {
 	for _, run := range runs {
 		ids = append(ids, run.ID)
 	}
-	if want := []string{"retired-run0", "smoke-run125", "smoke-run126", "smoke-run127"}; !slices.Equal(ids, want) {
+	if want := []string{"smoke-run125", "smoke-run126", "smoke-run127"}; !slices.Equal(ids, want) {
 		t.Fatalf("got %v, %v", ids, err)
 	}
-	newest := runs[3]
+	newest := runs[2]
 	if newest.Verdict != evals.VerdictFailed || newest.Metrics["groundedness"] != 2.6 || newest.Metrics["pass_rate"] != 0.4 {
 		t.Errorf("got verdict %d and %v", newest.Verdict, newest.Metrics)
 	}
-	if newest.Rows.Input[1] != runs[2].Rows.Input[1] || maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
+	if newest.Rows.Input[1] != runs[1].Rows.Input[1] || maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
 		t.Error("rows are not known by their question")
 	}
 	if wasted := len(cloud.Calls("retired-run0/")) + len(cloud.Calls("smoke/runs$")) - 1; wasted > 0 {
@@ -167,6 +167,12 @@ func TestScores(t *testing.T) {
 		{`{"metric": "fluency", "passed": true}`, none, false},
 		{`{"metric": "fluency", "status": "skipped"}`, none, false},
 		{`{"metric": "fluency", "score": null, "passed": false}`, none, true},
+		{`{"metric": "fluency", "score": 1, "status": "errored"}`, none, true},
+		{`{"metric": "fluency", "score": 1, "sample": {"error": {"code": "FAILED_EXECUTION"}}}`, none, true},
+		{`{"metric": "fluency", "score": 1, "error": "no quota"}`, none, true},
+		{`{"metric": "fluency", "score": 1, "sample": {"error": {"code": "", "message": null}}}`, 1, false},
+		{`{"name": "polite", "label": "Passed"}`, 1, false},
+		{`{"name": "polite", "label": "fail"}`, 0, false},
 		{`{"metric": "fluency", "score": "NaN"}`, none, true},
 		{`{"name": "mine", "score": 0, "passed": false, "sample": {"error": {"message": "timed out"}}}`, none, true},
 	} {

@@ -1,55 +1,28 @@
 package foundry
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"math"
 	"net/url"
-	"slices"
-	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources/azure"
-	"github.com/agentops/agentops/sources/chat"
 )
 
 const maxRows = 100 * azure.MaxPages
 
-type outputItem struct {
-	Index   any                       `json:"datasource_item_id"`
-	Status  string                    `json:"status"`
-	Inputs  map[string]jsontext.Value `json:"datasource_item"`
-	Results []result                  `json:"results"`
+// rowReader gathers the rows of one run.
+type rowReader struct {
+	builder    *evals.Builder
+	details    *details
+	setup      evals.Setup
+	unanswered int
 }
 
-type result struct {
-	Name   string `json:"name"` // the user's label
-	Metric string `json:"metric"`
-	Status string `json:"status"`
-	Label  string `json:"label"`
-	Score  any    `json:"score"` // a number, a harm label or a flag
-	Passed *bool  `json:"passed"`
-	Sample struct {
-		Error struct {
-			Message string `json:"message"`
-		} `json:"error"`
-	} `json:"sample"`
-}
-
-// readRows fills in a run's rows, and the means that Foundry does not give.
-func (p *Project) readRows(ctx context.Context, run *evals.Run) error {
-	builder := evals.NewBuilder(func(int) bool { return true }) // paging bounds the rows
-	var inputs []string
-	add := func(item outputItem) {
-		input := item.input()
-		inputs = append(inputs, text.Excerpt(input, 200)) // a run of any size then stays small
-		item.addTo(builder, input)
-	}
+// readRows fills in a run's rows, its verdict, and the means that Foundry does not give.
+func (p *Project) readRows(ctx context.Context, run listedRun) error {
+	unbounded := func(int) bool { return true } // paging bounds the rows
+	r := rowReader{builder: evals.NewBuilder(unbounded), details: &details{}}
 	path := runsPath(run.CloudEvaluation.EvalID) + "/" + url.PathEscape(run.ID) + "/output_items?order=asc"
 	for item, err := range azure.Cursor[outputItem](ctx, p.client, path) {
 		if err != nil && run.Unfinished != "" && azure.As(err).Cause == azure.NotFound {
@@ -57,112 +30,84 @@ func (p *Project) readRows(ctx context.Context, run *evals.Run) error {
 		} else if err != nil {
 			return err
 		}
-		add(item)
+		r.add(item)
 	}
-	if run.Unfinished == "" && len(inputs) < min(max(run.ItemsPassed, 1), run.ItemsTotal) {
+	listed, counted := r.builder.Rows.Len(), run.counts.Total-run.counts.Skipped
+	if run.Unfinished == "" && listed < min(max(run.counts.Passed, 1), counted) {
 		return p.client.Malformed("run " + run.ID + " lists fewer rows than it counts")
 	}
-	for len(inputs) < min(run.ItemsTotal, maxRows) {
-		add(outputItem{}) // a row that is counted and has no output has errored
+	if listed == 0 {
+		return nil
 	}
-	passed, total := run.ItemsPassed, run.ItemsTotal
-	clear(run.Metrics)
-	builder.Finish(run)
-	run.SetDetails(evals.DetailsInMemory(func(position int) evals.Detail { return evals.Detail{Input: inputs[position]} }))
-	if run.Rows.Scores[evals.PassRate] == nil {
-		setCounts(run, passed, total)
+	for r.builder.Rows.Len() < min(counted, maxRows) {
+		r.add(outputItem{}) // a row that is counted and has no output was never answered
+	}
+	r.builder.Finish(run.Run)
+	run.Setup = r.setup
+	run.SetDetails(evals.DetailsInMemory(r.details.at))
+
+	// Where no row has a verdict, Foundry's totals do. They count an agent's failure as whatever its empty answer scored.
+	if run.Rows.Scores[evals.PassRate] == nil && counted > 0 {
+		passed := min(run.counts.Passed, max(counted-r.unanswered, 0))
+		run.Metrics[evals.PassRate] = float64(passed) / float64(counted)
+		run.DeriveVerdict(passed, counted)
 	}
 	return nil
 }
 
-// setCounts goes by Foundry's totals, for a run whose rows give no verdict: "completed" only means finished.
-func setCounts(run *evals.Run, passed, total int) {
-	if total > 0 {
-		run.ItemsTotal = total
-		run.Metrics[evals.PassRate] = float64(passed) / float64(total)
-		run.DeriveVerdict(passed, total)
-	}
-}
-
-// input is the question alone: Foundry also stores the agent's answer among a row's inputs.
-func (item outputItem) input() string {
-	for _, key := range []string{"query", "input", "question", "prompt", "messages"} {
-		if raw, ok := item.Inputs[key]; ok {
-			return string(chat.Input(jsonscan.New(bytes.NewReader(raw))))
-		}
-	}
-	return ""
-}
-
-func (item outputItem) addTo(builder *evals.Builder, input string) {
+func (r *rowReader) add(item outputItem) {
+	detail := item.detail()
 	var row evals.Row
-	row.Reset(builder.Rows.Len())
+	row.Reset(r.builder.Rows.Len())
 	if index, numbered := item.Index.(float64); numbered {
 		row.Index = int(index)
 	}
-	row.Input = evals.InputHash([]byte(input))
-	row.Errored = len(item.Results) == 0 && item.Status != "skipped"
-	graded, passed, errored := false, true, row.Errored
-	for _, r := range item.Results {
-		value, failed := r.value()
-		row.Scores = append(row.Scores, evals.Score{Metric: builder.Metric([]byte(item.metricOf(r))), Value: value, Errored: failed})
-		errored = errored || failed
-		if r.Passed != nil {
-			graded, passed = true, passed && *r.Passed
-		}
+	row.Input, row.ID = evals.InputHash([]byte(detail.Input)), evals.InputHash([]byte(detail.ID))
+	row.Tags = item.tags()
+
+	// The run and the row of an agent that could not be called are still "completed", and its empty answer is scored.
+	unscored := len(item.Results) == 0 && !isOneOf(item.Status, "skipped")
+	row.Errored = detail.Error != "" || unscored && detail.Answer == ""
+	passed := false
+	if row.Errored {
+		r.unanswered++
+	} else {
+		row.Ungraded = unscored || isErrorStatus(item.Status)
+		r.addUsage(&row, item, detail.ToolCalls)
+		passed = r.addScores(&row, item)
 	}
-	if graded && !errored { // an outage of the graders is no drop in quality
-		builder.SetPassed(&row, flag(passed))
-	}
-	builder.Add(&row)
+	r.builder.Add(&row)
+	r.details.add(detail, passed)
 }
 
-// metricOf goes by the user's label only where two criteria share a metric, as custom evaluators do.
-func (item outputItem) metricOf(r result) string {
-	shared := slices.ContainsFunc(item.Results, func(other result) bool { return other.Metric == r.Metric && other.Name != r.Name })
-	if shared {
-		return evals.MetricName(r.Name)
+func (r *rowReader) addUsage(row *evals.Row, item outputItem, calls []evals.ToolCall) {
+	r.setup.Model = cmp.Or(r.setup.Model, item.Sample.Model)
+	if milliseconds := item.Sample.Milliseconds; milliseconds != nil {
+		row.Latency = *milliseconds / 1000
 	}
-	return evals.MetricName(cmp.Or(r.Metric, r.Name))
+	if tokens := item.Sample.Usage.Tokens; tokens != nil {
+		row.Tokens = *tokens
+	}
+	if len(calls) > 0 || item.Columns["sample.tool_calls"] != nil {
+		row.Tools = evals.ToolsHash(calls)
+	}
 }
 
-// value is NaN where there is no score, which is an error unless the evaluator did not apply or gave only a verdict.
-func (r result) value() (score float64, errored bool) {
-	switch {
-	case r.Status == "skipped", r.Label == "skipped", r.Label == "not_applicable":
-		return math.NaN(), false
-	case r.Status == "error", r.Sample.Error.Message != "":
-		return math.NaN(), true
-	}
-	switch score := r.Score.(type) {
-	case float64:
-		return score, false
-	case bool:
-		return flag(score), false
-	case string:
-		if level, ok := evals.HarmScore(score); ok {
-			return level, false
-		}
-		if number, err := strconv.ParseFloat(score, 64); err == nil && !math.IsInf(number, 0) {
-			return number, math.IsNaN(number)
+// addScores reports whether the row was scored in full and failed no criterion.
+func (r *rowReader) addScores(row *evals.Row, item outputItem) bool {
+	graded, passed, incomplete := false, true, row.Ungraded
+	for _, result := range item.Results {
+		r.setup.EvaluatorModel = cmp.Or(r.setup.EvaluatorModel, result.Sample.Model)
+		value, errored := result.value()
+		metric := r.builder.Metric([]byte(item.metricOf(result)))
+		row.Scores = append(row.Scores, evals.Score{Metric: metric, Value: value, Errored: errored})
+		incomplete = incomplete || errored
+		if verdict, given := result.verdict(); given {
+			graded, passed = true, passed && verdict
 		}
 	}
-	metric := cmp.Or(r.Metric, r.Name)
-	_, hasScale := evals.KnownDirection(metric)
-	switch {
-	case r.Passed == nil:
-		return math.NaN(), true
-	case slices.Contains(evals.FlaggedHarms(), evals.HarmOf(metric)):
-		return flag(!*r.Passed), false
-	case hasScale: // on which a pass is no 1
-		return math.NaN(), !*r.Passed && r.Label != "fail"
+	if graded && !incomplete { // an outage of the evaluators is no drop in quality
+		r.builder.SetPassed(row, flag(passed))
 	}
-	return flag(*r.Passed), false
-}
-
-func flag(set bool) float64 {
-	if set {
-		return 1
-	}
-	return 0
+	return passed && !incomplete
 }
