@@ -49,6 +49,14 @@ type Run struct {
 	Attempts int
 	Setup    Setup
 	Stamp    Stamp
+	// Fresh says that this very check made the run, with --eval or --pool. No other file is part of it.
+	Fresh bool
+	// Replaces are the runner's files that Doctor made a stored run of. They are no runs beside it.
+	Replaces []FileMark
+	// KeepsAnswers is set on a committed baseline that was accepted with them.
+	KeepsAnswers bool
+	// Masked has the first row of each case of a committed baseline whose input held a secret, and so has no hash.
+	Masked []int
 
 	details DetailReader
 }
@@ -64,6 +72,23 @@ type Setup struct {
 type Stamp struct {
 	Commit     string `json:"commit,omitempty"`
 	CodeDigest string `json:"code_digest,omitempty"`
+	// Written are the files that the eval or Doctor wrote, which are not the code.
+	Written []WrittenFile `json:"written,omitempty"`
+}
+
+// WrittenFile is a path from the repository's root. With neither hash, it is left out of the digest whatever it holds,
+// as is all that is under it. Otherwise the eval changed the file, and either content is the code that was evaluated.
+type WrittenFile struct {
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"` // empty if the eval deleted it
+}
+
+// FileMark is enough to know a file again, wherever it has been copied to.
+type FileMark struct {
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+	SHA256   string    `json:"sha256"`
 }
 
 // Evaluation is what a run records of its twin in Foundry.

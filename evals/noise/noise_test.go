@@ -158,10 +158,12 @@ func TestLuckIsAsRareAsItsChanceSays(t *testing.T) {
 		return func(int) float64 { return math.Floor(rng.Float64() + rate) }
 	}
 	for name, draw := range map[string]func() []testCase{
-		"coins":        func() []testCase { return drawCases(12, 1, 1, passes(0.5)) },
-		"rare flakes":  func() []testCase { return drawCases(200, 5, 1, passes(0.97)) },
-		"grades":       func() []testCase { return drawCases(10, 3, 2, func(int) float64 { return float64(rng.IntN(5)) }) },
-		"long tails":   func() []testCase { return drawCases(50, 2, 1, func(int) float64 { return -math.Exp(rng.NormFloat64()) }) },
+		"coins":       func() []testCase { return drawCases(12, 1, 1, passes(0.5)) },
+		"rare flakes": func() []testCase { return drawCases(200, 5, 1, passes(0.97)) },
+		"grades":      func() []testCase { return drawCases(10, 3, 2, func(int) float64 { return float64(rng.IntN(5)) }) },
+		"long tails": func() []testCase {
+			return drawCases(50, 2, 1, func(int) float64 { return -math.Exp(rng.NormFloat64()) })
+		},
 		"many repeats": func() []testCase { return drawCases(3, 40, 20, passes(0.9)) },
 	} {
 		const trials, level = 1000, 0.02
