@@ -95,7 +95,12 @@ func (b *Builder) Add(row *Row) {
 	b.setNumber(row, Tokens, row.Tokens)
 	b.setNumber(row, Cost, row.Cost)
 	b.AddScores(position, row.Scores)
-	for _, tag := range row.Tags {
+	b.AddTags(position, row.Tags)
+}
+
+// AddTags labels a row. Positions must not go down.
+func (b *Builder) AddTags(position int, tags []Tag) {
+	for _, tag := range tags {
 		b.addTag(position, tag)
 	}
 }

@@ -37,6 +37,21 @@ type DetailReader func(positions []int) iter.Seq2[int, Detail]
 // SetDetails tells a run where its details are.
 func (r *Run) SetDetails(read DetailReader) { r.details = read }
 
+// AmendDetails adds what another file knows to each detail that is read.
+func (r *Run) AmendDetails(amend func(position int, detail *Detail)) {
+	own := &Run{details: r.details}
+	r.details = func(positions []int) iter.Seq2[int, Detail] {
+		return func(yield func(int, Detail) bool) {
+			for position, detail := range own.Details(positions) {
+				amend(position, &detail)
+				if !yield(position, detail) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Details reads the details of the rows at some positions, in ascending order. It may read a file, so it is for the
 // analyzer and the cockpit, not for rules or reporters.
 func (r *Run) Details(positions []int) iter.Seq2[int, Detail] {

@@ -26,7 +26,9 @@ type Run struct {
 	StartedAt string // as the runner wrote it
 	Target    Target
 	Dataset   string // the dataset's name with no folder; empty if the run names none
-	Verdict   Verdict
+	// DatasetPath is as the runner wrote it, where that file may have ids and tags that the rows lack.
+	DatasetPath string
+	Verdict     Verdict
 	// VerdictFromRows says that the runner gave no verdict, so that it comes from the share of rows that passed.
 	VerdictFromRows bool
 	Unfinished      string // the runner's word that the run did not finish

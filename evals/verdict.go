@@ -17,6 +17,7 @@ func (r *Run) DeriveVerdict(passed, total int) {
 }
 
 // countPasses derives the verdict from the rows. Without a verdict on each row, it counts those that were answered.
+// A row that the evaluator failed on is neither a pass nor a failure.
 func (r *Run) countPasses() {
 	passes := r.Rows.Scores[PassRate]
 	passed, total := 0, 0
@@ -25,7 +26,7 @@ func (r *Run) countPasses() {
 		case passes == nil && !errored, passes != nil && passes.Values[position] == 1:
 			passed++
 			total++
-		case passes == nil, !math.IsNaN(passes.Values[position]), r.Rows.hasError(position):
+		case passes == nil, !math.IsNaN(passes.Values[position]), errored:
 			total++
 		}
 	}
@@ -33,13 +34,4 @@ func (r *Run) countPasses() {
 	if passes != nil {
 		r.DeriveVerdict(passed, total)
 	}
-}
-
-func (r *Rows) hasError(position int) bool {
-	for _, column := range r.Scores {
-		if column.Errored[position] {
-			return true
-		}
-	}
-	return r.Errored[position] || r.Ungraded.At(position)
 }

@@ -19,7 +19,11 @@ var agentOps = format{
 	},
 	hasHead: true,
 	read: func(d *document) []*evals.Run {
-		r := agentOpsReader{table: newTable(d, plainInput), times: map[string]string{}, aggregates: map[string]map[string]float64{}}
+		r := agentOpsReader{
+			caseReader: newCaseReader(d, plainInput),
+			times:      map[string]string{},
+			aggregates: map[string]map[string]float64{},
+		}
 		r.run.Runner = "agentops-local"
 		r.readMembers()
 		return []*evals.Run{r.result()}
@@ -27,7 +31,7 @@ var agentOps = format{
 }
 
 type agentOpsReader struct {
-	*table
+	caseReader
 	run        evals.Run
 	times      map[string]string             // by key
 	aggregates map[string]map[string]float64 // by key
@@ -36,6 +40,7 @@ type agentOpsReader struct {
 	dataset    string                        // of the config
 	origin     *origin
 	hasResults bool
+	listsCalls bool // its rows have that key, if only with null
 }
 
 func (r *agentOpsReader) readMembers() {
@@ -48,7 +53,8 @@ func (r *agentOpsReader) readMembers() {
 		case "target":
 			r.readTarget()
 		case "dataset_path":
-			r.run.Dataset = datasetName(r.Text())
+			r.run.DatasetPath = r.Text()
+			r.run.Dataset = datasetName(r.run.DatasetPath)
 		case "rows", "item_evaluations":
 			dated := cmp.Or(r.times["timestamp"], r.times["finished_at"]) != ""
 			if r.stopAtHead(dated && r.run.Target.Raw != "" && r.run.Dataset != "") {
@@ -76,7 +82,9 @@ func (r *agentOpsReader) readMembers() {
 
 func (r *agentOpsReader) result() *evals.Run {
 	run, times := r.run, r.times // a copy, so that the reader can be collected
-	run.Time = firstTime(times["timestamp"], times["finished_at"], times["started_at"], times["created_at"], times["summary"])
+	run.Time = firstTime(
+		times["timestamp"], times["finished_at"], times["started_at"], times["created_at"], times["summary"],
+	)
 	run.StartedAt = cmp.Or(times["started_at"], times["timestamp"])
 	if target := &run.Target; target.Name == "" {
 		parsed := evals.ParseTarget(cmp.Or(target.Raw, r.agent))
@@ -102,7 +110,10 @@ func (r *agentOpsReader) result() *evals.Run {
 	}
 	if r.origin != nil {
 		r.origin.restore(&run)
+		run.DatasetPath = "" // a baseline has the tags of its own day
 	}
+	r.markNoCalls(&run)
+	settleRows(&r.Rows)
 	return r.attach(&run)
 }
 
@@ -117,7 +128,9 @@ func storedVerdict(pass float64) evals.Verdict {
 }
 
 func unfinishedStatus(status string) string {
-	unfinished := []string{"queued", "pending", "running", "in_progress", "canceled", "cancelled", "failed", "error", "timeout"}
+	unfinished := []string{
+		"queued", "pending", "running", "in_progress", "canceled", "cancelled", "failed", "error", "timeout",
+	}
 	if slices.Contains(unfinished, strings.ToLower(status)) {
 		return status
 	}
@@ -142,6 +155,8 @@ func (r *agentOpsReader) readTarget() {
 			target.Name = r.Text()
 		case "version":
 			target.Version = r.Text()
+		case "deployment":
+			r.run.Setup.Model = publicName(r.Text())
 		}
 	}
 }
@@ -150,7 +165,9 @@ func (r *agentOpsReader) readAggregates(key string) {
 	kind := r.Kind()
 	r.hasResults = r.hasResults || kind == jsonscan.Object || kind == jsonscan.Array
 	r.aggregates[key] = map[string]float64{}
-	for _, s := range r.readScores(nil) {
+	var stored row
+	r.readScores(&stored)
+	for _, s := range stored.Scores {
 		setNumber(r.aggregates[key], s.Metric.Name, s.Number())
 	}
 }
@@ -188,7 +205,8 @@ func (r *agentOpsReader) readThresholds() {
 			}
 		}
 		bound := strings.TrimLeft(expected, "<>=")
-		threshold.Operator, threshold.Value = cmp.Or(strings.TrimSuffix(expected, bound), criteria), wordValue(strings.TrimSpace(bound))
+		threshold.Operator = cmp.Or(strings.TrimSuffix(expected, bound), criteria)
+		threshold.Value = wordValue(strings.TrimSpace(bound))
 		if !slices.Contains([]string{">=", "<=", ">", "<"}, threshold.Operator) {
 			threshold.Operator = "=="
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/files"
 )
 
 // ReadPath returns the runs of one file, or the newest of each series in one folder, oldest first. Of the request it
@@ -47,6 +48,11 @@ func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun
 	all := readHeads(ctx, request.Tree, found, request.Now)
 	readFully(only(all, func(f *file) bool { return f.isLatest }), all)
 	markCopies(all)
+	var whole []*evals.Run
+	for _, f := range only(all, func(f *file) bool { return f.whole }) {
+		whole = append(whole, f.runs...)
+	}
+	labelFromDatasets(request.Dir, whole)
 	var listed []Listed
 	var unreadable []evals.UnreadableRun
 	for _, f := range all {
@@ -54,7 +60,7 @@ func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun
 			unreadable = append(unreadable, f.unreadable())
 		} else if !f.isCopy {
 			for i, head := range f.labelled() {
-				listed = append(listed, Listed{head, func() (*evals.Run, error) { return f.load(i) }})
+				listed = append(listed, Listed{head, func() (*evals.Run, error) { return f.load(request.Dir, i) }})
 			}
 		}
 	}
@@ -62,7 +68,7 @@ func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun
 }
 
 // load works on a copy, so that callers may run side by side and the rows are theirs to drop.
-func (f *file) load(i int) (*evals.Run, error) {
+func (f *file) load(workspace *files.Dir, i int) (*evals.Run, error) {
 	if f.whole {
 		return f.runs[i], nil
 	}
@@ -74,6 +80,7 @@ func (f *file) load(i int) (*evals.Run, error) {
 	}
 	run := fresh.labelled()[i]
 	run.ID = f.runs[i].ID // a run_id that comes after the rows must not rename a run that is already listed
+	labelFromDatasets(workspace, []*evals.Run{run})
 	return run, nil
 }
 

@@ -30,7 +30,7 @@ type format struct {
 
 // formats lists every reader. The first mark that a file shows decides.
 func formats() []*format {
-	return []*format{&agentOps, &azureEvaluation, &promptfoo, &inspect, &deepEval}
+	return []*format{&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval}
 }
 
 const knownFormats = "the JSON results of agentops eval run, azure-ai-evaluation, promptfoo, Inspect AI or DeepEval"

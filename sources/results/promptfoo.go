@@ -1,41 +1,48 @@
 package results
 
 import (
-	"bytes"
 	"cmp"
+	"iter"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
-// promptfoo is what `promptfoo eval -o` writes: a run for each prompt on each provider.
+// promptfoo is what `promptfoo eval -o x.json` writes: a run for each prompt on each provider.
 var promptfoo = format{
-	marks: []string{"results.results", "results.prompts"},
+	marks: []string{"results.results", "results.prompts", "results[].promptIdx"},
 	read: func(d *document) []*evals.Run {
-		r := promptfooReader{table: newTable(d, promptfooVars), columns: map[promptfooColumn]*table{}}
-		var description string
-		for name := range d.Members() {
-			switch string(name) {
-			case "results":
-				r.readResults()
-			case "config":
-				for range d.Member("description") {
-					description = publicName(d.Text())
-				}
-			}
-		}
-		return r.runs(evals.Run{Runner: "promptfoo", Time: firstTime(r.timestamp), StartedAt: r.timestamp, Dataset: description})
+		r := newPromptfooReader(d)
+		r.readMembers()
+		return r.runs()
+	},
+}
+
+// promptfooLines is `-o x.jsonl`, which has the rows and nothing else.
+var promptfooLines = format{
+	marks: []string{"promptIdx"},
+	read: func(d *document) []*evals.Run {
+		r := newPromptfooReader(d)
+		r.readRowList(d.eachLine())
+		return r.runs()
 	},
 }
 
 type promptfooReader struct {
-	*table    // has no rows of its own
-	timestamp string
-	prompts   []promptfooPrompt
-	columns   map[promptfooColumn]*table
+	caseReader // has no rows of its own
+
+	timestamp, description string
+	evaluatorModel         string
+	prompts                []promptfooPrompt
+	derived                []derivedMetric
+	columns                map[promptfooColumn]*promptfooRows
+	measured               map[string]bool // by scripts, as opposed to the scores of assertions
+	sawAssertions          bool            // files may be told to leave them out
+
+	current  promptfooRow
+	returned []*evals.Metric // the further scores of the current assertion
 }
 
 // promptfooColumn is how a row points at its prompt: by index or, in old files, by provider and label.
@@ -44,9 +51,31 @@ type promptfooColumn struct {
 	provider, label string
 }
 
-func (r *promptfooReader) readResults() {
+// promptfooRows is the rows of one prompt on one provider.
+type promptfooRows struct {
+	*table
+	model  string
+	prompt promptfooPrompt // as far as its first row tells
+}
+
+func newPromptfooReader(d *document) *promptfooReader {
+	return &promptfooReader{
+		caseReader: newCaseReader(d, promptfooVars),
+		columns:    map[promptfooColumn]*promptfooRows{},
+		measured:   map[string]bool{},
+	}
+}
+
+// readMembers reads the file, or the summary in it. The library's evaluate() gives that summary alone.
+func (r *promptfooReader) readMembers() {
 	for name := range r.Members() {
 		switch string(name) {
+		case "results":
+			if r.Kind() == jsonscan.Object {
+				r.readMembers()
+			} else {
+				r.readRowList(r.eachRow())
+			}
 		case "timestamp":
 			r.timestamp = r.Text()
 		case "prompts":
@@ -57,147 +86,119 @@ func (r *promptfooReader) readResults() {
 					r.Decode(&r.prompts)
 				}
 			}
-		case "results":
-			for _, current := range r.eachRow() {
-				column := r.readRow(current)
-				if r.columns[column] == nil {
-					r.columns[column] = newTable(r.document, promptfooVars)
-				}
-				r.columns[column].add(current)
-			}
+		case "config":
+			r.readConfig()
 		}
 	}
 }
 
-func (r *promptfooReader) readRow(into *row) promptfooColumn {
-	const providerError = 2
-	column, reason, passed := promptfooColumn{index: -1}, -1, math.NaN()
-	var hasError, graded, cached bool
+func (r *promptfooReader) readConfig() {
 	for name := range r.Members() {
 		switch string(name) {
-		case "promptIdx":
-			column.index = readCount(r.Scanner, -1)
-		case "provider":
-			column.provider = r.readLabel("id")
-		case "prompt":
-			column.label = r.readLabel("display")
-		case "testIdx":
-			into.Index = readCount(r.Scanner, into.Index)
-		case "vars":
-			r.readInput(into)
-		case "testCase":
-			for range r.Member("description") {
-				if into.Input == 0 {
-					r.readInput(into)
+		case "description":
+			r.description = publicName(r.Text())
+		case "derivedMetrics":
+			r.readDerivedMetrics()
+		case "defaultTest":
+			for range r.Member("options") {
+				for range r.Member("provider") {
+					r.evaluatorModel = cmp.Or(r.readProviderID(), r.evaluatorModel)
 				}
 			}
-		case "success":
-			passed = wordValue(r.Text())
-		case "score":
-			into.Scores = append(into.Scores, r.readScore(r.Metric([]byte("score"))))
-		case "namedScores":
-			into.Scores = r.readScoreMap(into.Scores)
-		case "latencyMs":
-			into.Latency = r.Float() / 1000
-		case "response":
-			for range r.Member("cached") {
-				cached = r.Bool()
-			}
-		case "failureReason":
-			reason = readCount(r.Scanner, -1)
-		case "error":
-			hasError = readHasError(r.Scanner)
-		case "gradingResult":
-			graded = r.Kind() == jsonscan.Object
 		}
 	}
-	// A failed assertion fills in the error too.
-	into.Errored = reason == providerError || reason < 0 && hasError && !graded
-	if r.SetPassed(&into.Row, passed); cached {
-		into.Latency = math.NaN()
-	}
-	if column.index >= 0 {
-		return promptfooColumn{index: column.index}
-	}
-	return column
 }
 
-func (r *promptfooReader) readLabel(fallbackKey string) string {
-	var label, fallback string
+// readProviderID reads a provider of the config, which is its id or an object.
+func (r *promptfooReader) readProviderID() (id string) {
+	if r.Kind() != jsonscan.Object {
+		return r.readName()
+	}
 	for name := range r.Members() {
 		switch string(name) {
-		case "label":
-			label = r.Text()
-		case fallbackKey:
-			fallback = r.Text()
+		case "id":
+			id = r.readName()
+		case "text":
+			id = r.readProviderID()
 		}
 	}
-	return cmp.Or(label, fallback)
+	return id
 }
 
-// promptfooVars is the one variable's value, or all of them by name.
-func promptfooVars(s *jsonscan.Scanner) []byte {
-	if s.Kind() != jsonscan.Object {
-		return plainInput(s)
+func (r *promptfooReader) readRowList(rows iter.Seq2[int, *row]) {
+	for _, into := range rows {
+		r.readRow(into)
+		r.rowsOfCurrent().add(into)
 	}
-	var vars [][]byte
-	var value []byte
-	for name := range s.Members() {
-		// promptfoo adds variables of its own, which differ on each run.
-		if !bytes.HasPrefix(name, []byte("_")) && string(name) != "sessionId" {
-			prefix := len(name) + len(": ")
-			named := append(append([]byte(nil), name...), ": "...)
-			named = append(named, plainInput(s)...)
-			vars, value = append(vars, named), named[prefix:]
+}
+
+func (r *promptfooReader) rowsOfCurrent() *promptfooRows {
+	from := &r.current
+	column := promptfooColumn{index: from.promptIndex}
+	if column.index < 0 {
+		column.provider, column.label = from.provider, from.label
+	}
+	if r.columns[column] == nil {
+		r.columns[column] = &promptfooRows{
+			table:  newTable(r.document, promptfooVars),
+			model:  from.model,
+			prompt: promptfooPrompt{Provider: from.provider, Label: from.label, Rendered: string(from.rendered)},
 		}
 	}
-	if len(vars) == 1 {
-		return value
-	}
-	slices.SortFunc(vars, bytes.Compare)
-	return bytes.Join(vars, []byte("; "))
+	return r.columns[column]
 }
 
-func (r *promptfooReader) runs(common evals.Run) []*evals.Run {
-	tables := map[int]*table{}
-	for _, column := range slices.SortedFunc(maps.Keys(r.columns), func(a, b promptfooColumn) int {
-		return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.provider, b.provider), cmp.Compare(a.label, b.label))
-	}) {
-		tables[r.promptOf(column)] = r.columns[column]
+func (r *promptfooReader) runs() []*evals.Run {
+	common := evals.Run{
+		Runner:    "promptfoo",
+		Time:      firstTime(r.timestamp),
+		StartedAt: r.timestamp,
+		Dataset:   r.description,
+		Setup:     evals.Setup{EvaluatorModel: publicName(r.evaluatorModel)},
 	}
+	byPrompt := r.rowsByPrompt()
 	if len(r.prompts) == 0 {
 		return []*evals.Run{r.finish(&common)}
 	}
 	var runs []*evals.Run
 	for i, name := range promptfooNames(r.prompts) {
-		rows := tables[i]
-		if len(tables) == 0 { // nothing ran, which is news for every series
-			rows = newTable(r.document, promptfooVars)
+		rows := byPrompt[i]
+		if len(byPrompt) == 0 { // nothing ran, which is news for every series
+			rows = &promptfooRows{table: newTable(r.document, promptfooVars)}
 		}
-		if rows != nil { // tests may be set to take only some prompts
-			run := common
-			run.Target, run.Metrics = evals.Target{Raw: name, Name: name}, r.prompts[i].namedMeans(rows)
-			rows.finish(&run)
-			run.LowerIsBetter = map[string]bool{}
-			for name := range run.Rows.Scores {
-				run.LowerIsBetter[name] = false // an assertion scores 1 when it holds, whatever it is called
-			}
-			runs = append(runs, &run)
+		if rows == nil { // tests may be set to take only some prompts
+			continue
 		}
+		run, prompt := common, r.prompts[i]
+		run.Target = evals.Target{Raw: name, Name: name}
+		run.Setup.Model = publicName(cmp.Or(rows.model, prompt.Provider))
+		run.Setup.Prompt = prompt.template()
+		run.Metrics = r.aggregates(prompt, &rows.Rows)
+		run.LowerIsBetter = r.directions(&rows.Rows)
+		settleRows(&rows.Rows)
+		runs = append(runs, rows.finish(&run))
 	}
 	return runs
 }
 
-// promptOf returns the position of a column's prompt, which it adds if the file does not list it.
-func (r *promptfooReader) promptOf(column promptfooColumn) int {
-	i := column.index
-	if i < 0 {
-		i = slices.IndexFunc(r.prompts, func(p promptfooPrompt) bool {
-			return p.Provider == column.provider && cmp.Or(p.Label, p.Display) == column.label
-		})
+// rowsByPrompt finds each column's place among the prompts, to which it adds any that the file does not list.
+func (r *promptfooReader) rowsByPrompt() map[int]*promptfooRows {
+	columns := slices.SortedFunc(maps.Keys(r.columns), func(a, b promptfooColumn) int {
+		return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.provider, b.provider), cmp.Compare(a.label, b.label))
+	})
+	byPrompt, listed := map[int]*promptfooRows{}, r.prompts
+	for _, column := range columns {
+		i := column.index
+		if i < 0 {
+			i = slices.IndexFunc(listed, func(p promptfooPrompt) bool {
+				return p.Provider == column.provider && cmp.Or(p.Label, p.Display) == column.label
+			})
+		}
+		if i < 0 || i >= len(listed) {
+			i = len(r.prompts)
+			r.prompts = append(r.prompts, r.columns[column].prompt)
+		}
+		byPrompt[i] = r.columns[column]
 	}
-	if i < 0 || i >= len(r.prompts) {
-		i, r.prompts = len(r.prompts), append(r.prompts, promptfooPrompt{Provider: column.provider})
-	}
-	return i
+	return byPrompt
 }

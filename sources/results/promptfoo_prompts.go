@@ -6,8 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/agentops/agentops/evals"
 )
 
 // promptfooPrompt is one prompt on one provider. Its metrics are sums.
@@ -16,6 +14,7 @@ type promptfooPrompt struct {
 	Label    string `json:"label"`
 	Display  string `json:"display"` // the label's former name
 	Provider string `json:"provider"`
+	Rendered string `json:"-"` // for the first row, in a file that lists no prompts
 	Metrics  struct {
 		Sums    map[string]float64 `json:"namedScores"`
 		Counts  map[string]float64 `json:"namedScoresCount"`
@@ -23,18 +22,12 @@ type promptfooPrompt struct {
 	} `json:"metrics"`
 }
 
-func (p promptfooPrompt) namedMeans(rows *table) map[string]float64 {
-	means := map[string]float64{}
-	for name, sum := range p.Metrics.Sums {
-		total := cmp.Or(p.Metrics.Weights[name], p.Metrics.Counts[name])
-		if name = evals.MetricName(name); total == 0 && rows.Rows.Scores[name] == nil {
-			total = 1 // a derived metric is no sum
-		}
-		if name != "score" {
-			setNumber(means, name, sum/total)
-		}
+// template is the prompt before its variables are filled in. Rows have it only as a label that promptfoo made up.
+func (p promptfooPrompt) template() string {
+	if p.Raw == "" && strings.Contains(p.Label, "{{") {
+		return p.Label
 	}
-	return means
+	return p.Raw
 }
 
 // promptfooNames knows a prompt by the user's label, else by its position, since its text is what is under test.
@@ -43,7 +36,8 @@ func promptfooNames(prompts []promptfooPrompt) []string {
 	for i, p := range prompts {
 		label, provider := publicName(p.userLabel()), publicName(p.Provider)
 		positions[provider]++
-		if names[i] = fmt.Sprintf("prompt %q on %s", label, provider); label == "" || taken[names[i]] {
+		names[i] = fmt.Sprintf("prompt %q on %s", label, provider)
+		if label == "" || taken[names[i]] {
 			names[i] = fmt.Sprintf("prompt %d on %s", positions[provider], provider)
 		}
 		taken[names[i]] = true
@@ -55,19 +49,21 @@ func promptfooNames(prompts []promptfooPrompt) []string {
 // For a file of several prompts it puts the user's label before those.
 func (p promptfooPrompt) userLabel() string {
 	label := strings.TrimSpace(cmp.Or(p.Label, p.Display))
-	if label == strings.TrimSpace(p.Raw) {
+	text := strings.TrimSpace(cmp.Or(p.Raw, p.Rendered))
+	if label == text {
 		return ""
 	}
 	parts := strings.SplitN(label, ": ", 3)
+	extensions := strings.Fields(".txt .md .j2 .json .jsonl .yaml .yml .csv .js .cjs .mjs .ts .py .sh")
 	fileAt := slices.IndexFunc(parts[:min(len(parts), 2)], func(part string) bool {
 		extension, _, _ := strings.Cut(path.Ext(part), ":") // a function's name may follow
-		return slices.Contains(strings.Fields(".txt .md .j2 .json .jsonl .yaml .yml .csv .js .cjs .mjs .ts .py .sh"), extension)
+		return slices.Contains(extensions, extension)
 	})
 	if fileAt >= 0 {
 		return strings.Join(parts[:fileAt], "")
 	}
 	for _, separator := range []string{": ", " - "} {
-		label = strings.TrimSuffix(label, separator+strings.TrimSpace(p.Raw))
+		label = strings.TrimSuffix(label, separator+text)
 	}
 	if strings.Contains(label, "{{") { // the text itself, in a file that was told to leave prompts out
 		return ""

@@ -99,6 +99,7 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 	for _, f := range slices.Backward(readable) {
 		runs = append(runs, f.labelled()...)
 	}
+	labelFromDatasets(r.Dir, runs)
 	return runs, unreadableRuns(all, inWindow, runs, r.Config.LookbackRuns)
 }
 

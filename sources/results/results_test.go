@@ -132,7 +132,14 @@ func TestALargeFileReadsLikeASmallOne(t *testing.T) {
 	}
 	run := parseOne(t, content)
 	same(t, scores, run.Rows.Scores["coherence"].Values)
-	same(t, map[int]evals.Detail{0: {Input: "Question 0?"}, 5999: {Input: "Question 5999?"}}, maps.Collect(run.Details([]int{0, 5999})))
+	first := evals.Detail{
+		Input:   "Question 0?",
+		Answer:  `It was "shipped" on Monday, and the café's refund policy applies for thirty days.`,
+		Reasons: []evals.Reason{{Metric: "coherence", Text: "Clear and to the point."}},
+	}
+	last := first
+	last.Input = "Question 5999?"
+	same(t, map[int]evals.Detail{0: first, 5999: last}, maps.Collect(run.Details([]int{0, 5999})))
 
 	broken := read(t, workspace(t, tree{fileOf(1): strings.Replace(content, `"summary"`, "?", 1)})).Unreadable
 	same(t, strings.Count(content, "\n"), broken[0].At.Line)

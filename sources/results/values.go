@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -17,6 +18,22 @@ func wordValue(word string) float64 {
 		return 0
 	}
 	return jsonscan.ParseFloat([]byte(word))
+}
+
+// readWord is wordValue for the current value.
+func readWord(s *jsonscan.Scanner) float64 {
+	switch word := s.Bytes(); string(word) {
+	case "true":
+		return 1
+	case "false":
+		return 0
+	default:
+		return wordValue(string(word))
+	}
+}
+
+func containsAny(text []byte, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(text, []byte(part)) })
 }
 
 func zeroIfNaN(f float64) float64 {
@@ -68,6 +85,6 @@ func readHasError(s *jsonscan.Scanner) bool {
 	case jsonscan.Object, jsonscan.Array:
 		return true
 	}
-	message := s.Text()
-	return message != "" && message != "false"
+	message := s.Bytes()
+	return len(message) > 0 && string(message) != "false"
 }
