@@ -74,6 +74,7 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 
 // newestRuns asks for the newest run of each series in the results folder.
 func (e *Evals) newestRuns() results.Request {
-	config := results.Config{Enabled: true, Path: e.Config.Sources.Results.Path, LookbackRuns: 1}
+	config := e.Config.Sources.Results
+	config.Enabled, config.LookbackRuns = true, 1
 	return results.Request{Config: config, Dir: e.Dir, Tree: e.Tree, Now: e.analysis.options.Now}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/agentops/agentops/internal/text"
 )
 
 // The metrics that mean the same for every runner.
@@ -47,7 +49,7 @@ func KindOf(metric string) MetricKind {
 	}
 	name := metricWords(metric)
 	bookkeeping := []string{"std", "var", "run_pass", "items_total", "items_passed_all", "items_failed_any"}
-	if strings.Contains(name, "latency") || slices.Contains(bookkeeping, name) || measuresUsage(snakeCase(metric)) {
+	if strings.Contains(name, "latency") || slices.Contains(bookkeeping, name) || measuresUsage(text.SnakeCase(metric)) {
 		return OtherMetric
 	}
 	return QualityMetric
@@ -98,20 +100,5 @@ func KnownDirection(metric string) (lowerIsBetter, known bool) {
 // metricWords gives the last dotted part of a name in snake case, so that "Self-Harm", "SelfHarm" and
 // "content_safety.self_harm" are one.
 func metricWords(metric string) string {
-	return snakeCase(metric[strings.LastIndexByte(metric, '.')+1:])
-}
-
-func snakeCase(name string) string {
-	var words strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			words.WriteByte(' ')
-		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = ' '
-		}
-		words.WriteRune(unicode.ToLower(r))
-	}
-	return strings.Join(strings.Fields(words.String()), "_")
+	return text.SnakeCase(metric[strings.LastIndexByte(metric, '.')+1:])
 }

@@ -50,6 +50,7 @@ type Run struct {
 	// Attempts is how often the eval was executed for this run, and 0 means once.
 	Attempts int
 	Setup    Setup
+	ReadAs   string // how the columns of a table were taken; empty for a runner's own file
 	Stamp    Stamp
 	// Fresh says that this very check made the run, with --eval or --pool. No other file is part of it.
 	Fresh bool

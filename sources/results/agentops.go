@@ -14,7 +14,7 @@ import (
 // agentOps is the results.json of `agentops eval run`, in today's shape and older ones, and of committed baselines.
 var agentOps = format{
 	marks: []string{
-		"target.raw", "dataset_path", "aggregate_metrics", "run_metrics", "item_evaluations", "rows[].row_index",
+		"target.raw", "run_metrics", "item_evaluations", "rows[].row_index",
 		"summary.overall_passed", "summary.run_pass",
 	},
 	hasHead: true,

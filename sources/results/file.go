@@ -12,6 +12,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 const (
@@ -32,6 +33,8 @@ type file struct {
 	watched       bool // though optional, it is reported if it is not sound JSON
 	besideResults bool // it lies beside a results.json, as the raw output of a cloud run does
 	isStandIn     bool // for a run that its folder lacks
+
+	columns *columns.Config // for a table; nil for no settings
 
 	size     int64
 	time     time.Time
@@ -69,6 +72,12 @@ func (f *file) open(use func(content *io.SectionReader) error) error {
 // read fills in the file's runs, or with headOnly no more than it takes to place them.
 func (f *file) read(headOnly bool) {
 	f.err = f.readPass(&pass{headOnly: headOnly, again: f.readAgain})
+	if errors.As(f.err, new(unplacedError)) {
+		f.line = 0
+		if f.optional { // nothing but its shape says that it is a run
+			f.format, f.err = nil, errNotRun
+		}
+	}
 	f.placed = f.placed || f.err == nil
 	if len(f.runs) > 0 && !f.runs[0].Time.IsZero() {
 		f.time, f.timeFrom = f.runs[0].Time, ""
@@ -83,9 +92,9 @@ func (f *file) readAgain(details *detailPass) {
 
 func (f *file) readPass(p *pass) error {
 	return f.open(func(content *io.SectionReader) error {
-		f.size = content.Size()
+		f.size, p.config = content.Size(), cmp.Or(f.columns, &columns.Config{})
 		start := startOf(content)
-		if bytes.HasPrefix(start, []byte("PK")) {
+		if bytes.HasPrefix(start, []byte("PK\x03")) {
 			return f.readZip(content, newDocument(p))
 		}
 		if other := textFormat(f.base(), start); other != nil {
@@ -108,7 +117,7 @@ func (f *file) readText(found *format, content *io.SectionReader, p *pass) error
 func (f *file) readJSON(content *io.SectionReader, d *document) error {
 	if f.format == nil {
 		s := scanText(content, true)
-		found := recognise(s, f.base() == runFile)
+		found := recognise(s, f.base(), d.config)
 		if s.Err() != nil {
 			f.line = s.Line()
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/jsonscan"
 )
 
 // format is one way of saving runs: as JSON, JSON Lines, JSON in a zip, or other text.
@@ -30,10 +29,11 @@ type format struct {
 
 // formats lists every reader. The first mark that a file shows decides.
 func formats() []*format {
-	return []*format{&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval}
+	return []*format{&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval, &adk, &junit, &scoreSheet}
 }
 
-const knownFormats = "the JSON results of agentops eval run, azure-ai-evaluation, promptfoo, Inspect AI or DeepEval"
+const knownFormats = "a table of scores (CSV or JSON), JUnit XML, or the results of agentops eval run, " +
+	"azure-ai-evaluation, promptfoo, Inspect AI, DeepEval or Google ADK"
 
 var errNotRun = errors.New("this is not an eval run; expected " + knownFormats)
 
@@ -45,51 +45,6 @@ func textFormat(fileName string, start []byte) *format {
 		}
 	}
 	return nil
-}
-
-// recognise reads as far as the first mark of a format, and returns nil if there is none.
-func recognise(s *jsonscan.Scanner, isRunFile bool) (found *format) {
-	all := formats()
-	var hasRows, hasColumns, hasMetrics bool
-	marked := func(path string) bool {
-		hasColumns = hasColumns || strings.HasPrefix(path, "rows[].")
-		if i := slices.IndexFunc(all, func(f *format) bool { return f.hasMark(path) }); i >= 0 {
-			found = all[i]
-		}
-		return found != nil
-	}
-	for name := range s.Members() {
-		key := string(name)
-		if marked(key) || anyInnerPath(s, key, marked) {
-			return found
-		}
-		hasRows, hasMetrics = hasRows || key == "rows", hasMetrics || key == "metrics"
-	}
-	switch {
-	case hasMetrics && isRunFile: // the oldest shape
-		return &agentOps
-	case hasMetrics && hasRows && !hasColumns: // nothing ran
-		return &azureEvaluation
-	}
-	return nil
-}
-
-// anyInnerPath tries the members of an object, or of an array's first element.
-func anyInnerPath(s *jsonscan.Scanner, path string, try func(string) bool) bool {
-	if s.Kind() == jsonscan.Array && !strings.HasSuffix(path, "[]") {
-		for i := range s.Elements() {
-			if i == 0 && anyInnerPath(s, path+"[]", try) {
-				return true
-			}
-		}
-		return false
-	}
-	for name := range s.Members() {
-		if try(path + "." + string(name)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (f *format) hasMark(path string) bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 // A file's rows, in cells of about 8 bytes, may take no more memory than the text read so far, after a free start.
@@ -20,7 +21,8 @@ type input interface {
 
 // pass is one read of a file, whatever its format.
 type pass struct {
-	input input
+	input  input
+	config *columns.Config
 
 	headOnly bool // the time, target and dataset are enough
 	stopped  bool // the reader took up that offer

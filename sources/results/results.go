@@ -16,6 +16,7 @@ import (
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 // BaselineFolder holds the committed baselines.
@@ -26,6 +27,8 @@ type Config struct {
 	Enabled      bool   `yaml:"enabled"`
 	Path         string `yaml:"path"`
 	LookbackRuns int    `yaml:"lookback_runs" min:"2"`
+
+	Columns columns.Config `yaml:"columns"`
 }
 
 // DefaultConfig is what an empty agent.yaml means.
@@ -104,7 +107,15 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 }
 
 // find returns the files that may be runs, and what a history says of the results folder.
-func (r Request) find() (found []*file, history evals.Results, err error) {
+func (r Request) find() ([]*file, evals.Results, error) {
+	found, results, err := r.findFiles()
+	for _, f := range found {
+		f.columns = &r.Config.Columns
+	}
+	return found, results, err
+}
+
+func (r Request) findFiles() (found []*file, history evals.Results, err error) {
 	folder, err := r.configuredFolder()
 	if len(r.Paths) == 0 {
 		if err == nil {

@@ -1,0 +1,184 @@
+package columns
+
+import (
+	"slices"
+	"strings"
+)
+
+// usualNames lists each role's names, best first.
+func usualNames() []setting {
+	return []setting{
+		{Input, strings.Fields(`user_input question query input user_query user_question user_message user_prompt
+			input_text question_text query_text prompt instruction problem problem_statement utterance request inputs
+			task_description scenario task`)},
+		{ID, strings.Fields(`case_id test_id test_case_id task_id question_id instance_id sample_id example_id doc_id
+			query_id eval_id item_id problem_id scenario_id qid id test_name case_name task_name test_case case test name`)},
+		{Answer, strings.Fields(`response actual_output actual_answer actual_response generated_answer model_answer
+			model_response model_output agent_response agent_answer agent_output llm_response llm_answer llm_output
+			rag_answer bot_response final_answer predicted_answer generated_response output outputs output_text
+			response_text answer_text actual prediction predictions predicted pred completion generation reply
+			filtered_resps resps answer`)},
+		{Expected, strings.Fields(`expected expected_answer expected_output expected_response reference reference_answer
+			ground_truth ground_truths ground_truth_answer correct_answer true_answer gold gold_answer golden_answer ideal
+			ideal_answer target targets solution gt`)},
+		{Error, strings.Fields("error error_message error_msg exception err agent_error errors")},
+		{EvaluatorError, strings.Fields("judge_error eval_error evaluation_error evaluator_error grader_error")},
+		{Tokens, strings.Fields("total_tokens tokens tokens_total token_count tokens_used num_tokens n_tokens token_usage")},
+		{Cost, strings.Fields(`total_cost total_cost_usd cost cost_usd cost_eur agent_cost estimated_cost
+			estimated_cost_usd usd`)},
+		{Trial, strings.Fields(`trial trial_id trial_index attempt epoch repeat repetition rep run run_index run_number
+			iteration round seed`)},
+		{ToolCalls, strings.Fields(`tool_calls tools_called tools_used actual_tool_calls actual_tools called_tools
+			function_calls tool_names predicted_trajectory tools`)},
+		{Messages, strings.Fields("messages conversation trajectory traj transcript chat_history chat")},
+		{Model, strings.Fields("model model_name model_id llm")},
+		{Tag, strings.Fields(`category subcategory topic tag tags type difficulty level group split subject domain
+			language lang priority tier suite section`)},
+	}
+}
+
+// scoreGroups are the names of objects whose members are scores.
+func scoreGroups() []string {
+	return strings.Fields(`scores score metrics evaluation evaluations eval evals eval_results grades grading grade judge
+		checks assertions result results feedback ratings`)
+}
+
+// caseGroups are the names of objects that describe the case, whatever the agent did with it.
+func caseGroups() []string {
+	return strings.Fields("doc inputs vars item example sample test_case case task metadata meta labels tags")
+}
+
+// roleOf takes a name in snake case, with a dot for each level of nesting.
+func roleOf(name string) (role Role, rank int) {
+	const nested = 100 // ranks below any name at the top
+	levels := strings.Split(name, ".")
+	first, last := levels[0], levels[len(levels)-1]
+	role, rank = plainRoleOf(last)
+	if len(levels) == 1 {
+		return role, rank
+	}
+	if rank != PartOfTokens {
+		rank += nested
+	}
+	switch {
+	case slices.Contains(caseGroups(), first):
+		return roleInCase(role), rank
+	case role == Reason, isUsage(role) && !mentionsEvaluator(name):
+		return role, rank
+	case last == "total" && has("tokens token_usage usage", first):
+		return Tokens, rank
+	case role == Error:
+		return EvaluatorError, rank
+	case role == ScoreOrTag && (slices.Contains(scoreGroups(), first) || isScoreMember(levels)):
+		return Score, rank
+	}
+	return Ignored, rank
+}
+
+// roleInCase is for a member of an object that describes the case. An answer there is the right one.
+func roleInCase(role Role) Role {
+	switch role {
+	case Answer:
+		return Expected
+	case ScoreOrTag:
+		return Tag
+	case Input, ID, Expected, Tag, Latency, Tokens, Cost, Model:
+		return role
+	}
+	return Ignored
+}
+
+// isScoreMember knows "faithfulness.score", and MLflow's "faithfulness/v1/score".
+func isScoreMember(levels []string) bool {
+	last := levels[len(levels)-1]
+	isVersioned := len(levels) == 3 && len(levels[1]) == 2 && levels[1][0] == 'v'
+	words := []string{"score", "value", "pass", "passed", "correct", "success"}
+	return (len(levels) == 2 || isVersioned) && slices.Contains(words, last)
+}
+
+func isUsage(role Role) bool { return role == Latency || role == Tokens || role == Cost }
+
+func plainRoleOf(name string) (role Role, rank int) {
+	for _, usual := range usualNames() {
+		if rank := slices.Index(usual.names, name); rank >= 0 {
+			return usual.role, rank
+		}
+	}
+	words := strings.Split(name, "_")
+	switch last := words[len(words)-1]; {
+	case has("reason reasons reasoning explanation rationale justification feedback comment critique", last):
+		return reasonOrIgnored(name), 0
+	case isLatency(words) && !mentionsEvaluator(name):
+		return Latency, len(words)
+	case last == "tokens" && has("prompt input completion output", words[0]) && len(words) == 2:
+		return Tokens, PartOfTokens
+	case isBookkeeping(words), isLatency(words):
+		return Ignored, 0
+	}
+	return ScoreOrTag, 0
+}
+
+// PartOfTokens is the rank of a count that is added to its fellows, where a row has no total.
+const PartOfTokens = 1000
+
+func reasonOrIgnored(name string) Role {
+	if has("finish_reason stop_reason", name) {
+		return Ignored
+	}
+	return Reason
+}
+
+func mentionsEvaluator(name string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(name, isBreak), func(word string) bool {
+		return has("judge eval evaluation evaluator grader grading scorer scoring", word)
+	})
+}
+
+func isBreak(r rune) bool { return r == '_' || r == '.' }
+
+// isLatency knows the time of a whole answer, and not that of one of its steps.
+func isLatency(words []string) bool {
+	kept := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return has("total agent e2e in avg", word) || unitOf(word) > 0
+	})
+	name := strings.Join(kept, "_")
+	return has(`latency duration elapsed elapsed_time response_time execution_time time_taken runtime run_time wall_time
+		inference_time generation_time processing_time`, name) ||
+		has("time", name) && len(words) > 1 || len(kept) == 0 && unitOf(words[len(words)-1]) > 0
+}
+
+// isBookkeeping knows the numbers that are no scores: ids, indexes, times, lengths, counts and settings.
+func isBookkeeping(words []string) bool {
+	first, last := words[0], words[len(words)-1]
+	return first == "" || unitOf(last) > 0 ||
+		has("unnamed num n number max expected gold true reference target predicted pred retrieved len", first) ||
+		has(`id ids uuid guid hash key idx index row no nr num number line position rank time timestamp ts date datetime at
+			year latency duration ttft length len size count chars characters words tokens steps turns calls iterations
+			retries attempts cost usd price temperature threshold weight version port code limit budget
+			token secret password`, last) ||
+		has("k top_k top_p i", strings.Join(words, "_"))
+}
+
+// SecondsPerUnit is the unit that a latency's name gives, or 0 if it gives none.
+func SecondsPerUnit(name string) float64 {
+	words := strings.FieldsFunc(wordsOf(name), isBreak)
+	if len(words) == 0 {
+		return 0
+	}
+	return unitOf(words[len(words)-1])
+}
+
+func unitOf(word string) float64 {
+	switch word {
+	case "ms", "msec", "millis", "milliseconds":
+		return 0.001
+	case "s", "sec", "secs", "seconds":
+		return 1
+	case "mins", "minutes":
+		return 60
+	}
+	return 0
+}
+
+// has reports whether a word is in a list that is parted by spaces.
+func has(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
