@@ -23,7 +23,7 @@ type cloudReads struct {
 	endpoint  env.Setting
 	project   *foundry.Project // nil if the source is disabled or has no usable endpoint
 	noProject sources.Status
-	roster    func() foundry.Roster
+	agents    func() foundry.AgentList
 }
 
 // cloudSource is one of the reads, with the words that reports and the progress line use for it.
@@ -38,23 +38,28 @@ type cloudSource struct {
 func (a *analysis) readCloud(parent context.Context) error {
 	ctx, stop := context.WithTimeout(parent, a.options.Timeout)
 	defer stop()
-	config, judged := a.config.Sources, a.config.Checks.Judge.Enabled
+	config, asksJudge := a.config.Sources, a.config.Checks.Judge.Enabled
 	c := &cloudReads{analysis: a, session: a.azureSession(a.options.LookupEnv), waits: waits{progress: a.options.Progress}}
 	if config.Foundry.Enabled && !a.options.Offline {
 		c.endpoint = config.Foundry.Locate(a.env, c.session.Cloud)
 		c.project, c.noProject = foundry.Open(c.session, c.endpoint, config.Foundry.EndpointEnv)
-		c.roster = sync.OnceValue(func() foundry.Roster { return c.project.Agents(ctx, config.Foundry.AgentIDs, judged) })
+		c.agents = sync.OnceValue(func() foundry.AgentList { return c.project.Agents(ctx, config.Foundry.AgentIDs, asksJudge) })
 	}
 
-	c.begin(ctx, cloudSource{sources.MonitorID, "Azure Monitor", "sources.azure_monitor", config.Monitor.Enabled, c.readMonitor})
-	c.begin(ctx, cloudSource{sources.FoundryID, "Foundry", "sources.foundry_control", config.Foundry.Enabled, c.readFoundry})
-	c.begin(ctx, cloudSource{sources.ResourcesID, "Azure resources", "sources.azure_resources", config.Resources.Enabled, c.readResources})
-	c.begin(ctx, cloudSource{sources.JudgeID, "the judge", "checks.llm_assist", judged, c.readJudge})
+	for _, source := range []cloudSource{
+		{sources.MonitorID, "Azure Monitor", "sources.azure_monitor", config.Monitor.Enabled, c.readMonitor},
+		{sources.FoundryID, "Foundry", "sources.foundry_control", config.Foundry.Enabled, c.readFoundry},
+		{sources.ResourcesID, "Azure resources", "sources.azure_resources", config.Resources.Enabled, c.readResources},
+		{sources.JudgeID, "the judge", "checks.llm_assist", asksJudge, c.readJudge},
+	} {
+		c.begin(ctx, source)
+	}
 	if config.M365.Enabled { // otherwise the source keeps the status of the repository's app packages
 		a.signals.M365.Tenant = &sources.M365Agents{}
 		c.begin(ctx, cloudSource{id: sources.M365ID, name: "Microsoft 365", enabled: true, read: c.readTenant})
 	}
-	if identity := a.signals.Workspace.Identity; identity.Declared && identity.Verify && identity.AgentID == "" && !a.options.Offline {
+	identity := a.signals.Workspace.Identity
+	if identity.Declared && identity.Verify && identity.AgentID == "" && !a.options.Offline {
 		c.waits.group.Go(func() error {
 			defer c.waits.on("Microsoft Graph")()
 			a.signals.Cloud.EntraAppID = new(resources.FindApplication(ctx, c.session, identity.DisplayName))

@@ -24,33 +24,34 @@ func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
 			runs, err = c.project.Runs(ctx, c.signals.Workspace.Project.Agent, c.config.Sources.Results.LookbackRuns)
 		})
 	}
-	c.signals.Cloud.Foundry, status = c.project.Read(ctx, c.roster, c.options.Now.AddDate(0, 0, -c.config.LookbackDays))
+	c.signals.Cloud.Foundry, status = c.project.Read(ctx, c.agents, c.options.Now.AddDate(0, 0, -c.config.LookbackDays))
 	if status.State != sources.OK {
 		stop()
 	}
 	side.Wait()
 	switch {
 	case status.State == sources.OK:
-		c.adopt(azure.SideRead("the cloud runs", runs, err))
+		c.useRuns(azure.SideRead("the cloud runs", runs, err))
 	case status.State == sources.Failed && c.wantsCloudRuns():
-		c.adopt(sources.Read[[]*evals.Run]{Unread: "the cloud runs could not be read: " + status.Detail})
+		c.useRuns(sources.Read[[]*evals.Run]{Unread: "the cloud runs could not be read: " + status.Detail})
 	}
 	return status
 }
 
 // wantsCloudRuns is true only without any local run: one that is unreadable must not be covered up.
 func (c *cloudReads) wantsCloudRuns() bool {
-	history := &c.signals.Evals
-	for _, unreadable := range history.Unreadable {
+	local := &c.signals.Evals
+	for _, unreadable := range local.Unreadable {
 		if !unreadable.IsBaseline {
 			return false
 		}
 	}
-	return c.config.Sources.Results.Enabled && len(history.Runs) == 0 && len(c.options.Results) == 0 && !c.options.RequireEval
+	demandsLocal := len(c.options.Results) > 0 || c.options.RequireEval
+	return c.config.Sources.Results.Enabled && len(local.Runs) == 0 && !demandsLocal
 }
 
-// adopt makes the cloud runs the history.
-func (c *cloudReads) adopt(runs sources.Read[[]*evals.Run]) {
+// useRuns lets the cloud runs stand in for local ones.
+func (c *cloudReads) useRuns(runs sources.Read[[]*evals.Run]) {
 	c.statusMutex.Lock()
 	defer c.statusMutex.Unlock()
 	status := c.signals.Status[sources.ResultsID]
@@ -61,7 +62,8 @@ func (c *cloudReads) adopt(runs sources.Read[[]*evals.Run]) {
 		status.State, status.Detail = sources.Skipped, "no local run, and "+runs.Unread
 	case len(runs.Value) > 0:
 		c.signals.Evals.Runs = runs.Value
-		status.State, status.Detail, status.NextStep = sources.OK, text.Count(len(runs.Value), "run")+" from Foundry", ""
+		status.State, status.NextStep = sources.OK, ""
+		status.Detail = text.Count(len(runs.Value), "run") + " from Foundry"
 	}
 	c.signals.Status[sources.ResultsID] = status
 }

@@ -166,7 +166,8 @@ func TestSpecGap(t *testing.T) {
 		if gap, tooLarge := outcomeOf(result, string(sources.SpecGap)), outcomeOf(result, "opex.spec_conformance.llm.input_too_large"); gap != test.gap || tooLarge != test.tooLarge {
 			t.Errorf("%+v: got %s and %s", test, gap, tooLarge)
 		}
-		if d.write(".agentops/agent/report.md", ""); len(d.asked()) > 0 {
+		d.write(".agentops/agent/report.md", "")
+		if len(d.asked()) > 0 {
 			t.Errorf("%+v: Doctor's own files voided the cache", test)
 		}
 	}

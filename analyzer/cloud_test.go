@@ -185,7 +185,8 @@ func TestCloudRunsStandInForLocalOnes(t *testing.T) {
 
 	d := newDeployed(t)
 	d.write(".agentops/results/latest/results.json", `{"version": 1, "ro`)
-	if d.analyze(); len(d.Calls("/evals")) > 0 {
+	d.analyze()
+	if len(d.Calls("/evals")) > 0 {
 		t.Error("cloud runs were read in place of a broken local one")
 	}
 }
@@ -193,7 +194,8 @@ func TestCloudRunsStandInForLocalOnes(t *testing.T) {
 func TestGraphIsAskedOnlyToVerify(t *testing.T) {
 	d := newDeployed(t)
 	d.Applications = []fake.Object{{"displayName": "Help desk", "appId": fake.GUID}}
-	if d.analyze(); len(d.Calls("graph")) > 0 {
+	d.analyze()
+	if len(d.Calls("graph")) > 0 {
 		t.Error("Graph was asked without identity.verify")
 	}
 	d.write("agentops.yaml", "identity: {display_name: Help desk, verify: true}")
@@ -208,7 +210,8 @@ func TestProgressNamesWhatIsSlowAndCancellingEndsIt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var shown []string
 	d.options.Progress = func(waitingFor string) {
-		if shown = append(shown, waitingFor); waitingFor == "Azure Monitor" {
+		shown = append(shown, waitingFor)
+		if waitingFor == "Azure Monitor" {
 			cancel()
 		}
 	}

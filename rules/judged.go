@@ -41,7 +41,7 @@ func judgedRule(question sources.Question, category Category, list, title, advic
 		ID: string(question), Title: "[LLM-judged] " + title, Category: category, Severity: Warning, Origin: FromJudge,
 		Source: string(sources.JudgeID),
 		Check: func(p *Pass) {
-			for _, opinion := range hear(p, question) {
+			for _, opinion := range opinionsOn(p, question) {
 				switch {
 				case !opinion.Sure:
 					p.NotChecked(fmt.Sprintf("the judge was unsure about %s: its confidence was only %.2f", opinion.Subject, opinion.Confidence))
@@ -57,21 +57,21 @@ func judgedRule(question sources.Question, category Category, list, title, advic
 	}
 }
 
-// hear returns the opinions on a question, and records why there are none or too few.
-func hear(p *Pass, question sources.Question) []sources.Opinion {
-	hearing, held := p.Judge.Hearings[question]
+// opinionsOn returns the opinions on a question, and records why there are none or too few.
+func opinionsOn(p *Pass, question sources.Question) []sources.Opinion {
+	review, asked := p.Judge.Reviews[question]
 	specs := p.Config.OperationalExcellence.Specs
 	switch status := p.Status[sources.JudgeID]; {
 	case question == sources.SpecGap && (!specs.Enabled || !specs.Judge.Enabled):
 		p.NotApplicable("spec_conformance.llm_assist is not enabled")
-	case !held:
+	case !asked:
 		p.NotChecked(Unavailable(sources.JudgeID, status))
-	case hearing.Unread != "":
-		p.NotChecked(hearing.Unread)
-	case hearing.NotAsked != "":
-		p.NotApplicable(hearing.NotAsked)
+	case review.Unread != "":
+		p.NotChecked(review.Unread)
+	case review.NotAsked != "":
+		p.NotApplicable(review.NotAsked)
 	}
-	return hearing.Opinions
+	return review.Opinions
 }
 
 type judgedEvidence struct {
@@ -106,7 +106,7 @@ func newJudgedEvidence(judge sources.Judge, question sources.Question, list stri
 func checkSpecSize(p *Pass) {
 	switch input := p.Judge.Specs; {
 	case input == nil:
-		hear(p, sources.SpecGap) // it ends as that question does
+		opinionsOn(p, sources.SpecGap) // it ends as that question does
 	case input.TooLong || input.TooManyPaths:
 		config := p.Config.OperationalExcellence.Specs.Judge
 		excess, key := fmt.Sprintf("the project has %d files or more", config.MaxWorkspacePaths), "max_workspace_paths"

@@ -14,9 +14,9 @@ func judgingSpecs(_ *testing.T, in *Inputs) {
 }
 
 func judgedExamples(rule Rule, list string) (Rule, []example) {
-	heard := func(hearing sources.Hearing) given {
+	heard := func(review sources.Review) given {
 		return all(judgingSpecs, func(_ *testing.T, in *Inputs) {
-			in.Judge.Hearings = map[sources.Question]sources.Hearing{sources.Question(rule.ID): hearing}
+			in.Judge.Reviews = map[sources.Question]sources.Review{sources.Question(rule.ID): review}
 		})
 	}
 	opinion := func(risk string, sure bool) []sources.Opinion {
@@ -29,13 +29,13 @@ func judgedExamples(rule Rule, list string) (Rule, []example) {
 			json.Unmarshal(evidence, &keys) == nil && keys[list] != nil
 	}
 	return rule, []example{
-		{"high is only a warning", heard(sources.Hearing{Opinions: opinion("high", true)}), fires(Warning).with("prefix, fixes and list", isComplete)},
-		{"medium, beside a failed call", heard(sources.Hearing{Opinions: opinion("medium", true), Unread: "429"}), fires(Warning)},
-		{"low", heard(sources.Hearing{Opinions: opinion("low", true)}), passes},
-		{"unsure", heard(sources.Hearing{Opinions: opinion("high", false)}), notChecked},
-		{"unsure that it is fine", heard(sources.Hearing{Opinions: opinion("low", false)}), notChecked},
-		{"low, beside a failed call", heard(sources.Hearing{Opinions: opinion("low", true), Unread: "429"}), notChecked},
-		{"nothing to judge", heard(sources.Hearing{NotAsked: "no prompt"}), notApplicable},
+		{"high is only a warning", heard(sources.Review{Opinions: opinion("high", true)}), fires(Warning).with("prefix, fixes and list", isComplete)},
+		{"medium, beside a failed call", heard(sources.Review{Opinions: opinion("medium", true), Unread: "429"}), fires(Warning)},
+		{"low", heard(sources.Review{Opinions: opinion("low", true)}), passes},
+		{"unsure", heard(sources.Review{Opinions: opinion("high", false)}), notChecked},
+		{"unsure that it is fine", heard(sources.Review{Opinions: opinion("low", false)}), notChecked},
+		{"low, beside a failed call", heard(sources.Review{Opinions: opinion("low", true), Unread: "429"}), notChecked},
+		{"nothing to judge", heard(sources.Review{NotAsked: "no prompt"}), notApplicable},
 		{"no judge", all(judgingSpecs, sourceIs(sources.JudgeID, sourceSkipped)), notChecked},
 	}
 }

@@ -86,7 +86,8 @@ func reportM365(p *Pass, agent sources.M365Agent, f Finding) {
 	if f.Subject != "" {
 		f.Subject = " " + f.Subject
 	}
-	if f.Subject = agent.Key + f.Subject; agent.InTenant {
+	f.Subject = agent.Key + f.Subject
+	if agent.InTenant {
 		f.Origin = FromCloud
 	}
 	if f.Evidence == nil {

@@ -17,7 +17,7 @@ const (
 // Judge is what the judge model said.
 type Judge struct {
 	Deployment string
-	Hearings   map[Question]Hearing
+	Reviews    map[Question]Review
 	Specs      *SpecInput // nil unless there are specs to judge
 }
 
@@ -27,8 +27,8 @@ type SpecInput struct {
 	TooLong, TooManyPaths bool
 }
 
-// Hearing is one question, put once per subject.
-type Hearing struct {
+// Review is one question, put once per subject.
+type Review struct {
 	Opinions []Opinion
 	NotAsked string // why the question does not apply
 	Unread   string // why some subject has no opinion

@@ -49,7 +49,8 @@ func (a *Azure) cursor(r Request, items []Object) Reply {
 	if err != nil || limit < 1 || limit > 100 {
 		return a.Refuse(r, "limit must be from 1 to 100")
 	}
-	if items = slices.Clone(items); r.Query.Get("order") == "desc" {
+	items = slices.Clone(items)
+	if r.Query.Get("order") == "desc" {
 		slices.Reverse(items)
 	}
 	items = items[slices.IndexFunc(items, func(item Object) bool { return item["id"] == r.Query.Get("after") })+1:]

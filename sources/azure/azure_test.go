@@ -116,7 +116,8 @@ func TestRetryWaitsAsLongAsItIsTold(t *testing.T) {
 	cloud := fake.New(t)
 	var tries []time.Time
 	cloud.Override("/evaluationrules", func(fake.Request) fake.Reply {
-		if tries = append(tries, time.Now()); len(tries) > 1 {
+		tries = append(tries, time.Now())
+		if len(tries) > 1 {
 			return fake.Reply{}
 		}
 		return fake.Reply{Status: 429, Header: http.Header{"Retry-After": {"1"}}}

@@ -28,7 +28,8 @@ func Linked[T any](ctx context.Context, c *Client, path string) iter.Seq2[T, err
 		if err != nil || link == "" {
 			return page.Value, "", err
 		}
-		if link, err = follow(address, link); err != nil {
+		link, err = follow(address, link)
+		if err != nil {
 			return nil, "", c.Malformed("its next link is no URL")
 		}
 		return page.Value, link, nil
@@ -96,7 +97,8 @@ func paged[T any](c *Client, first string, fetch func(key string) (items []*T, n
 					return
 				}
 			}
-			if key = next; key == "" {
+			key = next
+			if key == "" {
 				return
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// firstRetry is half of the SDK's, so that a dead service costs a gate 5 seconds and not 10. Retry-After beats it.
+	// firstRetry is half of the SDK's, so that a dead service costs a check 5 seconds and not 10. Retry-After beats it.
 	firstRetry = 400 * time.Millisecond
 	maxReply   = 64 << 20
 )

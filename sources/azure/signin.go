@@ -46,7 +46,8 @@ func explainSignIn(err error) error {
 	failed, tried := errors.AsType[*azidentity.AuthenticationFailedError](err)
 	if !tried {
 		_, cli, _ := strings.Cut(err.Error(), "AzureCLICredential: ")
-		if cli, _, _ = strings.Cut(cli, "\n"); cli != "" {
+		cli, _, _ = strings.Cut(cli, "\n")
+		if cli != "" {
 			cli = " (az: " + credentialSaid(cli) + ")"
 		}
 		return Errorf(NotSignedIn, "not signed in to Azure%s", cli)

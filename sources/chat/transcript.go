@@ -179,7 +179,7 @@ func speakerOf(word []byte, fallback speaker) speaker {
 func isCallType(kind []byte) bool {
 	switch string(kind) {
 	case "function", "function_call", "tool_call", "tool-call", "tool_use", "server_tool_use", "mcp_tool_use",
-		"mcp_call", "custom_tool_call":
+		"mcp_call", "custom_tool_call", "openapi_call":
 		return true
 	}
 	return false

@@ -134,7 +134,8 @@ func (e *Env) Named(name, usual string) Setting {
 
 // Key returns the value of a key in agent.yaml as a Setting.
 func Key(key, value string) Setting {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return Setting{}
 	}
 	return Setting{Value: value, From: key, Configured: true}
@@ -143,7 +144,8 @@ func Key(key, value string) Setting {
 func (f envFile) get(name string) Setting { return variable(f.values[name], name+" in "+f.name) }
 
 func variable(value, from string) Setting {
-	if value = usable(value); value == "" {
+	value = usable(value)
+	if value == "" {
 		return Setting{}
 	}
 	return Setting{Value: value, From: from, Private: true}

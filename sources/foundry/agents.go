@@ -13,8 +13,8 @@ import (
 	"github.com/agentops/agentops/sources/azure"
 )
 
-// Roster is a project's agents. Listing the current ones is the source's main read.
-type Roster struct {
+// AgentList is a project's agents. Listing the current ones is the source's main read.
+type AgentList struct {
 	Current    []sources.Agent
 	Err        error
 	Classic    sources.Read[[]sources.Agent]
@@ -22,7 +22,7 @@ type Roster struct {
 }
 
 // All returns the agents that could be read, and why others could not.
-func (r Roster) All() sources.Read[[]sources.Agent] {
+func (r AgentList) All() sources.Read[[]sources.Agent] {
 	return sources.Read[[]sources.Agent]{
 		Value:  slices.Concat(r.Current, r.Classic.Value),
 		Unread: cmp.Or(azure.Unread("the agents", r.Err), r.Classic.Unread, r.UnknownIDs),
@@ -58,43 +58,43 @@ type agentVersion struct {
 
 // Agents lists the agents with the given ids, or all. The latest version may not be the one that serves, so
 // withInstructions may cost a further read for each agent.
-func (p *Project) Agents(ctx context.Context, ids []string, withInstructions bool) Roster {
+func (p *Project) Agents(ctx context.Context, ids []string, withInstructions bool) AgentList {
 	ctx, stop := context.WithCancel(ctx)
 	var reads sync.WaitGroup
 	defer reads.Wait()
 	defer stop()
 
-	var roster Roster
-	reads.Go(func() { roster.Classic = p.classicAgents(ctx, ids) })
+	var list AgentList
+	reads.Go(func() { list.Classic = p.classicAgents(ctx, ids) })
 	listed, err := azure.All(azure.Cursor[agent](ctx, p.client, "/agents"+v1))
 	if slices.ContainsFunc(listed, func(a agent) bool { return a.ID == "" && a.Name == "" }) {
 		err = p.client.Malformed("an agent has neither id nor name")
 	}
 	if err != nil {
-		return Roster{Err: err}
+		return AgentList{Err: err}
 	}
 	listed = slices.DeleteFunc(listed, func(a agent) bool { return !wanted(ids, a.ID, a.Name) })
-	roster.Current = make([]sources.Agent, len(listed))
+	list.Current = make([]sources.Agent, len(listed))
 	for i, a := range listed {
-		roster.Current[i] = a.signal(a.Versions.Latest, nil)
+		list.Current[i] = a.signal(a.Versions.Latest, nil)
 		if version := a.servingVersion(); withInstructions && version != a.Versions.Latest.Version {
 			reads.Go(func() {
 				var serving agentVersion
 				err := p.client.Get(ctx, "/agents/"+url.PathEscape(a.Name)+"/versions/"+url.PathEscape(version)+v1, &serving)
-				roster.Current[i] = a.signal(serving, err)
+				list.Current[i] = a.signal(serving, err)
 			})
 		}
 	}
 	reads.Wait()
 
-	found := roster.All()
+	found := list.All()
 	unknown := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		return slices.ContainsFunc(found.Value, func(a sources.Agent) bool { return a.ID == id || a.Name == id })
 	})
 	if found.Unread == "" && len(unknown) > 0 {
-		roster.UnknownIDs = "agent_ids names " + text.List(unknown) + ", which the project does not have"
+		list.UnknownIDs = "agent_ids names " + text.List(unknown) + ", which the project does not have"
 	}
-	return roster
+	return list
 }
 
 func wanted(ids []string, id, name string) bool {

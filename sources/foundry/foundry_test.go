@@ -29,7 +29,7 @@ func open(cloud *fake.Azure) *Project {
 
 func read(t testing.TB, cloud *fake.Azure, ids ...string) (sources.Foundry, sources.Status) {
 	project := open(cloud)
-	return project.Read(t.Context(), func() Roster { return project.Agents(t.Context(), ids, true) }, now.AddDate(0, 0, -7))
+	return project.Read(t.Context(), func() AgentList { return project.Agents(t.Context(), ids, true) }, now.AddDate(0, 0, -7))
 }
 
 func TestInstructionsAreThoseThatServe(t *testing.T) {

@@ -97,22 +97,23 @@ func (item outputItem) tags() []evals.Tag {
 	return tags
 }
 
-// detail is the row's text. The input is the question alone, though Foundry stores the answer beside it.
+// transcript is what the agent said and did.
+func (item outputItem) transcript() *chat.Transcript {
+	var transcript chat.Transcript
+	transcript.Reset(true)
+	transcript.ReadMessages(scan(item.Sample.Output))
+	transcript.ReadCalls(scan(item.Columns["sample.tool_calls"]))
+	transcript.Answer = cmp.Or(chat.Text(scan(item.column(answerColumns))), transcript.Answer)
+	return &transcript
+}
+
+// detail is the rest of the row's text. The input is the question alone, though Foundry stores the answer beside it.
 func (item outputItem) detail() evals.Detail {
-	var output transcript
-	output.read(scan(item.Sample.Output))
-	if calls := item.Columns["sample.tool_calls"]; calls != nil {
-		var stored transcript
-		stored.read(scan(calls))
-		output.calls = stored.calls
-	}
 	detail := evals.Detail{
-		ID:        scan(item.column(idColumns)).Text(),
-		Input:     string(chat.Input(scan(item.column(inputColumns)))),
-		Expected:  scan(item.column(expectedColumns)).Text(),
-		Answer:    cmp.Or(scan(item.column(answerColumns)).Text(), output.answer),
-		Error:     string(item.Sample.Error),
-		ToolCalls: output.calls,
+		ID:       scan(item.column(idColumns)).Text(),
+		Input:    string(chat.Input(scan(item.column(inputColumns)))),
+		Expected: chat.Text(scan(item.column(expectedColumns))),
+		Error:    string(item.Sample.Error),
 	}
 	if detail.Error != "" {
 		return detail // the evaluators' reasons are about an empty answer
@@ -134,47 +135,4 @@ func (item outputItem) metricOf(r result) string {
 		return evals.MetricName(r.Name)
 	}
 	return evals.MetricName(cmp.Or(r.Metric, r.Name))
-}
-
-// transcript is what an agent's messages hold: its last text, and its calls of tools.
-type transcript struct {
-	answer string
-	calls  []evals.ToolCall
-}
-
-// read takes a list of messages, one of them, or a part of one.
-func (t *transcript) read(s *jsonscan.Scanner) {
-	switch s.Kind() {
-	case jsonscan.Array:
-		for range s.Elements() {
-			t.read(s)
-		}
-	case jsonscan.Object:
-		t.readMessage(s)
-	default:
-		t.answer = cmp.Or(s.Text(), t.answer)
-	}
-}
-
-func (t *transcript) readMessage(s *jsonscan.Scanner) {
-	var call evals.ToolCall
-	before, role := *t, "assistant"
-	for name := range s.Members() {
-		switch string(name) {
-		case "role":
-			role = s.Text()
-		case "name":
-			call.Name = s.Text()
-		case "arguments":
-			raw := s.Raw()
-			call.Arguments = cmp.Or(scan(raw).Text(), string(raw))
-		case "content", "text", "tool_calls", "function":
-			t.read(s)
-		}
-	}
-	if role != "assistant" {
-		*t = before
-	} else if call.Name != "" && call.Arguments != "" {
-		t.calls = append(t.calls, call)
-	}
 }

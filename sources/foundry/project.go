@@ -69,7 +69,7 @@ func Open(session *azure.Session, setting env.Setting, variable string) (*Projec
 }
 
 // Read reads the project's evaluation rules and schedules beside its agents, and the classic runs since a time.
-func (p *Project) Read(ctx context.Context, agents func() Roster, since time.Time) (sources.Foundry, sources.Status) {
+func (p *Project) Read(ctx context.Context, agents func() AgentList, since time.Time) (sources.Foundry, sources.Status) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	project := sources.Foundry{Endpoint: p.Endpoint.String(), HasEvaluations: p.hasEvaluations}
@@ -78,19 +78,19 @@ func (p *Project) Read(ctx context.Context, agents func() Roster, since time.Tim
 		side.Go(func() { project.Rules = p.rules(ctx) })
 		side.Go(func() { project.Schedules = p.schedules(ctx) })
 	}
-	roster := agents()
-	if roster.Err != nil {
+	list := agents()
+	if list.Err != nil {
 		stop()
 		side.Wait()
-		return sources.Foundry{Endpoint: project.Endpoint}, p.access.Failure(roster.Err)
+		return sources.Foundry{Endpoint: project.Endpoint}, p.access.Failure(list.Err)
 	}
-	project.Agents, project.ClassicAgents, project.UnknownIDs = roster.Current, roster.Classic, roster.UnknownIDs
-	project.ClassicRuns = p.classicRuns(ctx, roster.Classic, since)
+	project.Agents, project.ClassicAgents, project.UnknownIDs = list.Current, list.Classic, list.UnknownIDs
+	project.ClassicRuns = p.classicRuns(ctx, list.Classic, since)
 	side.Wait()
 
 	detail := fmt.Sprintf("%s in project %s", text.Count(len(project.AllAgents()), "agent"), p.Endpoint.Project)
-	if roster.UnknownIDs != "" {
-		detail += "; " + roster.UnknownIDs
+	if list.UnknownIDs != "" {
+		detail += "; " + list.UnknownIDs
 	}
 	return project, sources.Status{State: sources.OK, Detail: detail}
 }

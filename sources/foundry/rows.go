@@ -64,6 +64,7 @@ func (r *rowReader) add(item outputItem) {
 	}
 	row.Input, row.ID = evals.InputHash([]byte(detail.Input)), evals.InputHash([]byte(detail.ID))
 	row.Tags = item.tags()
+	item.transcript().Fill(&row, &detail)
 
 	// The run and the row of an agent that could not be called are still "completed", and its empty answer is scored.
 	unscored := len(item.Results) == 0 && !isOneOf(item.Status, "skipped")
@@ -71,25 +72,23 @@ func (r *rowReader) add(item outputItem) {
 	passed := false
 	if row.Errored {
 		r.unanswered++
+		row.Tools = 0 // Foundry lists no call, whatever the agent did before it failed
 	} else {
 		row.Ungraded = unscored || isErrorStatus(item.Status)
-		r.addUsage(&row, item, detail.ToolCalls)
+		r.addUsage(&row, item)
 		passed = r.addScores(&row, item)
 	}
 	r.builder.Add(&row)
 	r.details.add(detail, passed)
 }
 
-func (r *rowReader) addUsage(row *evals.Row, item outputItem, calls []evals.ToolCall) {
+func (r *rowReader) addUsage(row *evals.Row, item outputItem) {
 	r.setup.Model = cmp.Or(r.setup.Model, item.Sample.Model)
 	if milliseconds := item.Sample.Milliseconds; milliseconds != nil {
 		row.Latency = *milliseconds / 1000
 	}
 	if tokens := item.Sample.Usage.Tokens; tokens != nil {
 		row.Tokens = *tokens
-	}
-	if len(calls) > 0 || item.Columns["sample.tool_calls"] != nil {
-		row.Tools = evals.ToolsHash(calls)
 	}
 }
 

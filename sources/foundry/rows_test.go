@@ -31,7 +31,7 @@ func TestARowIsAWholeCase(t *testing.T) {
 		"id": "late", "ground_truth": "On its way.", "topic": "delivery", "metadata": fake.Object{"tier": 2},
 		"sample.output_text": "No idea.",
 		"sample.tool_calls": []fake.Object{
-			{"role": "assistant", "content": []fake.Object{{"name": "find_order", "arguments": fake.Object{"n": 0}}}},
+			{"role": "assistant", "content": []fake.Object{{"type": "openapi_call", "name": "find_order", "arguments": fake.Object{"n": 0}}}},
 			{"role": "tool", "content": []fake.Object{{"type": "tool_result", "tool_result": "none"}}},
 		},
 	})

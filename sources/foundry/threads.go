@@ -51,11 +51,13 @@ func (p *Project) classicRuns(ctx context.Context, agents sources.Read[[]sources
 	var listing error
 	threads := 0
 	for thread, err := range azure.Cursor[identified](ctx, p.client, "/threads"+v1+"&order=desc") {
-		if listing = err; err != nil {
+		listing = err
+		if err != nil {
 			break
 		}
 		reads.Go(func() error { return countRuns(thread.ID) })
-		if threads++; threads == sampledThreads {
+		threads++
+		if threads == sampledThreads {
 			break
 		}
 	}

@@ -38,7 +38,7 @@ func (r Request) deploymentSetting() env.Setting {
 // deployment returns the deployment to ask, and whether it is only remembered from an earlier run.
 func (r Request) deployment(ctx context.Context, project *foundry.Project) (name string, remembered bool, err error) {
 	if setting := r.deploymentSetting(); setting.Value != "" {
-		return setting.Value, false, r.vet(ctx, project, setting)
+		return setting.Value, false, r.checkDeployment(ctx, project, setting)
 	}
 	var last choice
 	if r.load(choiceFile, &last) && last.Endpoint == project.Endpoint.String() && azure.IsName(last.Deployment) {
@@ -48,9 +48,9 @@ func (r Request) deployment(ctx context.Context, project *foundry.Project) (name
 	return name, false, err
 }
 
-// vet keeps deployment_name_env from leading a secret into requests and reports. Many keys have the form of a name, so
+// checkDeployment keeps deployment_name_env from leading a secret into requests and reports. Many keys have the form of a name, so
 // a variable whose own name does not end like a model's must hold a name that the project lists.
-func (r Request) vet(ctx context.Context, project *foundry.Project, setting env.Setting) error {
+func (r Request) checkDeployment(ctx context.Context, project *foundry.Project, setting env.Setting) error {
 	if !azure.IsName(setting.Value) || strings.Contains(setting.Value, " ") || redact.HasSecret(setting.Value) {
 		return errNotDeployment
 	}

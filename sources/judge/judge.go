@@ -33,10 +33,10 @@ type Request struct {
 	Now       time.Time
 }
 
-// call is one question about one exhibit.
+// call is one question about one subject.
 type call struct {
 	question question
-	exhibit  exhibit
+	subject  subject
 	answer   answer
 	cached   bool
 	err      error
@@ -58,11 +58,12 @@ func Read(ctx context.Context, r Request) (sources.Judge, sources.Status) {
 	if err != nil {
 		return sources.Judge{}, r.failure(access, err)
 	}
-	signal := sources.Judge{Hearings: map[sources.Question]sources.Hearing{}}
+	signal := sources.Judge{Reviews: map[sources.Question]sources.Review{}}
 	calls := r.prepare(&signal)
 	err = r.answerAll(ctx, project.Endpoint, deployment, calls)
 	if remembered && azure.As(err).Cause == azure.NotFound {
-		if deployment, err = r.discover(ctx, project); err != nil {
+		deployment, err = r.discover(ctx, project)
+		if err != nil {
 			return sources.Judge{}, r.failure(access, err)
 		}
 		err = r.answerAll(ctx, project.Endpoint, deployment, calls)
@@ -71,18 +72,18 @@ func Read(ctx context.Context, r Request) (sources.Judge, sources.Status) {
 
 	answered, cached := 0, 0
 	for _, c := range calls {
-		hearing := signal.Hearings[c.question.id]
+		review := signal.Reviews[c.question.id]
 		if c.err != nil {
 			err = cmp.Or(err, c.err)
-			hearing.Unread = cmp.Or(hearing.Unread, fmt.Sprintf("%s was not judged: %v", c.exhibit.about.Subject, c.err))
+			review.Unread = cmp.Or(review.Unread, fmt.Sprintf("%s was not judged: %v", c.subject.about.Subject, c.err))
 		} else {
-			hearing.Opinions = append(hearing.Opinions, r.opinion(c))
+			review.Opinions = append(review.Opinions, r.opinion(c))
 			answered++
 		}
 		if c.cached {
 			cached++
 		}
-		signal.Hearings[c.question.id] = hearing
+		signal.Reviews[c.question.id] = review
 	}
 	if err != nil && answered == 0 {
 		return signal, r.failure(access, err)
@@ -101,31 +102,31 @@ func (r Request) failure(access azure.Access, err error) sources.Status {
 	return access.Failure(err)
 }
 
-// prepare opens a hearing for each question, and returns the calls to make, the first exhibits of all questions first.
+// prepare starts a review of each question, and returns the calls to make, the first subjects of all questions first.
 func (r Request) prepare(signal *sources.Judge) []*call {
 	m := newMaterial(r, signal)
 	var first, rest []*call
 	for _, q := range questions() {
-		found := exhibits{notAsked: "it is excluded, or checks.llm_assist.rules does not list it"}
+		found := subjects{notAsked: "it is excluded, or checks.llm_assist.rules does not list it"}
 		if r.Config.asks(q) && r.Reported(q.id) {
-			found = q.exhibits(m)
+			found = q.subjects(m)
 		}
 		if len(found.list) > 0 {
 			found.notAsked = ""
 		}
 		for i, e := range found.list {
 			if i == 0 {
-				first = append(first, &call{question: q, exhibit: e})
+				first = append(first, &call{question: q, subject: e})
 			} else {
-				rest = append(rest, &call{question: q, exhibit: e})
+				rest = append(rest, &call{question: q, subject: e})
 			}
 		}
-		signal.Hearings[q.id] = sources.Hearing{NotAsked: found.notAsked, Unread: found.unread}
+		signal.Reviews[q.id] = sources.Review{NotAsked: found.notAsked, Unread: found.unread}
 	}
 	return append(first, rest...)
 }
 
-// answerAll sends nothing more after a failure that is not about one exhibit, and returns that failure.
+// answerAll sends nothing more after a failure that is not about one subject, and returns that failure.
 func (r Request) answerAll(ctx context.Context, endpoint azure.Endpoint, deployment string, calls []*call) error {
 	model := newChat(r.Session, endpoint, deployment)
 	var outage atomic.Pointer[azure.Error]
@@ -133,7 +134,7 @@ func (r Request) answerAll(ctx context.Context, endpoint azure.Endpoint, deploym
 	group.SetLimit(atOnce)
 	for _, c := range calls {
 		group.Go(func() error {
-			message := c.exhibit.shown.message()
+			message := c.subject.shown.encode()
 			file := cacheFile(endpoint.String(), deployment, c.question.prompt(), message)
 			c.cached = r.load(file, &c.answer) && c.answer.Verdict.valid()
 			switch earlier := outage.Load(); {
@@ -142,7 +143,8 @@ func (r Request) answerAll(ctx context.Context, endpoint azure.Endpoint, deploym
 			case earlier != nil:
 				c.err = earlier
 			default:
-				if c.answer, c.err = model.ask(ctx, c.question, message); c.err == nil {
+				c.answer, c.err = model.ask(ctx, c.question, message)
+				if c.err == nil {
 					r.store(file, c.answer)
 				} else if failure, ok := errors.AsType[*azure.Error](c.err); ok && failure.Status != http.StatusBadRequest {
 					outage.Store(failure)
@@ -160,7 +162,7 @@ func (r Request) opinion(c *call) sources.Opinion {
 	if c.question.id == sources.SpecGap {
 		floor = r.Specs.MinConfidence
 	}
-	o, v := c.exhibit.about, c.answer.Verdict
+	o, v := c.subject.about, c.answer.Verdict
 	o.Risk, o.Confidence, o.Sure = v.Risk, v.Confidence, v.Confidence >= floor
 	o.Reasoning, o.Suggestions, o.Details = v.Reasoning, v.Suggestions, v.Details
 	o.Cached, o.InputTokens, o.OutputTokens = c.cached, c.answer.InputTokens, c.answer.OutputTokens

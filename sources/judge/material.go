@@ -27,20 +27,20 @@ const (
 	agentExcerpt = 800
 )
 
-// exhibits is all that one question is asked about.
-type exhibits struct {
-	list             []exhibit
+// subjects is all that one question is asked about.
+type subjects struct {
+	list             []subject
 	notAsked, unread string
 }
 
-// exhibit is one subject, and what the judge is shown of it.
-type exhibit struct {
+// subject is a prompt, a dataset or the like, and what the judge is shown of it.
+type subject struct {
 	about sources.Opinion
-	shown shown
+	shown userMessage
 }
 
-// shown is the user message. It is JSON, so that no text can pass for the end of the material.
-type shown struct {
+// userMessage is what the judge is shown. It is JSON, so that no text can pass for the end of the material.
+type userMessage struct {
 	Name         string   `json:"agent_name,omitempty"`
 	Model        string   `json:"model,omitempty"`
 	Instructions string   `json:"instructions,omitempty"`
@@ -51,17 +51,17 @@ type shown struct {
 	Paths        []string `json:"file_paths,omitempty"`
 }
 
-func (s shown) message() string {
+func (s userMessage) encode() string {
 	encoded, _ := json.Marshal(s, jsontext.AllowInvalidUTF8(true)) // it holds only strings
 	return string(encoded)
 }
 
-// material gathers exhibits, each text redacted as it is taken in.
+// material gathers subjects, each text redacted as it is taken in.
 type material struct {
 	Request
 	signal *sources.Judge
 
-	readPrompts, readDataset func() exhibits // several questions share these
+	readPrompts, readDataset func() subjects // several questions share these
 }
 
 func newMaterial(r Request, signal *sources.Judge) *material {
@@ -70,13 +70,13 @@ func newMaterial(r Request, signal *sources.Judge) *material {
 	return m
 }
 
-func (m *material) prompts() exhibits { return m.readPrompts() }
-func (m *material) dataset() exhibits { return m.readDataset() }
+func (m *material) prompts() subjects { return m.readPrompts() }
+func (m *material) dataset() subjects { return m.readDataset() }
 
 // findPrompts puts the project's own prompts first, since time may run out in a project with many agents.
-func (m *material) findPrompts() exhibits {
+func (m *material) findPrompts() subjects {
 	agents, project := m.Agents(), m.Workspace.Project
-	found := exhibits{unread: agents.Unread, notAsked: "there is no prompt_file, and no Foundry agent with instructions"}
+	found := subjects{unread: agents.Unread, notAsked: "there is no prompt_file, and no Foundry agent with instructions"}
 	add := func(about sources.Opinion, name, model string, instructions sources.Read[string]) {
 		switch {
 		case instructions.Unread != "":
@@ -84,7 +84,7 @@ func (m *material) findPrompts() exhibits {
 		case utf8.RuneCountInString(instructions.Value) > longestText:
 			found.unread = cmp.Or(found.unread, tooLong(about.Subject))
 		case strings.TrimSpace(instructions.Value) != "":
-			found.list = append(found.list, exhibit{about, shown{
+			found.list = append(found.list, subject{about, userMessage{
 				Name: redact.String(name), Model: redact.String(model), Instructions: redact.String(instructions.Value),
 			}})
 		}
@@ -118,8 +118,8 @@ func tooLong(subject string) string {
 }
 
 // sampleDataset takes the first rows of the configured dataset, and then of the others.
-func (m *material) sampleDataset() exhibits {
-	found := exhibits{unread: m.Workspace.DataFiles.Unread, notAsked: "the workspace has no dataset with rows"}
+func (m *material) sampleDataset() subjects {
+	found := subjects{unread: m.Workspace.DataFiles.Unread, notAsked: "the workspace has no dataset with rows"}
 	names := m.Workspace.DataFiles.Value
 	if own := m.Workspace.Project.Dataset; strings.Contains(own, "://") {
 		found.unread = "the dataset is remote, and Doctor does not download it"
@@ -142,7 +142,7 @@ func (m *material) sampleDataset() exhibits {
 	if len(rows) > 0 {
 		about := aboutFile(sampled[0])
 		about.Subject, about.Rows = text.List(sampled), len(rows)
-		found.list = []exhibit{{about, shown{Rows: rows}}}
+		found.list = []subject{{about, userMessage{Rows: rows}}}
 	}
 	return found
 }
@@ -171,21 +171,21 @@ func firstRows(dir *files.Dir, name string, most int) ([]string, error) {
 }
 
 // evaluators pairs those of agentops.yaml, and those of the first bundle, with what the agent is for.
-func (m *material) evaluators() exhibits {
+func (m *material) evaluators() subjects {
 	prompts, project := m.prompts(), m.Workspace.Project
 	if len(prompts.list) == 0 {
 		return prompts
 	}
 	agent := prompts.list[0].shown
 	agent.Instructions = text.Excerpt(agent.Instructions, agentExcerpt)
-	found := exhibits{unread: m.Workspace.Bundles.Unread, notAsked: "there is no agentops.yaml and no bundle to name evaluators"}
+	found := subjects{unread: m.Workspace.Bundles.Unread, notAsked: "there is no agentops.yaml and no bundle to name evaluators"}
 	if !project.Empty {
 		evaluators := workspace.Evaluators(m.Dir.FS(), project)
 		found.unread = cmp.Or(found.unread, evaluators.Unread)
 		if evaluators.Unread == "" && len(evaluators.Value) > 0 {
 			listed := agent
 			listed.Evaluators = redactAll(evaluators.Value)
-			found.list = append(found.list, exhibit{aboutFile(workspace.ProjectFile), listed})
+			found.list = append(found.list, subject{aboutFile(workspace.ProjectFile), listed})
 		}
 	}
 	if bundles := m.Workspace.Bundles.Value; len(bundles) > 0 {
@@ -195,7 +195,7 @@ func (m *material) evaluators() exhibits {
 			found.unread = tooLong(bundles[0].File)
 		} else {
 			agent.Bundle = redact.String(bundles[0].Text)
-			found.list = append(found.list, exhibit{aboutFile(bundles[0].File), agent})
+			found.list = append(found.list, subject{aboutFile(bundles[0].File), agent})
 		}
 	}
 	return found

@@ -19,21 +19,21 @@ type SpecOptions struct {
 }
 
 // specs shows the specs beside the project's paths, but never a part of either: what was cut would look like a gap.
-func (m *material) specs() exhibits {
+func (m *material) specs() subjects {
 	specs := m.Workspace.Specs
 	switch {
 	case !m.Specs.Enabled || m.Env.Get("AGENTOPS_DOCTOR_LLM_ASSIST").Value == "0":
-		return exhibits{notAsked: "spec_conformance.llm_assist is not enabled, or AGENTOPS_DOCTOR_LLM_ASSIST is 0"}
+		return subjects{notAsked: "spec_conformance.llm_assist is not enabled, or AGENTOPS_DOCTOR_LLM_ASSIST is 0"}
 	case specs.Unread != "" || len(specs.Documents) == 0:
-		return exhibits{unread: specs.Unread, notAsked: "the workspace has no spec"}
+		return subjects{unread: specs.Unread, notAsked: "the workspace has no spec"}
 	}
 	paths, err := projectPaths(m.Dir.FS(), m.Specs.MaxPaths)
 	if err != nil {
-		return exhibits{unread: "the project's files could not be listed: " + err.Error()}
+		return subjects{unread: "the project's files could not be listed: " + err.Error()}
 	}
 	merged, err := mergeSpecs(m.Dir, specs.Documents, m.Specs.MaxChars)
 	if err != nil {
-		return exhibits{unread: err.Error()}
+		return subjects{unread: err.Error()}
 	}
 	input := &sources.SpecInput{TooLong: utf8.RuneCountInString(merged) > m.Specs.MaxChars, TooManyPaths: len(paths) >= m.Specs.MaxPaths}
 	for _, spec := range specs.Documents {
@@ -43,11 +43,11 @@ func (m *material) specs() exhibits {
 	}
 	m.signal.Specs = input
 	if input.TooLong || input.TooManyPaths {
-		return exhibits{unread: "the specs or the list of files are too large for the judge"}
+		return subjects{unread: "the specs or the list of files are too large for the judge"}
 	}
 	about := aboutFile(specs.Documents[0].File)
 	about.Subject = "specs"
-	return exhibits{list: []exhibit{{about, shown{Specs: redact.String(merged), Paths: redactAll(paths)}}}}
+	return subjects{list: []subject{{about, userMessage{Specs: redact.String(merged), Paths: redactAll(paths)}}}}
 }
 
 // mergeSpecs puts each spec under its file name, and stops once the text is too long.

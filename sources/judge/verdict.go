@@ -58,7 +58,8 @@ func field[T any](fields map[string]jsontext.Value, name string) (value T) {
 func tidy(items []string, most int) []string {
 	var kept []string
 	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" && len(kept) < most {
+		item = strings.TrimSpace(item)
+		if item != "" && len(kept) < most {
 			kept = append(kept, text.Excerpt(item, 400))
 		}
 	}

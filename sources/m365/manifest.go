@@ -75,7 +75,8 @@ type field struct {
 func (f *field) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var value any
 	err := json.UnmarshalDecode(decoder, &value)
-	if f.offset = decoder.InputOffset(); value != nil {
+	f.offset = decoder.InputOffset()
+	if value != nil {
 		f.value = strings.TrimSpace(fmt.Sprint(value))
 	}
 	return err

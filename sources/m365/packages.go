@@ -101,7 +101,8 @@ func readPackage(fsys fs.FS, name string) (*sources.M365Agent, error) {
 // readNamed reads a file that a manifest names, from the first of the folders that has it.
 func readNamed(fsys fs.FS, name string, folders ...string) (file document, err error) {
 	for _, folder := range folders {
-		if file, err = readDocument(fsys, path.Join(folder, strings.ReplaceAll(name, `\`, "/"))); !files.Absent(err) {
+		file, err = readDocument(fsys, path.Join(folder, strings.ReplaceAll(name, `\`, "/")))
+		if !files.Absent(err) {
 			break
 		}
 	}

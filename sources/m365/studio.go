@@ -93,7 +93,8 @@ func readBots(ctx context.Context, session *azure.Session, e environment, declar
 		Managed: strings.EqualFold(e.Properties.Governance.Protection, "Standard"),
 	}
 	service := dataverse.At(strings.ToLower(strings.TrimRight(e.Properties.Database.URL, "/")))
-	if service.Audience = service.URL; !dataverseURL().MatchString(service.URL) {
+	service.Audience = service.URL
+	if !dataverseURL().MatchString(service.URL) {
 		return sources.M365Agents{Unread: fmt.Sprintf("the database of %s is not on a Dataverse host", place.Name)}
 	}
 	bots, err := azure.All(azure.Linked[bot](ctx, session.Client(service), botsPath))

@@ -81,7 +81,8 @@ func (r Request) locate(ctx context.Context) (*target, sources.Status) {
 	if r.Project != nil {
 		none.Detail = "the Foundry project has no Application Insights connection that names its resource"
 		var err error
-		if found, err = r.discover(ctx, found); err != nil {
+		found, err = r.discover(ctx, found)
+		if err != nil {
 			access := azure.Access{Grant: foundry.Grant, Target: []env.Setting{{From: "the Foundry project's endpoint"}}}
 			none = access.Failure(fmt.Errorf("the project's Application Insights connection could not be read: %w", err))
 		}
@@ -117,7 +118,8 @@ func (r Request) discover(ctx context.Context, fallback *target) (*target, error
 func applicationIn(connectionString, from string) *target {
 	for segment := range strings.SplitSeq(connectionString, ";") {
 		key, id, _ := strings.Cut(segment, "=")
-		if id = strings.TrimSpace(id); strings.EqualFold(strings.TrimSpace(key), "ApplicationId") && azure.IsGUID(id) {
+		id = strings.TrimSpace(id)
+		if strings.EqualFold(strings.TrimSpace(key), "ApplicationId") && azure.IsGUID(id) {
 			return &target{kind: application, id: env.Setting{Value: id, From: from}}
 		}
 	}

@@ -93,7 +93,8 @@ func (p place) search(ctx context.Context, client *azure.Client) (*account, erro
 	var err error
 	for _, scope := range scopes {
 		matches, err = azure.All(azure.Linked[account](ctx, client, azure.EscapePath(scope)+accountsPath+accountVersion))
-		if matches = p.matching(matches); len(matches) > 0 {
+		matches = p.matching(matches)
+		if len(matches) > 0 {
 			break
 		}
 	}

@@ -56,7 +56,8 @@ func Read(ctx context.Context, r Request) (sources.Account, sources.Status) {
 	}
 	if search {
 		var found *account
-		if found, err = where.search(ctx, client); err == nil {
+		found, err = where.search(ctx, client)
+		if err == nil {
 			signal, err = r.readAccount(ctx, client, found.ID, where.project, found)
 		}
 	}
