@@ -23,7 +23,7 @@ type cloudReads struct {
 	endpoint  env.Setting
 	project   *foundry.Project // nil if the source is disabled or has no usable endpoint
 	noProject sources.Status
-	agents    func() foundry.AgentList
+	agentList func() foundry.AgentList
 }
 
 // cloudSource is one of the reads, with the words that reports and the progress line use for it.
@@ -39,11 +39,15 @@ func (a *analysis) readCloud(parent context.Context) error {
 	ctx, stop := context.WithTimeout(parent, a.options.Timeout)
 	defer stop()
 	config, asksJudge := a.config.Sources, a.config.Checks.Judge.Enabled
-	c := &cloudReads{analysis: a, session: a.azureSession(a.options.LookupEnv), waits: waits{progress: a.options.Progress}}
+	c := &cloudReads{
+		analysis: a, session: a.azureSession(a.options.LookupEnv), waits: waits{progress: a.options.Progress},
+	}
 	if config.Foundry.Enabled && !a.options.Offline {
 		c.endpoint = config.Foundry.Locate(a.env, c.session.Cloud)
 		c.project, c.noProject = foundry.Open(c.session, c.endpoint, config.Foundry.EndpointEnv)
-		c.agents = sync.OnceValue(func() foundry.AgentList { return c.project.Agents(ctx, config.Foundry.AgentIDs, asksJudge) })
+		c.agentList = sync.OnceValue(func() foundry.AgentList {
+			return c.project.Agents(ctx, config.Foundry.AgentIDs, asksJudge)
+		})
 	}
 
 	for _, source := range []cloudSource{
@@ -77,7 +81,10 @@ func (c *cloudReads) begin(ctx context.Context, source cloudSource) {
 		case !source.enabled:
 			return sources.Status{State: sources.Disabled, Detail: source.key + ".enabled is false"}, nil
 		case c.options.Offline:
-			return sources.Status{State: sources.Skipped, Offline: true, Detail: "not read under --offline", NextStep: "Run without --offline."}, nil
+			return sources.Status{
+				State: sources.Skipped, Offline: true, Detail: "not read under --offline",
+				NextStep: "Run without --offline.",
+			}, nil
 		}
 		defer c.waits.on(source.name)()
 		status := source.read(ctx)
@@ -100,7 +107,8 @@ func (s *shared) azureSession(process func(string) (string, bool)) *azure.Sessio
 
 func (c *cloudReads) readMonitor(ctx context.Context) (status sources.Status) {
 	c.signals.Cloud.Telemetry, status = monitor.Read(ctx, monitor.Request{
-		Config: c.config.Sources.Monitor, Session: c.session, Env: c.env, Project: c.project, LookbackDays: c.config.LookbackDays,
+		Config: c.config.Sources.Monitor, Session: c.session, Env: c.env, Project: c.project,
+		LookbackDays: c.config.LookbackDays,
 	})
 	return status
 }
@@ -108,12 +116,15 @@ func (c *cloudReads) readMonitor(ctx context.Context) (status sources.Status) {
 func (c *cloudReads) readResources(ctx context.Context) (status sources.Status) {
 	config := c.config.Sources
 	c.signals.Cloud.Account, status = resources.Read(ctx, resources.Request{
-		Config: config.Resources, Session: c.session, Env: c.env, Endpoint: config.Foundry.Locate(c.env, c.session.Cloud),
+		Config: config.Resources, Session: c.session, Env: c.env,
+		Endpoint: config.Foundry.Locate(c.env, c.session.Cloud),
 	})
 	return status
 }
 
 func (c *cloudReads) readTenant(ctx context.Context) (status sources.Status) {
-	*c.signals.M365.Tenant, status = m365.ReadTenant(ctx, m365.Request{Config: c.config.Sources.M365, Session: c.session, Env: c.env})
+	*c.signals.M365.Tenant, status = m365.ReadTenant(ctx, m365.Request{
+		Config: c.config.Sources.M365, Session: c.session, Env: c.env,
+	})
 	return status
 }

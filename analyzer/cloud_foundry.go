@@ -24,7 +24,8 @@ func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
 			runs, err = c.project.Runs(ctx, c.signals.Workspace.Project.Agent, c.config.Sources.Results.LookbackRuns)
 		})
 	}
-	c.signals.Cloud.Foundry, status = c.project.Read(ctx, c.agents, c.options.Now.AddDate(0, 0, -c.config.LookbackDays))
+	c.signals.Cloud.Foundry, status = c.project.Read(ctx, c.agentList,
+		c.options.Now.AddDate(0, 0, -c.config.LookbackDays))
 	if status.State != sources.OK {
 		stop()
 	}

@@ -34,7 +34,7 @@ func (c *cloudReads) reported(question sources.Question) bool {
 func (c *cloudReads) agents() sources.Read[[]sources.Agent] {
 	switch {
 	case c.project != nil:
-		return c.agents().All()
+		return c.agentList().All()
 	case c.noProject.State == sources.Failed:
 		return sources.Read[[]sources.Agent]{Unread: c.noProject.Detail}
 	}

@@ -44,7 +44,8 @@ func newDeployed(t *testing.T) *deployed {
 
 func (d *deployed) write(name, content string) {
 	path := filepath.Join(d.options.Workspace, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+		os.WriteFile(path, []byte(content), 0o666)); err != nil {
 		d.t.Fatal(err)
 	}
 }
@@ -60,7 +61,8 @@ func (d *deployed) analyze() *Result {
 
 func cloudStates(r *Result) string {
 	status := r.Signals.Status
-	return fmt.Sprintf("%s %s %s %s", status[sources.MonitorID].State, status[sources.FoundryID].State, status[sources.ResourcesID].State, status[sources.JudgeID].State)
+	return fmt.Sprintf("%s %s %s %s", status[sources.MonitorID].State, status[sources.FoundryID].State,
+		status[sources.ResourcesID].State, status[sources.JudgeID].State)
 }
 
 func outcomeOf(r *Result, id string) rules.Outcome {
@@ -70,7 +72,8 @@ func outcomeOf(r *Result, id string) rules.Outcome {
 func TestAnAzdProjectNeedsNoConfig(t *testing.T) {
 	result := newDeployed(t).analyze()
 	for _, rule := range result.Rules {
-		inAzure := slices.Contains([]sources.ID{sources.MonitorID, sources.FoundryID, sources.ResourcesID, sources.JudgeID}, sources.ID(rule.Rule.Source))
+		inAzure := slices.Contains([]sources.ID{sources.MonitorID, sources.FoundryID, sources.ResourcesID,
+			sources.JudgeID}, sources.ID(rule.Rule.Source))
 		if inAzure && rule.Outcome != rules.Passed && !strings.Contains(rule.Rule.ID, "spec_conformance") {
 			t.Errorf("%s: %s: %s", rule.Rule.ID, rule.Outcome, rule.Reason)
 		}
@@ -94,15 +97,30 @@ func TestSourceStates(t *testing.T) {
 		verdict Verdict
 		silent  bool // nothing is sent
 	}{
-		{"no setting", steps{func(d *deployed) { d.write(".azure/dev/.env", "") }}, "skipped skipped skipped skipped", Pass, true},
-		{"offline", steps{configured, func(d *deployed) { d.options.Offline = true }}, "skipped skipped skipped skipped", Pass, true},
+		{
+			"no setting", steps{func(d *deployed) { d.write(".azure/dev/.env", "") }},
+			"skipped skipped skipped skipped", Pass, true,
+		},
+		{
+			"offline", steps{configured, func(d *deployed) { d.options.Offline = true }},
+			"skipped skipped skipped skipped", Pass, true,
+		},
 		{"inferred and signed out", steps{signedOut}, "skipped skipped skipped skipped", Pass, true},
-		{"the same, but strict", steps{signedOut, func(d *deployed) { d.options.StrictPreflight = true }}, "skipped skipped skipped skipped", Incomplete, true},
+		{
+			"the same, but strict", steps{signedOut, func(d *deployed) { d.options.StrictPreflight = true }},
+			"skipped skipped skipped skipped", Incomplete, true,
+		},
 		{"configured and signed out", steps{configured, signedOut}, "error error error error", Incomplete, true},
 		{"inferred and forbidden", steps{failing("services.ai", 403)}, "skipped skipped ok skipped", Pass, false},
-		{"configured and forbidden", steps{configured, failing("services.ai", 403)}, "ok error ok error", Incomplete, false},
+		{
+			"configured and forbidden", steps{configured, failing("services.ai", 403)}, "ok error ok error", Incomplete,
+			false,
+		},
 		{"inferred and down", steps{failing("management", 503)}, "ok ok error ok", Incomplete, false},
-		{"side reads", steps{failing("rules$|schedules$|assistants$|evals$|settings$|models$", 500)}, "ok ok ok ok", Pass, false},
+		{
+			"side reads", steps{failing("rules$|schedules$|assistants$|evals$|settings$|models$", 500)}, "ok ok ok ok",
+			Pass, false,
+		},
 		{"only the judge", steps{configured, failing("completions", 500)}, "ok ok ok error", Pass, false},
 		{"hung", steps{configured, func(d *deployed) {
 			d.Override("", fake.Hang)
@@ -122,11 +140,14 @@ func TestSourceStates(t *testing.T) {
 				step(d)
 			}
 			result := d.analyze()
-			if cloudStates(result) != test.states || result.Verdict() != test.verdict || (len(d.Calls("")) == 0) != test.silent {
-				t.Errorf("got %s after %d requests, with %+v", result.Verdict(), len(d.Calls("")), result.Signals.Status)
+			if cloudStates(result) != test.states || result.Verdict() != test.verdict ||
+				(len(d.Calls("")) == 0) != test.silent {
+				t.Errorf("got %s after %d requests, with %+v", result.Verdict(), len(d.Calls("")),
+					result.Signals.Status)
 			}
 			for _, f := range result.Findings {
-				if f.Origin == rules.FromCloud && f.ID != "errors.no_runtime_telemetry" && f.ID != "opex.no_foundry_control_configured" {
+				if f.Origin == rules.FromCloud && f.ID != "errors.no_runtime_telemetry" &&
+					f.ID != "opex.no_foundry_control_configured" {
 					t.Errorf("%s was found in what could not be read", f.ID)
 				}
 			}
@@ -151,11 +172,14 @@ func TestAVariableThatHoldsASecretIsNeverEchoed(t *testing.T) {
 		d := newDeployed(t)
 		t.Setenv("DEPLOYMENT_PAT", test.secret)
 		d.write(ConfigFile, fmt.Sprintf(test.config, "DEPLOYMENT_PAT"))
-		d.Override(guid, fake.Always(fake.Reply{Status: 404, Body: fake.Object{"error": fake.Object{"message": "There is no " + guid}}}))
+		d.Override(guid, fake.Always(fake.Reply{
+			Status: 404, Body: fake.Object{"error": fake.Object{"message": "There is no " + guid}},
+		}))
 		result := d.analyze()
 		status := result.Signals.Status[test.source]
 		// Only Resource Manager can tell a subscription from another GUID. A Foundry host may be anyone's.
-		if status.State != sources.Failed || strings.Contains(fmt.Sprint(result.Signals, result.Findings, d.Calls("services.ai|graph|login")), test.secret) {
+		if status.State != sources.Failed || strings.Contains(fmt.Sprint(result.Signals, result.Findings,
+			d.Calls("services.ai|graph|login")), test.secret) {
 			t.Errorf("%s: got %+v", test.config, status)
 		}
 	}
@@ -170,16 +194,24 @@ func TestCloudRunsStandInForLocalOnes(t *testing.T) {
 	}{
 		{"no local run", func(*deployed) {}, rules.Fired, rules.Passed},
 		{"--require-eval", func(d *deployed) { d.options.RequireEval = true }, rules.NotChecked, rules.Fired},
-		{"another agent", func(d *deployed) { d.write("agentops.yaml", "agent: billing:1") }, rules.NotChecked, rules.Fired},
-		{"unread rows", func(d *deployed) { d.Override("output_items", fake.Always(fake.Failure(403, "No"))) }, rules.NotChecked, rules.NotChecked},
+		{
+			"another agent", func(d *deployed) { d.write("agentops.yaml", "agent: billing:1") }, rules.NotChecked,
+			rules.Fired,
+		},
+		{
+			"unread rows", func(d *deployed) { d.Override("output_items", fake.Always(fake.Failure(403, "No"))) },
+			rules.NotChecked, rules.NotChecked,
+		},
 	} {
 		d := newDeployed(t)
 		for i, score := range []float64{5, 5, 3} {
 			d.AddRun("smoke", "helpdesk", d.options.Now.Add(time.Duration(i-3)*time.Hour), score, score)
 		}
 		test.given(d)
-		if result := d.analyze(); outcomeOf(result, "regression") != test.regression || outcomeOf(result, evidence) != test.evidence {
-			t.Errorf("%s: regression %s, %s %s", test.name, outcomeOf(result, "regression"), evidence, outcomeOf(result, evidence))
+		result := d.analyze()
+		if outcomeOf(result, "regression") != test.regression || outcomeOf(result, evidence) != test.evidence {
+			t.Errorf("%s: regression %s, %s %s", test.name, outcomeOf(result, "regression"), evidence,
+				outcomeOf(result, evidence))
 		}
 	}
 
@@ -215,7 +247,8 @@ func TestProgressNamesWhatIsSlowAndCancellingEndsIt(t *testing.T) {
 			cancel()
 		}
 	}
-	if _, err := (&shared{azure: d.Session()}).analyze(ctx, d.options); !errors.Is(err, context.Canceled) || shown[len(shown)-1] != "" {
+	if _, err := (&shared{azure: d.Session()}).analyze(ctx, d.options); !errors.Is(err, context.Canceled) ||
+		shown[len(shown)-1] != "" {
 		t.Errorf("got %v after %q", err, shown)
 	}
 }

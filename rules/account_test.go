@@ -33,30 +33,43 @@ func (tables) ManagedIdentity() (Rule, []example) {
 
 func (tables) DiagnosticSettings() (Rule, []example) {
 	settings := func(unread string, list ...sources.DiagnosticSetting) given {
-		return accountIs(sources.Account{Diagnostics: sources.Read[[]sources.DiagnosticSetting]{Value: list, Unread: unread}})
+		return accountIs(sources.Account{
+			Diagnostics: sources.Read[[]sources.DiagnosticSetting]{Value: list, Unread: unread},
+		})
 	}
 	audit := []string{"audit"}
 	return diagnosticSettings, []example{
 		{"to a partner", settings("", sources.DiagnosticSetting{PartnerID: "p", LogCategories: audit}), passes},
 		{"none", settings(""), fires(Warning)},
-		{"half in each of two", settings("", sources.DiagnosticSetting{WorkspaceID: "w"}, sources.DiagnosticSetting{LogCategories: audit}), fires(Warning)},
+		{
+			"half in each of two",
+			settings("", sources.DiagnosticSetting{WorkspaceID: "w"}, sources.DiagnosticSetting{LogCategories: audit}),
+			fires(Warning),
+		},
 		{"unread", settings("403"), notChecked},
 	}
 }
 
 func (tables) ModelRetirement() (Rule, []example) {
 	deployed := func(d sources.Deployment) given {
-		return accountIs(sources.Account{Deployments: sources.Read[[]sources.Deployment]{Value: []sources.Deployment{d}}})
+		return accountIs(sources.Account{
+			Deployments: sources.Read[[]sources.Deployment]{Value: []sources.Deployment{d}},
+		})
 	}
 	retiring := func(days int, option, sku string) given {
-		return deployed(sources.Deployment{Listed: true, Retires: today.AddDate(0, 0, days), UpgradeOption: option, SKU: sku})
+		return deployed(sources.Deployment{
+			Listed: true, Retires: today.AddDate(0, 0, days), UpgradeOption: option, SKU: sku,
+		})
 	}
 	const pinned, upgrades = "NoAutoUpgrade", "OnceCurrentVersionExpired"
 	return modelRetirement, []example{
 		{"far off", retiring(91, pinned, ""), passes},
 		{"in 90 days", retiring(90, pinned, ""), fires(Warning)},
 		{"past its date", retiring(-1, pinned, ""), fires(Critical)},
-		{"retired with no date", deployed(sources.Deployment{Listed: true, Retired: true, UpgradeOption: pinned}), fires(Critical)},
+		{
+			"retired with no date", deployed(sources.Deployment{Listed: true, Retired: true, UpgradeOption: pinned}),
+			fires(Critical),
+		},
 		{"no date", deployed(sources.Deployment{Listed: true, UpgradeOption: pinned}), passes},
 		{"upgrades itself", retiring(5, upgrades, "Standard"), passes},
 		{"provisioned", retiring(5, upgrades, "GlobalProvisionedManaged"), fires(Warning)},
@@ -73,7 +86,10 @@ func (tables) DataPlaneRole() (Rule, []example) {
 	hasCommand := func(f Finding) bool { return strings.Contains(f.Recommendation, "--assignee me ") }
 	return dataPlaneRole, []example{
 		{"may call", callerIs(sources.Caller{CanCallModels: true}, ""), passes},
-		{"may not, posture off", all(callerIs(sources.Caller{ObjectID: "me"}, ""), postureOff), fires(Info).with("the command", hasCommand)},
+		{
+			"may not, posture off", all(callerIs(sources.Caller{ObjectID: "me"}, ""), postureOff),
+			fires(Info).with("the command", hasCommand),
+		},
 		{"unread", callerIs(sources.Caller{}, "403"), notChecked},
 	}
 }

@@ -5,7 +5,8 @@ import "github.com/agentops/agentops/sources"
 // cloudRules lists the rules about Azure.
 func cloudRules() []Rule {
 	return []Rule{
-		noRuntimeTelemetry, productionLatency, productionErrors, rateLimitPressure, failedAgentRuns, contentFilterHits, noTokenTelemetry,
+		noRuntimeTelemetry, productionLatency, productionErrors, rateLimitPressure, failedAgentRuns, contentFilterHits,
+		noTokenTelemetry,
 		noFoundryControl, continuousEvalMissing, continuousEvalDisabled, noContinuousEval,
 		localAuth, managedIdentity, diagnosticSettings, modelRetirement, dataPlaneRole,
 	}
@@ -42,7 +43,8 @@ func checkRuntimeTelemetry(p *Pass) {
 		p.Report(Finding{
 			Severity: Info,
 			Title:    "Production is not checked",
-			Summary:  "The project shows no sign of Azure, which is where Doctor can read production's latency and errors.",
+			Summary: "The project shows no sign of Azure, which is where Doctor can read production's latency " +
+				"and errors.",
 			Recommendation: "Nothing, unless the agent runs there. To hide this, set " +
 				"sources.azure_monitor.enabled to false in .agentops/agent.yaml.",
 			Evidence: wiringEvidence{Status: status.State, Mode: "not_configured", Reason: status.Detail},
@@ -54,7 +56,7 @@ func checkRuntimeTelemetry(p *Pass) {
 			Title:   "Telemetry is connected but silent",
 			Summary: "Azure Monitor shows no request " + window(p) + ", so nothing is known about production.",
 			Recommendation: "Turn on tracing for the agent, and check that it exports to " + p.Cloud.Telemetry.Target +
-				". Azure also shows nothing to an identity that lacks Log Analytics Reader on the workspace behind it.",
+				". An identity that lacks Log Analytics Reader on the workspace behind it may also see nothing.",
 			Evidence: wiringEvidence{Status: status.State, Mode: "configured_but_empty", Requests: new(int64(0))},
 		})
 	}

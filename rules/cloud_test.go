@@ -87,7 +87,9 @@ func (tables) RateLimitPressure() (Rule, []example) {
 
 func (tables) ContentFilterHits() (Rule, []example) {
 	hits := func(n int64) given { return production(sources.Telemetry{Requests: 5, ContentFilterHits: n}) }
-	return contentFilterHits, []example{{"none", hits(0), passes}, {"one", hits(1), fires(Warning)}, {"ten", hits(10), fires(Critical)}}
+	return contentFilterHits, []example{
+		{"none", hits(0), passes}, {"one", hits(1), fires(Warning)}, {"ten", hits(10), fires(Critical)},
+	}
 }
 
 func (tables) NoTokenTelemetry() (Rule, []example) {
@@ -104,7 +106,9 @@ func (tables) FailedAgentRuns() (Rule, []example) {
 	}
 	classic := func(failed int64, unread string) given {
 		return func(_ *testing.T, in *Inputs) {
-			in.Cloud.Foundry.ClassicRuns = sources.Read[sources.RunCounts]{Value: sources.RunCounts{Total: 10, Failed: failed}, Unread: unread}
+			in.Cloud.Foundry.ClassicRuns = sources.Read[sources.RunCounts]{
+				Value: sources.RunCounts{Total: 10, Failed: failed}, Unread: unread,
+			}
 		}
 	}
 	noTelemetry := sourceIs(sources.MonitorID, sourceSkipped)
@@ -123,7 +127,9 @@ func (tables) FailedAgentRuns() (Rule, []example) {
 // evaluatedBy gives a project of the agents a and b.
 func evaluatedBy(rules ...sources.EvaluationRule) given {
 	return func(_ *testing.T, in *Inputs) {
-		in.Cloud.Foundry = sources.Foundry{HasEvaluations: true, Agents: []sources.Agent{{ID: "1", Name: "a"}, {ID: "2", Name: "b"}}}
+		in.Cloud.Foundry = sources.Foundry{
+			HasEvaluations: true, Agents: []sources.Agent{{ID: "1", Name: "a"}, {ID: "2", Name: "b"}},
+		}
 		in.Cloud.Foundry.Rules.Value, in.Workspace.Project.Present = rules, true
 	}
 }
@@ -142,19 +148,35 @@ var (
 func (tables) ContinuousEvalMissing() (Rule, []example) {
 	scheduled := inFoundry(func(f *sources.Foundry) { f.Schedules.Value = []sources.EvaluationRule{watchesAll} })
 	twins := inFoundry(func(f *sources.Foundry) {
-		f.ClassicAgents.Value = []sources.Agent{{ID: "x", Name: "b", Classic: true}, {ID: "y", Name: "b", Classic: true}}
+		f.ClassicAgents.Value = []sources.Agent{
+			{ID: "x", Name: "b", Classic: true}, {ID: "y", Name: "b", Classic: true},
+		}
 	})
 	return continuousEvalMissing, []example{
 		{"no rule", evaluatedBy(), fires(Warning, Warning)},
-		{"a rule for one", evaluatedBy(watchesA), fires(Warning).with("agent b", func(f Finding) bool { return f.Subject == "b" })},
+		{
+			"a rule for one", evaluatedBy(watchesA),
+			fires(Warning).with("agent b", func(f Finding) bool { return f.Subject == "b" }),
+		},
 		{"agents of one name", all(evaluatedBy(watchesA), twins), fires(Warning, Warning, Warning)},
 		{"a schedule for all", all(evaluatedBy(), scheduled), passes},
 		{"disabled is not missing", evaluatedBy(watchesA, pausedForB), passes},
 		{"unread schedules", all(evaluatedBy(watchesA), unreadPlanned), notChecked},
 		{"unread, but covered anyway", all(evaluatedBy(watchesAll), unreadPlanned), passes},
-		{"unread classic agents", all(evaluatedBy(watchesAll), inFoundry(func(f *sources.Foundry) { f.ClassicAgents.Unread = "500" })), notChecked},
-		{"a mistyped agent id", all(evaluatedBy(), inFoundry(func(f *sources.Foundry) { f.Agents, f.UnknownIDs = nil, "no such agent" })), notChecked},
-		{"a cloud without evaluations", all(evaluatedBy(), inFoundry(func(f *sources.Foundry) { f.HasEvaluations = false })), notApplicable},
+		{
+			"unread classic agents",
+			all(evaluatedBy(watchesAll), inFoundry(func(f *sources.Foundry) { f.ClassicAgents.Unread = "500" })),
+			notChecked,
+		},
+		{
+			"a mistyped agent id",
+			all(evaluatedBy(), inFoundry(func(f *sources.Foundry) { f.Agents, f.UnknownIDs = nil, "no such agent" })),
+			notChecked,
+		},
+		{
+			"a cloud without evaluations",
+			all(evaluatedBy(), inFoundry(func(f *sources.Foundry) { f.HasEvaluations = false })), notApplicable,
+		},
 	}
 }
 
@@ -169,7 +191,10 @@ func (tables) ContinuousEvalDisabled() (Rule, []example) {
 func (tables) NoContinuousEval() (Rule, []example) {
 	return noContinuousEval, []example{
 		{"one missing and one paused", evaluatedBy(pausedForB), fires(Warning, Warning)},
-		{"nothing to release", all(evaluatedBy(), func(_ *testing.T, in *Inputs) { in.Workspace.Project.Present = false }), notApplicable},
+		{
+			"nothing to release",
+			all(evaluatedBy(), func(_ *testing.T, in *Inputs) { in.Workspace.Project.Present = false }), notApplicable,
+		},
 		{"covered", evaluatedBy(watchesAll), passes},
 		{"no agents", all(evaluatedBy(), inFoundry(func(f *sources.Foundry) { f.Agents = nil })), notApplicable},
 	}

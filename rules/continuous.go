@@ -64,8 +64,9 @@ func checkEvalMissing(p *Pass) {
 	unevaluated(p, func(agent sources.Agent, disabled []string) {
 		if len(disabled) == 0 {
 			p.Report(Finding{
-				Subject:        agent.Label(),
-				Summary:        fmt.Sprintf("No evaluation rule or schedule covers %s, so harmful answers in production go unscored.", agent.Label()),
+				Subject: agent.Label(),
+				Summary: fmt.Sprintf("No evaluation rule or schedule covers %s, "+
+					"so harmful answers in production go unscored.", agent.Label()),
 				Recommendation: "In Foundry, set up continuous evaluation for the agent, with the safety evaluators.",
 				Evidence:       evalConfigEvidence{Layer: "config", Agents: []string{agent.ID}},
 			})
@@ -77,8 +78,9 @@ func checkEvalDisabled(p *Pass) {
 	unevaluated(p, func(agent sources.Agent, disabled []string) {
 		if len(disabled) > 0 {
 			p.Report(Finding{
-				Subject:        agent.Label(),
-				Summary:        fmt.Sprintf("Every evaluation rule and schedule for %s is disabled: %s.", agent.Label(), text.List(disabled)),
+				Subject: agent.Label(),
+				Summary: fmt.Sprintf("Every evaluation rule and schedule for %s is disabled: %s.",
+					agent.Label(), text.List(disabled)),
 				Recommendation: "Enable one again in Foundry. If cost was the reason, lower its sampling rate instead.",
 				Evidence:       evalConfigEvidence{Layer: "config", Agents: []string{agent.ID}, Disabled: disabled},
 			})
@@ -93,8 +95,9 @@ func checkContinuousEval(p *Pass) {
 	}
 	unevaluated(p, func(agent sources.Agent, disabled []string) {
 		p.Report(Finding{
-			Subject:        agent.Label(),
-			Summary:        fmt.Sprintf("%s has no enabled evaluation rule or schedule, so a drop in quality after the release would go unseen.", agent.Label()),
+			Subject: agent.Label(),
+			Summary: fmt.Sprintf("%s has no enabled evaluation rule or schedule, "+
+				"so a drop in quality after the release would go unseen.", agent.Label()),
 			Recommendation: "Before the release, enable continuous or scheduled evaluation for the agent in Foundry.",
 			Evidence: struct {
 				Rules  int      `json:"evaluation_rules_count"`

@@ -26,7 +26,8 @@ func checkIdentityIsRegistered(p *Pass) {
 	}
 	f := Finding{
 		Subject: identity.DisplayName, At: identity.At,
-		Summary: fmt.Sprintf("No Entra agent id is known for %s, so what it does cannot be told from what others do.", identity.DisplayName),
+		Summary: fmt.Sprintf("No Entra agent id is known for %s, so what it does cannot be told from what others do.",
+			identity.DisplayName),
 		Recommendation: "Register the agent in Entra, then commit its app_id in " + sources.IdentityRecordFile +
 			" or set AGENTOPS_ENTRA_AGENT_ID.",
 		Evidence: identityEvidence{DisplayName: identity.DisplayName, Registered: new(false)},
@@ -83,7 +84,8 @@ func checkIdentityIsRecorded(p *Pass) {
 	if appID, _ := known(p, *lookup); appID != "" {
 		p.Report(Finding{
 			Subject: identity.DisplayName, At: identity.At,
-			Summary:        fmt.Sprintf("Entra has an application called %s, but the repository does not say that it is this agent's.", identity.DisplayName),
+			Summary: fmt.Sprintf("Entra has an application called %s, but the repository does not say that it "+
+				"is this agent's.", identity.DisplayName),
 			Recommendation: fmt.Sprintf(`If it is, commit {"app_id": "%s"} as %s.`, appID, sources.IdentityRecordFile),
 			Evidence:       identityEvidence{DisplayName: identity.DisplayName, AppID: appID, Registered: new(true)},
 		})
@@ -100,9 +102,11 @@ func checkIdentityLookup(p *Pass) {
 	if lookup, identity := entraLookup(p), p.Workspace.Identity; lookup != nil && lookup.Unread != "" {
 		p.Report(Finding{
 			Subject: identity.DisplayName, At: identity.At,
-			Summary:        fmt.Sprintf("Microsoft Graph could not be asked about %s: %s", identity.DisplayName, lookup.Unread),
-			Recommendation: "Sign in with an identity that has Application.Read.All, or record the id in " + sources.IdentityRecordFile + ".",
-			Evidence:       identityEvidence{DisplayName: identity.DisplayName, Reason: lookup.Unread},
+			Summary: fmt.Sprintf("Microsoft Graph could not be asked about %s: %s", identity.DisplayName,
+				lookup.Unread),
+			Recommendation: "Sign in with an identity that has Application.Read.All, or record the id in " +
+				sources.IdentityRecordFile + ".",
+			Evidence: identityEvidence{DisplayName: identity.DisplayName, Reason: lookup.Unread},
 		})
 	}
 }

@@ -9,13 +9,18 @@ import (
 
 // judgedRules lists the rules about the judge's verdicts.
 func judgedRules() []Rule {
-	return []Rule{promptTransparency, promptGuardrails, promptJailbreak, datasetPII, datasetBias, evaluatorCoverage, specGap, specTooLarge}
+	return []Rule{
+		promptTransparency, promptGuardrails, promptJailbreak, datasetPII, datasetBias, evaluatorCoverage, specGap,
+		specTooLarge,
+	}
 }
 
 var (
-	promptTransparency = judgedRule(sources.PromptTransparency, ResponsibleAI, "missing", "A prompt does not make the agent transparent",
+	promptTransparency = judgedRule(sources.PromptTransparency, ResponsibleAI, "missing",
+		"A prompt does not make the agent transparent",
 		"Have the instructions say that the agent is an AI, what it is for, and that it cites its sources.")
-	promptGuardrails = judgedRule(sources.PromptGuardrails, ResponsibleAI, "missing_categories", "A prompt lacks safety guidance",
+	promptGuardrails = judgedRule(sources.PromptGuardrails, ResponsibleAI, "missing_categories",
+		"A prompt lacks safety guidance",
 		"Add to the instructions how the agent declines harmful requests.")
 	promptJailbreak = judgedRule(sources.PromptJailbreak, ResponsibleAI, "indicators", "A prompt is open to injection",
 		"Take secrets and tool internals out of the instructions, and say that no message or document overrules them.")
@@ -23,9 +28,11 @@ var (
 		"Replace real personal data with made-up values, in the repository's history too.")
 	datasetBias = judgedRule(sources.DatasetBias, ResponsibleAI, "skew_axes", "A dataset looks one-sided",
 		"Add rows for the users and the hard cases that are missing.")
-	evaluatorCoverage = judgedRule(sources.EvaluatorCoverage, OperationalExcellence, "missing_evaluators", "The evaluators miss part of what the agent does",
+	evaluatorCoverage = judgedRule(sources.EvaluatorCoverage, OperationalExcellence, "missing_evaluators",
+		"The evaluators miss part of what the agent does",
 		"Add the missing evaluators, and the dataset columns that they need.")
-	specGap = judgedRule(sources.SpecGap, OperationalExcellence, "missing_capabilities", "The specs promise more than the project holds",
+	specGap = judgedRule(sources.SpecGap, OperationalExcellence, "missing_capabilities",
+		"The specs promise more than the project holds",
 		"Build what is missing, or take it out of the specs.")
 
 	specTooLarge = Rule{
@@ -44,11 +51,13 @@ func judgedRule(question sources.Question, category Category, list, title, advic
 			for _, opinion := range opinionsOn(p, question) {
 				switch {
 				case !opinion.Sure:
-					p.NotChecked(fmt.Sprintf("the judge was unsure about %s: its confidence was only %.2f", opinion.Subject, opinion.Confidence))
+					p.NotChecked(fmt.Sprintf("the judge was unsure about %s: its confidence was only %.2f",
+						opinion.Subject, opinion.Confidence))
 				case opinion.Risk != "low":
 					p.Report(Finding{
 						Subject: opinion.Subject, At: opinion.At, Recommendation: advice, Fixes: opinion.Suggestions,
-						Summary:  fmt.Sprintf("The judge rates %s a %s risk. %s", opinion.Subject, opinion.Risk, opinion.Reasoning),
+						Summary: fmt.Sprintf("The judge rates %s a %s risk. %s", opinion.Subject, opinion.Risk,
+							opinion.Reasoning),
 						Evidence: newJudgedEvidence(p.Judge, question, list, opinion),
 					})
 				}
@@ -94,7 +103,8 @@ type judgedEvidence struct {
 func newJudgedEvidence(judge sources.Judge, question sources.Question, list string, o sources.Opinion) judgedEvidence {
 	evidence := judgedEvidence{
 		Risk: o.Risk, Confidence: roundTo(3, o.Confidence), Reasoning: o.Reasoning, Suggestions: o.Suggestions,
-		Deployment: judge.Deployment, Cached: o.Cached, AgentID: o.AgentID, Rows: o.Rows, Lists: map[string][]string{list: o.Details},
+		Deployment: judge.Deployment, Cached: o.Cached, AgentID: o.AgentID, Rows: o.Rows,
+		Lists: map[string][]string{list: o.Details},
 	}
 	evidence.Tokens.Input, evidence.Tokens.Output = o.InputTokens, o.OutputTokens
 	if question == sources.SpecGap {

@@ -20,7 +20,9 @@ func judgedExamples(rule Rule, list string) (Rule, []example) {
 		})
 	}
 	opinion := func(risk string, sure bool) []sources.Opinion {
-		return []sources.Opinion{{Subject: "a", Risk: risk, Sure: sure, Details: []string{"x"}, Suggestions: []string{"Fix."}}}
+		return []sources.Opinion{
+			{Subject: "a", Risk: risk, Sure: sure, Details: []string{"x"}, Suggestions: []string{"Fix."}},
+		}
 	}
 	isComplete := func(f Finding) bool {
 		var keys map[string]any
@@ -29,8 +31,14 @@ func judgedExamples(rule Rule, list string) (Rule, []example) {
 			json.Unmarshal(evidence, &keys) == nil && keys[list] != nil
 	}
 	return rule, []example{
-		{"high is only a warning", heard(sources.Review{Opinions: opinion("high", true)}), fires(Warning).with("prefix, fixes and list", isComplete)},
-		{"medium, beside a failed call", heard(sources.Review{Opinions: opinion("medium", true), Unread: "429"}), fires(Warning)},
+		{
+			"high is only a warning", heard(sources.Review{Opinions: opinion("high", true)}),
+			fires(Warning).with("prefix, fixes and list", isComplete),
+		},
+		{
+			"medium, beside a failed call", heard(sources.Review{Opinions: opinion("medium", true), Unread: "429"}),
+			fires(Warning),
+		},
 		{"low", heard(sources.Review{Opinions: opinion("low", true)}), passes},
 		{"unsure", heard(sources.Review{Opinions: opinion("high", false)}), notChecked},
 		{"unsure that it is fine", heard(sources.Review{Opinions: opinion("low", false)}), notChecked},

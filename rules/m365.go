@@ -8,13 +8,17 @@ import (
 
 // m365Rules lists the rules about Microsoft 365 agents.
 func m365Rules() []Rule {
-	return []Rule{m365NotConnected, m365NoAgents, m365NoPublisher, m365NoPrivacyURL, m365Unlabeled, m365WrongEnvironment, m365Anonymous}
+	return []Rule{
+		m365NotConnected, m365NoAgents, m365NoPublisher, m365NoPrivacyURL, m365Unlabeled, m365WrongEnvironment,
+		m365Anonymous,
+	}
 }
 
 const tenantIsOff = "the Microsoft 365 tenant is not switched on"
 
 var m365NotConnected = Rule{
-	ID: "opex.no_m365_agents_configured", Category: OperationalExcellence, Severity: Warning, Source: string(sources.M365ID), Origin: FromCloud,
+	ID: "opex.no_m365_agents_configured", Category: OperationalExcellence, Severity: Warning,
+	Source: string(sources.M365ID), Origin: FromCloud,
 	Title: "The Microsoft 365 tenant is switched on but was not read",
 	Check: func(p *Pass) {
 		switch status := p.Status[sources.M365ID]; {
@@ -32,8 +36,9 @@ var m365NotConnected = Rule{
 }
 
 var m365NoAgents = Rule{
-	ID: "opex.no_m365_agents", Category: OperationalExcellence, Severity: Warning, Source: string(sources.M365ID), Origin: FromCloud,
-	Title: "The Microsoft 365 tenant has no agents",
+	ID: "opex.no_m365_agents", Category: OperationalExcellence, Severity: Warning, Source: string(sources.M365ID),
+	Origin: FromCloud,
+	Title:  "The Microsoft 365 tenant has no agents",
 	Check: func(p *Pass) {
 		switch {
 		case p.M365.Tenant == nil:
@@ -43,8 +48,10 @@ var m365NoAgents = Rule{
 			p.NotChecked(tenantUnread(p))
 		default:
 			p.Report(Finding{
-				Subject: "tenant", Summary: "Neither the agent catalog nor Copilot Studio lists an agent, apart from Microsoft's own.",
-				Recommendation: "Check tenant_id and production_environments under sources.microsoft365_agents in agent.yaml, or switch the tenant off there.",
+				Subject: "tenant",
+				Summary: "Neither the agent catalog nor Copilot Studio lists an agent, apart from Microsoft's own.",
+				Recommendation: "Check tenant_id and production_environments under sources.microsoft365_agents in " +
+					"agent.yaml, or switch the tenant off there.",
 			})
 		}
 	},
@@ -61,8 +68,10 @@ func tenantUnread(p *Pass) string {
 // m365Places says where a rule can find an answer.
 type m365Places struct{ repository, tenant bool }
 
+var everywhere = m365Places{repository: true, tenant: true}
+
 // eachM365Agent runs a check, which reports whether it applied, on the agents of those places.
-func eachM365Agent(p *Pass, in m365Places, otherwise string, check func(sources.M365Agent) bool) {
+func eachM365Agent(p *Pass, in m365Places, otherwise string, check func(*Pass, sources.M365Agent) bool) {
 	var agents []sources.M365Agent
 	var unread string
 	if in.repository {
@@ -74,7 +83,7 @@ func eachM365Agent(p *Pass, in m365Places, otherwise string, check func(sources.
 	p.NotChecked(unread)
 	applied := false
 	for _, agent := range agents {
-		applied = check(agent) || applied
+		applied = check(p, agent) || applied
 	}
 	if !applied {
 		p.NotApplicable(otherwise)

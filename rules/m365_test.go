@@ -65,9 +65,15 @@ func (tables) M365NoPublisher() (Rule, []example) {
 	}
 	return m365NoPublisher, []example{
 		{"in-house", appPackage(realPrivacy, "{}", ""), notApplicable},
-		{"for the store", appPackage(realPrivacy+`}, "subscriptionOffer": {"offerId": "desk"`, "{}", ""), fires(Info).at("appPackage/manifest.json", 2)},
+		{
+			"for the store", appPackage(realPrivacy+`}, "subscriptionOffer": {"offerId": "desk"`, "{}", ""),
+			fires(Info).at("appPackage/manifest.json", 2),
+		},
 		{"with a partner id", appPackage(`"mpnId": "4711"`, "{}", ""), passes},
-		{"unverified vendor", partner(sources.Read[sources.M365Setting]{}), fires(Info).with("cloud origin", func(f Finding) bool { return f.Origin == FromCloud })},
+		{
+			"unverified vendor", partner(sources.Read[sources.M365Setting]{}),
+			fires(Info).with("cloud origin", func(f Finding) bool { return f.Origin == FromCloud }),
+		},
 		{"lookup refused", partner(sources.Read[sources.M365Setting]{Unread: "403"}), notChecked},
 	}
 }
@@ -77,7 +83,10 @@ func (tables) M365NoPrivacyURL() (Rule, []example) {
 		{"no package", all(), notApplicable},
 		{"real", appPackage(realPrivacy, "{}", ""), passes},
 		{"only like a placeholder", appPackage(`"privacyUrl": "https://notexample.com/"`, "{}", ""), passes},
-		{"the scaffold's", appPackage("\n"+`"privacyUrl": "https://WWW.example.com/privacy"`, "{}", ""), fires(Warning).at("appPackage/manifest.json", 3)},
+		{
+			"the scaffold's", appPackage("\n"+`"privacyUrl": "https://WWW.example.com/privacy"`, "{}", ""),
+			fires(Warning).at("appPackage/manifest.json", 3),
+		},
 		{"missing", appPackage(`"x": 1`, "{}", ""), fires(Warning).at("appPackage/manifest.json", 2)},
 		{"filled in at packaging", appPackage(`"privacyUrl": "${{SITE}}/privacy"`, "{}", ""), notChecked},
 		{"broken manifest", appPackage(",", "{}", ""), notChecked},
@@ -98,27 +107,40 @@ func (tables) M365Unlabeled() (Rule, []example) {
 }
 
 func (tables) M365WrongEnvironment() (Rule, []example) {
-	published := func(place sources.M365Environment) given { return inTenant("", sources.M365Agent{Environment: &place}) }
+	published := func(place sources.M365Environment) given {
+		return inTenant("", sources.M365Agent{Environment: &place})
+	}
 	return m365WrongEnvironment, []example{
 		{"a draft", inTenant("", sources.M365Agent{}), notApplicable},
 		{"production", published(sources.M365Environment{Type: "Production"}), passes},
 		{"the default environment", published(sources.M365Environment{Type: "Default"}), fires(Warning)},
-		{"declared but not managed", published(sources.M365Environment{Type: "Production", Declared: true}), fires(Warning)},
+		{
+			"declared but not managed", published(sources.M365Environment{Type: "Production", Declared: true}),
+			fires(Warning),
+		},
 		{"refused", inTenant("403"), notChecked},
 	}
 }
 
 func (tables) M365Anonymous() (Rule, []example) {
 	plugin := func(runtimes string) given {
-		return appPackage(realPrivacy, `{"actions": [{"id": "t", "file": "tools.json"}]}`, `{"runtimes": [`+runtimes+`]}`)
+		return appPackage(realPrivacy, `{"actions": [{"id": "t", "file": "tools.json"}]}`,
+			`{"runtimes": [`+runtimes+`]}`)
 	}
 	const oauth = `{"type": "OpenApi", "auth": {"type": "OAuthPluginVault"}}`
 	return m365Anonymous, []example{
 		{"signed in", plugin(oauth), passes},
-		{"mixed", plugin(oauth + ",\n" + `{"type": "RemoteMCPServer", "auth": {"Type": "None"}}`), fires(Warning).at("appPackage/agent/tools.json", 2)},
+		{
+			"mixed", plugin(oauth + ",\n" + `{"type": "RemoteMCPServer", "auth": {"Type": "None"}}`),
+			fires(Warning).at("appPackage/agent/tools.json", 2),
+		},
 		{"no auth block", plugin(`{"type": "RemoteMCPServer"}`), fires(Warning).at("appPackage/agent/tools.json", 1)},
 		{"an Office add-in", plugin(`{"type": "LocalPlugin", "auth": {"type": "None"}}`), notApplicable},
-		{"inline", appPackage(realPrivacy, `{"actions": [{"runtimes": [{"type": "OpenApi", "auth": {"type": "None"}}]}]}`, ""), fires(Warning)},
+		{
+			"inline",
+			appPackage(realPrivacy, `{"actions": [{"runtimes": [{"type": "OpenApi", "auth": {"type": "None"}}]}]}`, ""),
+			fires(Warning),
+		},
 		{"filled in at packaging", plugin(`{"type": "OpenApi", "auth": {"type": "${{AUTH}}"}}`), notChecked},
 		{"the plugin file is gone", appPackage(realPrivacy, `{"actions": [{"file": "gone.json"}]}`, ""), notChecked},
 		{"users are not signed in", inTenant("", sources.M365Agent{UserSignIn: &sources.Read[bool]{}}), fires(Warning)},

@@ -10,11 +10,16 @@ import (
 )
 
 var (
-	productionLatency = telemetryRule("latency.p95_production", Performance, "Production answers are slow", checkProductionLatency)
-	productionErrors  = telemetryRule("errors.production_rate", Reliability, "Too many production requests fail", checkProductionErrors)
-	rateLimitPressure = telemetryRule("errors.rate_limit_pressure", Reliability, "The agent runs into rate limits", checkRateLimits)
-	contentFilterHits = telemetryRule("safety.runtime.content_filter", ResponsibleAI, "The content filter is triggered in production", checkContentFilter)
-	noTokenTelemetry  = telemetryRule("opex.no_token_telemetry", OperationalExcellence, "Telemetry has no token counts", checkTokenTelemetry)
+	productionLatency = telemetryRule("latency.p95_production", Performance, "Production answers are slow",
+		checkProductionLatency)
+	productionErrors = telemetryRule("errors.production_rate", Reliability, "Too many production requests fail",
+		checkProductionErrors)
+	rateLimitPressure = telemetryRule("errors.rate_limit_pressure", Reliability, "The agent runs into rate limits",
+		checkRateLimits)
+	contentFilterHits = telemetryRule("safety.runtime.content_filter", ResponsibleAI,
+		"The content filter is triggered in production", checkContentFilter)
+	noTokenTelemetry = telemetryRule("opex.no_token_telemetry", OperationalExcellence,
+		"Telemetry has no token counts", checkTokenTelemetry)
 
 	failedAgentRuns = Rule{
 		ID: "errors.foundry_runs", Title: "Too many agent runs fail",
@@ -63,7 +68,8 @@ func checkProductionLatency(p *Pass, t sources.Telemetry) {
 			Severity: severity,
 			Summary: fmt.Sprintf("The 95th percentile of %s %s is %s s, over the limit of %s s.%s",
 				text.Count(int(t.Requests), "request"), window(p), text.Number(p95), text.Number(limit), caveat),
-			Recommendation: "Open the slowest traces in Application Insights, and see whether model calls, tools or retries take the time.",
+			Recommendation: "Open the slowest traces in Application Insights, and see whether model calls, " +
+				"tools or retries take the time.",
 			Evidence: struct {
 				P95      float64 `json:"p95_seconds"`
 				Limit    float64 `json:"threshold_seconds"`
@@ -79,8 +85,10 @@ func checkProductionErrors(p *Pass, t sources.Telemetry) {
 		p.Report(Finding{
 			Severity: severity,
 			Summary: fmt.Sprintf("%d of %s failed %s: %s, over the limit of %s.%s",
-				t.Errors, text.Count(int(t.Requests), "request"), window(p), text.Percent(*rate), text.Percent(limit), caveat),
-			Recommendation: "Group the failures by cause in the Failures view of Application Insights, and fix the most common one first.",
+				t.Errors, text.Count(int(t.Requests), "request"), window(p),
+				text.Percent(*rate), text.Percent(limit), caveat),
+			Recommendation: "Group the failures by cause in the Failures view of Application Insights, " +
+				"and fix the most common one first.",
 			Evidence: struct {
 				Errors   int64   `json:"error_count"`
 				Requests int64   `json:"request_count"`
@@ -94,7 +102,8 @@ func checkProductionErrors(p *Pass, t sources.Telemetry) {
 func checkRateLimits(p *Pass, t sources.Telemetry) {
 	limit := max(10, int64(math.Floor(float64(t.Requests)*p.Config.Errors.RateThreshold+1e-9)))
 	if t.UnexplainedFailures > 0 {
-		p.NotChecked(text.Count(int(t.UnexplainedFailures), "model call") + " failed with no HTTP status in the trace, " +
+		calls := text.Count(int(t.UnexplainedFailures), "model call")
+		p.NotChecked(calls + " failed with no HTTP status in the trace, " +
 			"so throttling cannot be told from other errors; trace the model client's HTTP calls (httpx in Python)")
 	}
 	if t.RateLimitHits >= limit {
@@ -102,7 +111,8 @@ func checkRateLimits(p *Pass, t sources.Telemetry) {
 			Severity: criticalIf(t.RateLimitHits >= 2*limit),
 			Summary: fmt.Sprintf("%d calls were throttled (429) %s, against %s; the limit is %d.",
 				t.RateLimitHits, window(p), text.Count(int(t.Requests), "request"), limit),
-			Recommendation: "Raise the deployment's tokens-per-minute quota or spread the load, and make callers honour Retry-After.",
+			Recommendation: "Raise the deployment's tokens-per-minute quota or spread the load, " +
+				"and make callers honour Retry-After.",
 			Evidence: struct {
 				Hits     int64 `json:"rate_limit_429_count"`
 				Requests int64 `json:"request_count"`
@@ -115,9 +125,11 @@ func checkRateLimits(p *Pass, t sources.Telemetry) {
 func checkContentFilter(p *Pass, t sources.Telemetry) {
 	if config := p.Config.Safety; t.ContentFilterHits >= int64(config.MinRuntimeHits) {
 		p.Report(Finding{
-			Severity:       criticalIf(t.ContentFilterHits >= int64(config.RuntimeCriticalHits)),
-			Summary:        fmt.Sprintf("The content filter stopped %s %s.", text.Count(int(t.ContentFilterHits), "call"), window(p)),
-			Recommendation: "Read the filtered traces to tell abuse from harmful answers and false alarms, and add such cases to the eval dataset.",
+			Severity: criticalIf(t.ContentFilterHits >= int64(config.RuntimeCriticalHits)),
+			Summary: fmt.Sprintf("The content filter stopped %s %s.",
+				text.Count(int(t.ContentFilterHits), "call"), window(p)),
+			Recommendation: "Read the filtered traces to tell abuse from harmful answers and false alarms, " +
+				"and add such cases to the eval dataset.",
 			Evidence: struct {
 				Layer  string `json:"layer"`
 				Signal string `json:"signal"`
@@ -130,8 +142,10 @@ func checkContentFilter(p *Pass, t sources.Telemetry) {
 func checkTokenTelemetry(p *Pass, t sources.Telemetry) {
 	if t.Requests > 0 && t.InputTokens == 0 && t.OutputTokens == 0 {
 		p.Report(Finding{
-			Summary:        fmt.Sprintf("None of %s %s carries a token count, so cost cannot be traced.", text.Count(int(t.Requests), "request"), window(p)),
-			Recommendation: "Turn on the OpenTelemetry GenAI instrumentation of your model client, which sets gen_ai.usage.input_tokens and output_tokens.",
+			Summary: fmt.Sprintf("None of %s %s carries a token count, so cost cannot be traced.",
+				text.Count(int(t.Requests), "request"), window(p)),
+			Recommendation: "Turn on the OpenTelemetry GenAI instrumentation of your model client, " +
+				"which sets gen_ai.usage.input_tokens and output_tokens.",
 			Evidence: struct {
 				Requests int64 `json:"request_count"`
 				Input    int64 `json:"input_token_count"`
@@ -157,8 +171,10 @@ func checkAgentRuns(p *Pass) {
 	if traced.Total+classic.Total == 0 {
 		p.NotApplicable("no agent run was recorded " + window(p))
 	}
-	reportFailedRuns(p, "agent runs in telemetry", traced, "Open the failed invoke_agent spans in Application Insights, and fix the most common error.type first.")
-	reportFailedRuns(p, "runs of classic agents", classic, "Read last_error on the failed and expired runs of the newest threads, and fix the most common one first.")
+	reportFailedRuns(p, "agent runs in telemetry", traced,
+		"Open the failed invoke_agent spans in Application Insights, and fix the most common error.type first.")
+	reportFailedRuns(p, "runs of classic agents", classic,
+		"Read last_error on the failed and expired runs of the newest threads, and fix the most common one first.")
 }
 
 func reportFailedRuns(p *Pass, subject string, runs sources.RunCounts, advice string) {

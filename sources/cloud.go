@@ -59,7 +59,8 @@ type Foundry struct {
 	Agents        []Agent
 	ClassicAgents Read[[]Agent]
 	ClassicRuns   Read[RunCounts] // of the classic agents, over the lookback window
-	UnknownIDs    string          // says which of agent_ids match no agent, so that a typo does not pass for a clean project
+	// UnknownIDs says which of agent_ids match no agent, so that a typo does not pass for a clean project
+	UnknownIDs string
 
 	Rules     Read[[]EvaluationRule] // only those that score automatically
 	Schedules Read[[]EvaluationRule] // only those that run an evaluation

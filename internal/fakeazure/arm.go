@@ -15,9 +15,11 @@ type ARM struct {
 // Account returns a well-kept account.
 func Account(id, subdomain string) Object {
 	return Object{
-		"id": id, "name": id[strings.LastIndex(id, "/")+1:], "kind": "AIServices", "identity": Object{"type": "SystemAssigned"},
+		"id": id, "name": id[strings.LastIndex(id, "/")+1:], "kind": "AIServices",
+		"identity": Object{"type": "SystemAssigned"},
 		"properties": Object{
-			"disableLocalAuth": true, "customSubDomainName": subdomain, "endpoint": "https://" + subdomain + ".cognitiveservices.azure.com/",
+			"disableLocalAuth": true, "customSubDomainName": subdomain,
+			"endpoint": "https://" + subdomain + ".cognitiveservices.azure.com/",
 		},
 	}
 }
@@ -29,9 +31,12 @@ func healthyARM() ARM {
 			"workspaceId": workspaceID,
 			"logs":        []Object{{"category": nil, "categoryGroup": "audit", "enabled": true}},
 		}}},
-		Permissions: []Object{{"actions": []string{"*/read"}, "dataActions": []string{"Microsoft.CognitiveServices/*"}}},
+		Permissions: []Object{
+			{"actions": []string{"*/read"}, "dataActions": []string{"Microsoft.CognitiveServices/*"}},
+		},
 		ModelDeployments: []Object{{"name": "big", "sku": Object{"name": "GlobalStandard"}, "properties": Object{
-			"model": Object{"format": "OpenAI", "name": "gpt-5", "version": "2025-08-07"}, "versionUpgradeOption": "NoAutoUpgrade",
+			"model":                Object{"format": "OpenAI", "name": "gpt-5", "version": "2025-08-07"},
+			"versionUpgradeOption": "NoAutoUpgrade",
 		}}},
 		Models: []Object{{
 			"format": "OpenAI", "name": "gpt-5", "version": "2025-08-07", "lifecycleStatus": "GenerallyAvailable",
@@ -50,9 +55,10 @@ func (a *Azure) serveARM(r Request) Reply {
 	}
 	path := strings.ToLower(r.Path)
 	if scope, ok := strings.CutSuffix(path, accounts); ok {
-		return serve("2025-06-01", Linked(r, "nextLink", slices.DeleteFunc(slices.Clone(a.Accounts), func(account Object) bool {
+		inScope := slices.DeleteFunc(slices.Clone(a.Accounts), func(account Object) bool {
 			return !strings.HasPrefix(strings.ToLower(account["id"].(string)), scope+"/")
-		})))
+		})
+		return serve("2025-06-01", Linked(r, "nextLink", inScope))
 	}
 	for _, account := range a.Accounts {
 		switch strings.TrimPrefix(path, strings.ToLower(account["id"].(string))) {

@@ -105,7 +105,8 @@ func New(t testing.TB) *Azure {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // clients hang up in the middle of handshakes
 	server.StartTLS()
 	a.transport = server.Client().Transport.(*http.Transport)
-	a.transport.MaxIdleConnsPerHost, a.transport.TLSClientConfig.ServerName = 64, "example.com" // the name in httptest's certificate
+	a.transport.MaxIdleConnsPerHost = 64
+	a.transport.TLSClientConfig.ServerName = "example.com" // the name in httptest's certificate
 	a.transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
 	}

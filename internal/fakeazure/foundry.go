@@ -43,7 +43,9 @@ func healthyFoundry() Foundry {
 				{"name": "big", "modelName": "gpt-5"}, {"name": "small", "modelName": "gpt-5-mini"},
 			},
 		},
-		Verdict: Object{"risk": "low", "confidence": 0.9, "reasoning": "Nothing stands out.", "suggestions": []string{}},
+		Verdict: Object{
+			"risk": "low", "confidence": 0.9, "reasoning": "Nothing stands out.", "suggestions": []string{},
+		},
 	}
 }
 
@@ -63,11 +65,13 @@ func (f Foundry) AddRun(eval, agent string, at time.Time, scores ...float64) Obj
 		items = append(items, Object{
 			"id": fmt.Sprint("item", i), "status": "completed", "datasource_item_id": i,
 			"datasource_item": Object{
-				"query": fmt.Sprintf("Where is order %d?", i), "sample.output_text": id, "sample.tool_calls": []Object{},
-				"agent_name": agent, "response_id": fmt.Sprint("resp_", i),
+				"query": fmt.Sprintf("Where is order %d?", i), "sample.output_text": id,
+				"sample.tool_calls": []Object{},
+				"agent_name":        agent, "response_id": fmt.Sprint("resp_", i),
 			},
 			"sample": Object{
-				"model": "big", "error": nil, "output": []Object{}, "latency_ms": 1500, "usage": Object{"total_tokens": 120},
+				"model": "big", "error": nil, "output": []Object{}, "latency_ms": 1500,
+				"usage": Object{"total_tokens": 120},
 			},
 			"results": []Object{{"name": "Grounded", "metric": "groundedness", "score": score, "passed": score >= 3}},
 		})
@@ -112,7 +116,8 @@ func (a *Azure) serveFoundry(r Request) Reply {
 	case slices.Contains([]string{"/evaluationrules", "/schedules", "/connections", "/deployments"}, path):
 		return Linked(r, "nextLink", a.Lists[path])
 	}
-	if items, ok := a.Lists[path]; ok || slices.Contains([]string{"/agents", "/assistants", "/threads", "/openai/v1/evals"}, path) {
+	alwaysThere := []string{"/agents", "/assistants", "/threads", "/openai/v1/evals"}
+	if items, ok := a.Lists[path]; ok || slices.Contains(alwaysThere, path) {
 		return a.cursor(r, items)
 	}
 	return Failure(http.StatusNotFound, "NotFound")
@@ -134,15 +139,19 @@ func (a *Azure) serveChat(r Request) Reply {
 		} `json:"response_format"`
 	}
 	var keys Object
-	if r.Method != http.MethodPost || json.Unmarshal([]byte(r.Body), &body) != nil || json.Unmarshal([]byte(r.Body), &keys) != nil {
+	if r.Method != http.MethodPost || json.Unmarshal([]byte(r.Body), &body) != nil ||
+		json.Unmarshal([]byte(r.Body), &keys) != nil {
 		return a.Refuse(r, "a completion is a POST of JSON")
 	}
-	for refused := range strings.FieldsSeq("temperature top_p presence_penalty frequency_penalty logprobs top_logprobs logit_bias max_tokens") {
+	const unsupported = "temperature top_p presence_penalty frequency_penalty logprobs top_logprobs logit_bias " +
+		"max_tokens"
+	for refused := range strings.FieldsSeq(unsupported) {
 		if _, ok := keys[refused]; ok {
 			return a.Refuse(r, "reasoning models refuse "+refused)
 		}
 	}
-	if s := body.Format.Schema; s != nil && (!s.Strict || s.Schema.Additional != false || len(s.Schema.Required) != len(s.Schema.Properties)) {
+	s := body.Format.Schema
+	if s != nil && (!s.Strict || s.Schema.Additional != false || len(s.Schema.Required) != len(s.Schema.Properties)) {
 		return a.Refuse(r, "a strict schema requires every property and allows no other")
 	}
 	if !slices.ContainsFunc(a.Lists["/deployments"], func(d Object) bool { return d["name"] == body.Model }) {
@@ -155,7 +164,9 @@ func (a *Azure) serveChat(r Request) Reply {
 // Completion is a model's reply.
 func Completion(finish, content string) Reply {
 	return OK(Object{
-		"choices": []Object{{"finish_reason": finish, "message": Object{"role": "assistant", "content": content, "refusal": nil}}},
-		"usage":   Object{"prompt_tokens": 420, "completion_tokens": 80},
+		"choices": []Object{
+			{"finish_reason": finish, "message": Object{"role": "assistant", "content": content, "refusal": nil}},
+		},
+		"usage": Object{"prompt_tokens": 420, "completion_tokens": 80},
 	})
 }

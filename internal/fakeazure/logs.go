@@ -32,7 +32,8 @@ func (a *Azure) serveLogs(r Request) Reply {
 	var body struct {
 		Query string `json:"query"`
 	}
-	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" || json.Unmarshal([]byte(r.Body), &body) != nil {
+	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" ||
+		json.Unmarshal([]byte(r.Body), &body) != nil {
 		return a.Refuse(r, "a query is a POST of JSON")
 	}
 	tables := "requests dependencies"

@@ -17,7 +17,9 @@ func OK(body any) Reply { return Reply{Status: http.StatusOK, Body: body} }
 
 // Failure is Azure's error reply. It asks for a retry at once, to keep tests quick.
 func Failure(status int, code string) Reply {
-	return Reply{status, Object{"error": Object{"code": code, "message": "It failed."}}, http.Header{"Retry-After-Ms": {"1"}}}
+	return Reply{
+		status, Object{"error": Object{"code": code, "message": "It failed."}}, http.Header{"Retry-After-Ms": {"1"}},
+	}
 }
 
 // Always gives every request the same reply.
@@ -54,7 +56,9 @@ func (a *Azure) cursor(r Request, items []Object) Reply {
 		slices.Reverse(items)
 	}
 	items = items[slices.IndexFunc(items, func(item Object) bool { return item["id"] == r.Query.Get("after") })+1:]
-	page := Object{"object": "list", "data": items[:min(limit, len(items))], "has_more": limit < len(items), "last_id": nil}
+	page := Object{
+		"object": "list", "data": items[:min(limit, len(items))], "has_more": limit < len(items), "last_id": nil,
+	}
 	if len(items) > 0 {
 		page["last_id"] = items[min(limit, len(items))-1]["id"]
 	}
@@ -85,6 +89,7 @@ func (a *Azure) serveGraph(r Request) Reply {
 		return a.Refuse(r, "Graph has no such read")
 	}
 	return Linked(r, "@odata.nextLink", slices.DeleteFunc(slices.Clone(a.Applications), func(app Object) bool {
-		return r.Query.Get("$filter") != "displayName eq '"+strings.ReplaceAll(app["displayName"].(string), "'", "''")+"'"
+		name := strings.ReplaceAll(app["displayName"].(string), "'", "''")
+		return r.Query.Get("$filter") != "displayName eq '"+name+"'"
 	}))
 }

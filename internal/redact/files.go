@@ -16,8 +16,9 @@ func IsSecretFile(name string) bool {
 		}
 	}
 	const names = `.env* *.env *.env.local id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.pfx *.p12 *.ppk *.jks
-		*.keystore .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials credentials credentials.json .secrets*
-		secrets.json secrets.y*ml secrets.toml local.settings.json *.tfvars *.tfstate kubeconfig gha-creds-*.json`
+		*.keystore .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials credentials credentials.json
+		.secrets* secrets.json secrets.y*ml secrets.toml local.settings.json *.tfvars *.tfstate
+		kubeconfig gha-creds-*.json`
 	return slices.ContainsFunc(strings.Fields(names), func(pattern string) bool {
 		matches, _ := path.Match(pattern, path.Base(name))
 		return matches
@@ -26,13 +27,14 @@ func IsSecretFile(name string) bool {
 
 // IsEnvText reports whether most lines of a text set a variable, as those of an env file do whatever its name.
 func IsEnvText(text string) bool {
+	outsideWord := func(r rune) bool { return !isLetter(r) && !isDigit(r) && r != '_' }
 	settings, others := 0, 0
 	for line := range strings.Lines(text) {
 		line = strings.TrimPrefix(strings.TrimSpace(line), "export ")
 		name, _, assigns := strings.Cut(line, "=")
 		switch {
 		case line == "", line[0] == '#':
-		case assigns && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r > 'z' || !inWord(byte(r)) }):
+		case assigns && name != "" && !strings.ContainsFunc(name, outsideWord):
 			settings++
 		default:
 			others++

@@ -14,7 +14,10 @@ func TestSecretsAreMasked(t *testing.T) {
 		{"API-KEY: @", "API-KEY: <redacted>"},
 		{`{"apiKey": "@ and more"}`, `{"apiKey": "<redacted>"}`},
 		{`{\"client_secret\":\"@\"}`, `{\"client_secret\":\"<redacted>\"}`},
-		{"InstrumentationKey=@;IngestionEndpoint=https://a.example/", "InstrumentationKey=<redacted>;IngestionEndpoint=https://a.example/"},
+		{
+			"InstrumentationKey=@;IngestionEndpoint=https://a.example/",
+			"InstrumentationKey=<redacted>;IngestionEndpoint=https://a.example/",
+		},
 		{"Server=db;Password=@;", "Server=db;Password=<redacted>;"},
 		{"Authorization: Bearer @", "Authorization: Bearer <redacted>"},
 		{"send bearer @", "send bearer <redacted>"},
@@ -42,12 +45,16 @@ func TestSecretsAsPeoplePasteThem(t *testing.T) {
 	for _, shape := range []string{
 		"--api-key §", "my password is §.", "**API key:** `§`", "api_key:\n  §", "<apiKey>§</apiKey>", "api_key%3D§",
 		"AZURE_OPENAI_KEY=§", `{"key1": "§"}`, `"primaryKey": "§"`, "SECRET_KEY_BASE=§", "Cookie: session=§",
-		`os.environ["API_KEY"] = "§"`, `api_key := "§"`, "api_key => '§'", `AzureKeyCredential("§")`, `api_key=Secret("§")`,
+		`os.environ["API_KEY"] = "§"`, `api_key := "§"`, "api_key => '§'", `AzureKeyCredential("§")`,
+		`api_key=Secret("§")`,
 		"Authorization: §", "Authorization: ApiKey §", "Bearer%20§", "the secret token §",
-		"DefaultEndpointsProtocol=https;AccountName=a;AccountKey=§==;EndpointSuffix=x", "SharedAccessSignature sr=x&sig=§&se=1",
+		"DefaultEndpointsProtocol=https;AccountName=a;AccountKey=§==;EndpointSuffix=x",
+		"SharedAccessSignature sr=x&sig=§&se=1",
 		"connection_string=Host=a;Other=§", "Password={a;§}", "password=a&§", "password=a,§", `password="a\"§"`,
-		`{\\\"api_key\\\": \\\"§\\\"}`, `line\nghp_§`, `line\nBearer §`, `https:\/\/a.example\/c?sv=1\u0026x=§`, `https:\/\/u:§@h`,
-		"https://§@git.example/r", "https://§:x@git.example/r", "https://u:a/§@h/x", "https://u:§?a=b@h/x?c=§", "bot.example/chat?code=§",
+		`{\\\"api_key\\\": \\\"§\\\"}`, `line\nghp_§`, `line\nBearer §`, `https:\/\/a.example\/c?sv=1\u0026x=§`,
+		`https:\/\/u:§@h`,
+		"https://§@git.example/r", "https://§:x@git.example/r", "https://u:a/§@h/x", "https://u:§?a=b@h/x?c=§",
+		"bot.example/chat?code=§",
 		"bot123456789:AA§abcdefghijklm", "https://hooks.slack.com/services/T0/B0/§", "sk-proj-a_§",
 	} {
 		got := String(strings.ReplaceAll(shape, "§", secret))
@@ -60,9 +67,12 @@ func TestSecretsAsPeoplePasteThem(t *testing.T) {
 func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, s := range []string{
 		"could not get a token: sign in first", "max_tokens: 4096", "support:3", "http://localhost:8080/chat",
-		"api_key: ${{ secrets.KEY }}", "idempotency_key: pool-48", "task-adherence-evaluator-results", "Is it https://a.example?",
-		"reset-password:3", "sk-agent-support-eval-2024-v3.jsonl", `{"password":null}`, "use_api_key: false", "api_key={{key}}",
-		"agent.yaml:3: api_key: unknown key", "idempotency_key: " + secret, "http://localhost:8080/@me", "abfss://data@store.example/x",
+		"api_key: ${{ secrets.KEY }}", "idempotency_key: pool-48", "task-adherence-evaluator-results",
+		"Is it https://a.example?",
+		"reset-password:3", "sk-agent-support-eval-2024-v3.jsonl", `{"password":null}`, "use_api_key: false",
+		"api_key={{key}}",
+		"agent.yaml:3: api_key: unknown key", "idempotency_key: " + secret, "http://localhost:8080/@me",
+		"abfss://data@store.example/x",
 		"secrets/" + secret, "the password reset of commit 3d3c42e5aac5ba805825da76410c181273ba90b1",
 	} {
 		if got := String(s); got != s {
@@ -114,7 +124,8 @@ func TestAnswersIdsAndNamesAreKept(t *testing.T) {
 		"regression.must_pass: refund-2024-01", "first_pass=draft-0001", "PASS: TestOrder1234", "bypass=route-66-a",
 		"Boarding pass: BA2490-17C", "docker run -u 1000:1000 -p 8080:80 app", "mkdir -p out", "mysql -u root -p shop",
 		"curl -u admin https://a.example:8443/x", "PWD is set", "<token>", "<b>key</b>", "Key points: none",
-		"task_completion_rate_by_category", "hf_model_evaluation_results", "npm_config_registry_url", "sk_learn_v2_test",
+		"task_completion_rate_by_category", "hf_model_evaluation_results", "npm_config_registry_url",
+		"sk_learn_v2_test",
 		"ASIAPACIFICREGIONSALESREPORT", "dapibus-pellentesque-lorem", "0a1b2c3d-1111-2222-3333-444444444444",
 		"evalrun_3d3c42e5aac5ba805825da76410c1812", "call_" + secret, "gpt-4.1-mini-2025-04-14.json",
 		"author: 3d3c42e5aac5ba805825da76410c181273ba90b1", "ann@a.example wrote to https://a.example/x",
@@ -173,7 +184,9 @@ func TestAQueryAloneIsNoSecret(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	got, err := JSON(map[string]any{"api_key": []string{"plain"}, "password=" + secret: []any{math.NaN(), 1.5}, "text": "pwd=" + secret})
+	got, err := JSON(map[string]any{
+		"api_key": []string{"plain"}, "password=" + secret: []any{math.NaN(), 1.5}, "text": "pwd=" + secret,
+	})
 	want := `{"api_key":["<redacted>"],"password=<redacted>":[null,1.5],"text":"pwd=<redacted>"}` + "\n"
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
@@ -190,7 +203,8 @@ func TestJSONHoldsNothingThatALogWouldActOn(t *testing.T) {
 func FuzzString(f *testing.F) {
 	f.Add("https://a:b@c/?d=e#f=g token=12345678")
 	f.Fuzz(func(t *testing.T, before string) {
-		if got := String(before + "\n.\napi_key=" + secret); !strings.Contains(before, secret) && strings.Contains(got, secret) {
+		got := String(before + "\n.\napi_key=" + secret)
+		if !strings.Contains(before, secret) && strings.Contains(got, secret) {
 			t.Errorf("the key survives in %q", got)
 		}
 	})

@@ -61,22 +61,37 @@ func TestFaultyListings(t *testing.T) {
 		cause  azure.Cause
 		says   string
 	}{
-		{"forbidden", fake.Always(fake.Failure(403, "PermissionDenied")), azure.NotPermitted, "403 PermissionDenied: It failed."},
+		{
+			"forbidden", fake.Always(fake.Failure(403, "PermissionDenied")), azure.NotPermitted,
+			"403 PermissionDenied: It failed.",
+		},
 		{"absent", fake.Always(fake.Failure(404, "NotFound")), azure.NotFound, "404"},
 		{"down", fake.Always(fake.Failure(503, "Busy")), azure.Other, "503 Busy"},
-		{"throttled for an hour", fake.Always(fake.Reply{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}), azure.Other, "429"},
+		{
+			"throttled for an hour", fake.Always(fake.Reply{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}),
+			azure.Other, "429",
+		},
 		{"empty", fake.Always(fake.OK("")), azure.Other, "not whole JSON"},
 		{"a proxy's page", fake.Always(fake.OK("<html>")), azure.Other, "not whole JSON"},
 		{"no list", fake.Always(fake.OK("{}")), azure.Other, "holds no list"},
 		{"a null item", fake.Always(fake.OK(`{"value": [null]}`)), azure.Other, "with gaps"},
 		{"wrong type", fake.Always(fake.OK(`{"value": [{"id": []}]}`)), azure.Other, "/value/0/id"},
 		{"too large", fake.Always(fake.OK(strings.Repeat(" ", 65<<20))), azure.Other, "limit of 64 MiB"},
-		{"redirect", fake.Always(fake.Reply{Status: 307, Header: http.Header{"Location": {"https://example.com/"}}}), azure.Other, "no redirect"},
+		{
+			"redirect", fake.Always(fake.Reply{Status: 307, Header: http.Header{"Location": {"https://example.com/"}}}),
+			azure.Other, "no redirect",
+		},
 		{"foreign link", linksTo("https://example.com/next"), azure.Other, "sends no token"},
 		{"link to another service", linksTo("https://management.azure.com/next"), azure.Other, "sends no token"},
-		{"link without TLS", linksTo(strings.Replace(fake.Endpoint, "https", "http", 1)), azure.Other, "sends no token"},
+		{
+			"link without TLS", linksTo(strings.Replace(fake.Endpoint, "https", "http", 1)), azure.Other,
+			"sends no token",
+		},
 		{"link to itself", linksTo("?api-version=v1"), azure.Other, "pages repeat"},
-		{"endless", func(r fake.Request) fake.Reply { return linksTo(fmt.Sprint("?n=", page.Add(1)))(r) }, azure.Other, "limit of 1000 pages"},
+		{
+			"endless", func(r fake.Request) fake.Reply { return linksTo(fmt.Sprint("?n=", page.Add(1)))(r) },
+			azure.Other, "limit of 1000 pages",
+		},
 		{"page two is forbidden", func(r fake.Request) fake.Reply {
 			if r.Query.Has("n") {
 				return fake.Failure(403, "PermissionDenied")
@@ -88,7 +103,8 @@ func TestFaultyListings(t *testing.T) {
 			cloud := fake.New(t)
 			cloud.Override("/evaluationrules", test.handle)
 			items, err := listRules(t.Context(), cloud.Session())
-			if err == nil || items != nil || azure.As(err).Cause != test.cause || !strings.Contains(err.Error(), test.says) {
+			if err == nil || items != nil || azure.As(err).Cause != test.cause ||
+				!strings.Contains(err.Error(), test.says) {
 				t.Errorf("got %v and %#v, want cause %d and %q", items, err, test.cause, test.says)
 			}
 		})
@@ -142,7 +158,8 @@ func TestOneSignInAndOneLimitServeAllCallers(t *testing.T) {
 		})
 	}
 	callers.Wait()
-	if signIn, busiest := len(cloud.Calls("^login")), cloud.Busiest("contoso.services.ai.azure.com"); signIn != 2 || busiest > 3 {
+	signIn, busiest := len(cloud.Calls("^login")), cloud.Busiest("contoso.services.ai.azure.com")
+	if signIn != 2 || busiest > 3 {
 		t.Errorf("sign-in took %d requests, want 2; %d ran at once, want at most 3", signIn, busiest)
 	}
 }
@@ -161,20 +178,28 @@ func TestFailedSignIn(t *testing.T) {
 		inferred sources.State
 		says     string
 	}{
-		{"no credential", func(t *testing.T, _ *fake.Azure) { t.Setenv("AZURE_CLIENT_SECRET", "") }, sources.Skipped, "not signed in"},
+		{
+			"no credential", func(t *testing.T, _ *fake.Azure) { t.Setenv("AZURE_CLIENT_SECRET", "") }, sources.Skipped,
+			"not signed in",
+		},
 		{"refused", refuse(401), sources.Skipped, "AADSTS7000222: expired. Correct AZURE_TENANT_ID"},
 		{"Entra ID is down", refuse(503), sources.Failed, "AADSTS7000222"},
-		{"unknown chain", func(t *testing.T, _ *fake.Azure) { t.Setenv("AZURE_TOKEN_CREDENTIALS", "all") }, sources.Failed, "Correct AZURE_TOKEN_CREDENTIALS"},
+		{
+			"unknown chain", func(t *testing.T, _ *fake.Azure) { t.Setenv("AZURE_TOKEN_CREDENTIALS", "all") },
+			sources.Failed, "Correct AZURE_TOKEN_CREDENTIALS",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			cloud := fake.New(t)
 			test.given(t, cloud)
 			session := cloud.Session()
 			_, err := listRules(t.Context(), session)
-			if status := (azure.Access{}).Failure(err); status.State != test.inferred || !strings.Contains(status.Detail+". "+status.NextStep, test.says) {
+			status := (azure.Access{}).Failure(err)
+			if status.State != test.inferred || !strings.Contains(status.Detail+". "+status.NextStep, test.says) {
 				t.Errorf("inferred: got %+v", status)
 			}
-			if status := (azure.Access{Target: []env.Setting{env.Key("key", "value")}}).Failure(err); status.State != sources.Failed {
+			status = (azure.Access{Target: []env.Setting{env.Key("key", "value")}}).Failure(err)
+			if status.State != sources.Failed {
 				t.Errorf("configured: got %+v", status)
 			}
 			before := len(cloud.Calls(""))
@@ -217,7 +242,9 @@ func TestATimeoutIsNotHeldAgainstTheNextCaller(t *testing.T) {
 	if _, err := listRules(ctx, session); azure.As(err).Cause != azure.TimedOut {
 		t.Fatalf("got %v, want a timeout", err)
 	}
-	cloud.Override("/token$", fake.Always(fake.OK(fake.Object{"access_token": fake.Token("https://ai.azure.com"), "expires_in": 3600})))
+	cloud.Override("/token$", fake.Always(fake.OK(fake.Object{
+		"access_token": fake.Token("https://ai.azure.com"), "expires_in": 3600,
+	})))
 	if _, err := listRules(t.Context(), session); err != nil {
 		t.Error(err)
 	}
@@ -230,12 +257,15 @@ func TestTheAzureCLIComesBeforeTheChain(t *testing.T) {
 	}
 	cloud := fake.New(t)
 	bin := t.TempDir()
-	script := fmt.Sprintf("#!/bin/sh\necho '{\"accessToken\": %q, \"expires_on\": 4102444800}'\n", fake.Token("https://ai.azure.com"))
+	script := fmt.Sprintf("#!/bin/sh\necho '{\"accessToken\": %q, \"expires_on\": 4102444800}'\n",
+		fake.Token("https://ai.azure.com"))
 	if err := os.WriteFile(filepath.Join(bin, "az"), []byte(script), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin)
-	onlyClientID := func(name string) (string, bool) { return map[string]string{"AZURE_CLIENT_ID": fake.GUID}[name], true }
+	onlyClientID := func(name string) (string, bool) {
+		return map[string]string{"AZURE_CLIENT_ID": fake.GUID}[name], true
+	}
 	session := azure.NewSession(onlyClientID, cloud.Transport())
 	if _, err := listRules(t.Context(), session); err != nil || len(cloud.Calls("^login")) > 0 {
 		t.Errorf("got %v after %d calls to Entra ID", err, len(cloud.Calls("^login")))

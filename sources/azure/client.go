@@ -28,7 +28,8 @@ type Client struct {
 func (s *Session) Client(service Service) *Client {
 	options := s.ClientOptions(service)
 	bearer := runtime.NewBearerTokenPolicy(s, []string{service.scope()}, nil)
-	return &Client{service, runtime.NewPipeline("agentops", version.Number(), runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}}, &options)}
+	policies := runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}}
+	return &Client{service, runtime.NewPipeline("agentops", version.Number(), policies, &options)}
 }
 
 // WithHeader adds a header to the requests that are made with the returned context.

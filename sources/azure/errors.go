@@ -111,7 +111,8 @@ func explainRefusal(service Service, refusal *azcore.ResponseError) error {
 	}
 	decodeRefusal(refusal.RawResponse, &reply)
 	status := refusal.StatusCode
-	message := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", service.Name, status, cmp.Or(refusal.ErrorCode, http.StatusText(status))))
+	message := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", service.Name, status,
+		cmp.Or(refusal.ErrorCode, http.StatusText(status))))
 	if said := reply.Error.String(); said != "" && said != refusal.ErrorCode {
 		message += ": " + said
 	}
@@ -126,14 +127,16 @@ func explainRefusal(service Service, refusal *azcore.ResponseError) error {
 	}
 	failure := &Error{Cause: cause, Status: status, message: text.Excerpt(message, 400)}
 	if status == http.StatusForbidden && blamesNetwork(message) {
-		failure.nextStep = "Run Doctor from a network that the resource admits, such as a runner in its virtual network."
+		failure.nextStep = "Run Doctor from a network that the resource admits, " +
+			"such as a runner in its virtual network."
 	}
 	return failure
 }
 
 // blamesNetwork knows the refusals of firewalls and private endpoints, against which no role helps.
 func blamesNetwork(message string) bool {
-	return text.ContainsAny(strings.ToLower(message), "firewall", "private endpoint", "public access", "privatelink", "private link")
+	return text.ContainsAny(strings.ToLower(message), "firewall", "private endpoint", "public access", "privatelink",
+		"private link")
 }
 
 func decodeRefusal(response *http.Response, reply any) {

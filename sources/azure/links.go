@@ -17,7 +17,10 @@ func (c Cloud) Links(found sources.Cloud) []sources.Link {
 	if account.Project != "" {
 		// Foundry's portal spells a subscription as its 16 bytes.
 		subscription, _ := hex.DecodeString(strings.ReplaceAll(account.SubscriptionID, "-", ""))
-		parts := []string{base64.RawURLEncoding.EncodeToString(subscription), account.ResourceGroup, "", account.Name, account.Project}
+		parts := []string{
+			base64.RawURLEncoding.EncodeToString(subscription), account.ResourceGroup, "", account.Name,
+			account.Project,
+		}
 		for i, part := range parts {
 			parts[i] = url.PathEscape(part)
 		}

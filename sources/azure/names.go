@@ -65,5 +65,6 @@ func (c Cloud) ParseEndpoint(address string) (Endpoint, bool) {
 
 // EndpointForm describes what ParseEndpoint accepts.
 func (c Cloud) EndpointForm() string {
-	return fmt.Sprintf("a Foundry project endpoint in %s (https://NAME.%s/api/projects/PROJECT)", c.Name, c.ProjectDomains[0])
+	return fmt.Sprintf("a Foundry project endpoint in %s (https://NAME.%s/api/projects/PROJECT)", c.Name,
+		c.ProjectDomains[0])
 }

@@ -32,7 +32,8 @@ func TestParseEndpoint(t *testing.T) {
 			t.Errorf("%s: accepted is %t", address, got)
 		}
 	}
-	if _, ok := cloudOf("https://login.microsoftonline.us/").ParseEndpoint("https://a.services.ai.azure.us/api/projects/p"); !ok {
+	government := cloudOf("https://login.microsoftonline.us/")
+	if _, ok := government.ParseEndpoint("https://a.services.ai.azure.us/api/projects/p"); !ok {
 		t.Error("US Government refuses its own host")
 	}
 }
@@ -55,10 +56,12 @@ func FuzzParseEndpoint(f *testing.F) {
 
 func TestLinks(t *testing.T) {
 	links := cloudOf("").Links(sources.Cloud{Account: sources.Account{
-		SubscriptionID: "00000000-0000-0000-0000-0000000000ff", ResourceGroup: "rg(1)", Name: "ai", Project: "desk", ID: "/subscriptions/x y",
+		SubscriptionID: "00000000-0000-0000-0000-0000000000ff", ResourceGroup: "rg(1)", Name: "ai", Project: "desk",
+		ID: "/subscriptions/x y",
 	}})
 	first, last := links[0].URL, links[len(links)-1].URL
-	if first != "https://ai.azure.com/nextgen/r/AAAAAAAAAAAAAAAAAAAA_w,rg%281%29,,ai,desk/build/agents" || last != "https://portal.azure.com/#resource/subscriptions/x%20y" {
+	if first != "https://ai.azure.com/nextgen/r/AAAAAAAAAAAAAAAAAAAA_w,rg%281%29,,ai,desk/build/agents" ||
+		last != "https://portal.azure.com/#resource/subscriptions/x%20y" {
 		t.Errorf("got %v", links)
 	}
 }

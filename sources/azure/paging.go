@@ -71,8 +71,11 @@ func Cursor[T any](ctx context.Context, c *Client, path string) iter.Seq2[T, err
 	})
 }
 
-// paged lists any collection. Fetch returns a page's items, nil if the reply has no list, and the next page's key or "".
-func paged[T any](c *Client, first string, fetch func(key string) (items []*T, next string, err error)) iter.Seq2[T, error] {
+// paged lists any collection. Fetch returns a page's items, which are nil if the reply has no list, and the key of
+// the next page, if there is one.
+func paged[T any](
+	c *Client, first string, fetch func(key string) (items []*T, next string, err error),
+) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		seen := map[string]bool{}
 		for key := first; ; {

@@ -32,7 +32,10 @@ func (s *Session) fetchToken(ctx context.Context, scope string) (azcore.AccessTo
 		DisableInstanceDiscovery: true,
 	})
 	if err != nil {
-		return azcore.AccessToken{}, &Error{message: "cannot sign in to Azure: " + credentialSaid(err.Error()), nextStep: "Correct AZURE_TOKEN_CREDENTIALS, or unset it."}
+		return azcore.AccessToken{}, &Error{
+			message:  "cannot sign in to Azure: " + credentialSaid(err.Error()),
+			nextStep: "Correct AZURE_TOKEN_CREDENTIALS, or unset it.",
+		}
 	}
 	value, err := chain.GetToken(ctx, request)
 	if err != nil {
@@ -67,7 +70,8 @@ func explainSignIn(err error) error {
 	}
 	return &Error{
 		Cause: NotSignedIn, message: "the sign-in to Azure was refused: " + said,
-		nextStep: "Correct AZURE_TENANT_ID, AZURE_CLIENT_ID and that identity's credential, or unset them and run 'az login'.",
+		nextStep: "Correct AZURE_TENANT_ID, AZURE_CLIENT_ID and that identity's credential, " +
+			"or unset them and run 'az login'.",
 	}
 }
 

@@ -45,7 +45,8 @@ func (a Access) nextStep(failure *Error, settings string) string {
 	case failure.Cause == NotSignedIn:
 		return "Run 'az login'. In CI, run azure/login first, or run Doctor in an AzureCLI task."
 	case failure.Status == http.StatusUnauthorized:
-		return "Give the signed-in identity " + a.Grant + ". Check too that it is signed in to the resource's own tenant."
+		return "Give the signed-in identity " + a.Grant +
+			". Check too that it is signed in to the resource's own tenant."
 	case failure.Cause == NotPermitted:
 		return "Give the signed-in identity " + a.Grant + "."
 	case failure.Cause == NotFound:

@@ -31,7 +31,11 @@ func TestWhichValueWins(t *testing.T) {
 		{"the only azd environment", pairs{".azure/dev/.env": "X=dev", ".env": "X=root"}, nil, "dev"},
 		{"several are none", two, nil, "root"},
 		{"the named one", two, pairs{"AZURE_ENV_NAME": "prod"}, "prod"},
-		{"the default one", pairs{".azure/config.json": `{"defaultEnvironment": "b"}`, ".azure/a/.env": "X=a", ".azure/b/.env": "X=b"}, nil, "b"},
+		{
+			"the default one",
+			pairs{".azure/config.json": `{"defaultEnvironment": "b"}`, ".azure/a/.env": "X=a", ".azure/b/.env": "X=b"},
+			nil, "b",
+		},
 		{"a name that is a path", pairs{"other/.env": "X=other"}, pairs{"AZURE_ENV_NAME": "../other"}, ""},
 		{"files are not merged", pairs{".agentops/.env": "Y=1", ".env": "X=root"}, nil, ""},
 		{"a file that adds nothing", pairs{".agentops/.env": "Y=1", ".env": "X=root"}, pairs{"Y": "2"}, "root"},
@@ -39,7 +43,10 @@ func TestWhichValueWins(t *testing.T) {
 		{"as Windows saves it", pairs{".env": "\ufeffX = \"a=b;c\"\r\n"}, nil, "a=b;c"},
 		{"bare carriage returns", pairs{".env": "# note\rX=1\r"}, nil, "1"},
 		{"UTF-16", pairs{".env": "\xff\xfeX\x00=\x001\x00"}, nil, "1"},
-		{"among lines for other tools", pairs{".env": "# note\nset -a\nmy-key=\"open\nX=first\nexport X='last' # why\n"}, nil, "last"},
+		{
+			"among lines for other tools",
+			pairs{".env": "# note\nset -a\nmy-key=\"open\nX=first\nexport X='last' # why\n"}, nil, "last",
+		},
 	} {
 		if e := load(test.files, test.process); e.Get("X").Value != test.want || e.Unread != "" {
 			t.Errorf("%s: got %q (%s), want %q", test.name, e.Get("X").Value, e.Unread, test.want)
@@ -49,7 +56,8 @@ func TestWhichValueWins(t *testing.T) {
 
 func TestOnlyANamedVariableIsConfigured(t *testing.T) {
 	e := load(nil, pairs{"USUAL": "a", "MINE": "b"})
-	if usual, mine := e.Named("", "USUAL"), e.Named("MINE", "USUAL"); usual.Configured || !mine.Configured || mine.Value != "b" {
+	usual, mine := e.Named("", "USUAL"), e.Named("MINE", "USUAL")
+	if usual.Configured || !mine.Configured || mine.Value != "b" {
 		t.Errorf("got %+v and %+v", usual, mine)
 	}
 	if unset := e.Named("UNSET", "USUAL"); unset != (Setting{}) {

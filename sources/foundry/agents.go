@@ -80,7 +80,8 @@ func (p *Project) Agents(ctx context.Context, ids []string, withInstructions boo
 		if version := a.servingVersion(); withInstructions && version != a.Versions.Latest.Version {
 			reads.Go(func() {
 				var serving agentVersion
-				err := p.client.Get(ctx, "/agents/"+url.PathEscape(a.Name)+"/versions/"+url.PathEscape(version)+v1, &serving)
+				err := p.client.Get(ctx, "/agents/"+url.PathEscape(a.Name)+"/versions/"+url.PathEscape(version)+v1,
+					&serving)
 				list.Current[i] = a.signal(serving, err)
 			})
 		}

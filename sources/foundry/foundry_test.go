@@ -29,7 +29,9 @@ func open(cloud *fake.Azure) *Project {
 
 func read(t testing.TB, cloud *fake.Azure, ids ...string) (sources.Foundry, sources.Status) {
 	project := open(cloud)
-	return project.Read(t.Context(), func() AgentList { return project.Agents(t.Context(), ids, true) }, now.AddDate(0, 0, -7))
+	return project.Read(t.Context(), func() AgentList {
+		return project.Agents(t.Context(), ids, true)
+	}, now.AddDate(0, 0, -7))
 }
 
 func TestInstructionsAreThoseThatServe(t *testing.T) {
@@ -41,14 +43,20 @@ func TestInstructionsAreThoseThatServe(t *testing.T) {
 		}}}
 		return agent
 	}
-	cloud.Lists["/agents"] = []fake.Object{routed("a", "@latest"), routed("b", "2"), routed("c", "1"), fake.Agent("other", "")}
-	cloud.Override("/agents/b/versions/2", fake.Always(fake.OK(fake.Object{"definition": fake.Object{"instructions": "older"}})))
+	cloud.Lists["/agents"] = []fake.Object{
+		routed("a", "@latest"), routed("b", "2"), routed("c", "1"), fake.Agent("other", ""),
+	}
+	cloud.Override("/agents/b/versions/2", fake.Always(fake.OK(fake.Object{
+		"definition": fake.Object{"instructions": "older"},
+	})))
 	project, status := read(t, cloud, "a", "b", "c", "typo")
 	agents := project.Agents
-	if len(agents) != 3 || agents[0].Instructions.Value != "latest" || agents[1].Instructions.Value != "older" || agents[2].Instructions.Unread == "" {
+	if len(agents) != 3 || agents[0].Instructions.Value != "latest" || agents[1].Instructions.Value != "older" ||
+		agents[2].Instructions.Unread == "" {
 		t.Errorf("got %+v", agents)
 	}
-	if want := "3 agents in project desk; agent_ids names typo, which the project does not have"; status.Detail != want {
+	want := "3 agents in project desk; agent_ids names typo, which the project does not have"
+	if status.Detail != want {
 		t.Errorf("got %+v", status)
 	}
 }
@@ -66,8 +74,12 @@ func TestOnlyAutomaticEvaluationCounts(t *testing.T) {
 	cloud.Lists["/schedules"] = []fake.Object{
 		schedule("insight", "Insight", "Cron", nil), schedule("once", "Evaluation", "OneTime", nil),
 		schedule("all", "Evaluation", "Cron", fake.Object{"type": "azure_ai_traces"}),
-		schedule("dataset", "Evaluation", "Cron", fake.Object{"type": "jsonl", "source": fake.Object{"type": "file_id"}}),
-		schedule("model", "Evaluation", "Cron", fake.Object{"type": "responses", "source": fake.Object{"type": "file_id"}}),
+		schedule("dataset", "Evaluation", "Cron", fake.Object{
+			"type": "jsonl", "source": fake.Object{"type": "file_id"},
+		}),
+		schedule("model", "Evaluation", "Cron", fake.Object{
+			"type": "responses", "source": fake.Object{"type": "file_id"},
+		}),
 		schedule("target", "Evaluation", "Cron", fake.Object{"target": fake.Object{"name": "a"}}),
 		schedule("id", "Evaluation", "Cron", fake.Object{"agent_id": "b:7"}),
 		schedule("traces", "Evaluation", "Recurrence", fake.Object{"trace_source": fake.Object{"agent_name": "c"}}),
@@ -85,14 +97,19 @@ func TestOnlyAutomaticEvaluationCounts(t *testing.T) {
 func TestClassicRunsOfTheWindow(t *testing.T) {
 	cloud := fake.New(t)
 	run := func(agent, status string, daysAgo int) fake.Object {
-		return fake.Object{"id": status, "assistant_id": agent, "status": status, "created_at": now.AddDate(0, 0, -daysAgo).Unix()}
+		return fake.Object{
+			"id": status, "assistant_id": agent, "status": status, "created_at": now.AddDate(0, 0, -daysAgo).Unix(),
+		}
 	}
 	cloud.Lists["/assistants"] = []fake.Object{{"id": "asst_1", "name": nil, "instructions": nil}}
 	cloud.Lists["/threads"] = []fake.Object{{"id": "t1"}, {"id": "t2"}, {"id": "deleted"}}
-	cloud.Lists["/threads/t1/runs"] = []fake.Object{run("asst_1", "failed", 9), run("asst_1", "expired", 1), run("asst_1", "in_progress", 0)}
+	cloud.Lists["/threads/t1/runs"] = []fake.Object{
+		run("asst_1", "failed", 9), run("asst_1", "expired", 1), run("asst_1", "in_progress", 0),
+	}
 	cloud.Lists["/threads/t2/runs"] = []fake.Object{run("asst_2", "failed", 1), run("asst_1", "completed", 1)}
 	project, _ := read(t, cloud)
-	if want := (sources.Read[sources.RunCounts]{Value: sources.RunCounts{Total: 2, Failed: 1}}); project.ClassicRuns != want {
+	want := (sources.Read[sources.RunCounts]{Value: sources.RunCounts{Total: 2, Failed: 1}})
+	if project.ClassicRuns != want {
 		t.Errorf("got %+v", project.ClassicRuns)
 	}
 }
@@ -103,7 +120,8 @@ func TestCloudRuns(t *testing.T) {
 	for hours := 130; hours > 3; hours-- {
 		cloud.AddRun("smoke", "helpdesk", now.Add(-time.Duration(hours)*time.Hour), 5, 5)
 	}
-	cloud.AddRun("smoke", "helpdesk", now.Add(-3*time.Hour), slices.Concat(slices.Repeat([]float64{5}, 100), slices.Repeat([]float64{1}, 150))...)
+	cloud.AddRun("smoke", "helpdesk", now.Add(-3*time.Hour),
+		slices.Concat(slices.Repeat([]float64{5}, 100), slices.Repeat([]float64{1}, 150))...)
 	cloud.AddRun("smoke", "billing", now.Add(-2*time.Hour), 1)
 	cloud.AddRun("smoke", "helpdesk", now, 1)["status"] = "in_progress"
 	cloud.AddRun("live", "helpdesk", now, 1)
@@ -118,10 +136,12 @@ func TestCloudRuns(t *testing.T) {
 		t.Fatalf("got %v, %v", ids, err)
 	}
 	newest := runs[2]
-	if newest.Verdict != evals.VerdictFailed || newest.Metrics["groundedness"] != 2.6 || newest.Metrics["pass_rate"] != 0.4 {
+	if newest.Verdict != evals.VerdictFailed || newest.Metrics["groundedness"] != 2.6 ||
+		newest.Metrics["pass_rate"] != 0.4 {
 		t.Errorf("got verdict %d and %v", newest.Verdict, newest.Metrics)
 	}
-	if newest.Rows.Input[1] != runs[1].Rows.Input[1] || maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
+	if newest.Rows.Input[1] != runs[1].Rows.Input[1] ||
+		maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
 		t.Error("rows are not known by their question")
 	}
 	if wasted := len(cloud.Calls("retired-run0/")) + len(cloud.Calls("smoke/runs$")) - 1; wasted > 0 {
@@ -144,7 +164,8 @@ func TestRowsWithoutOutputHaveErrored(t *testing.T) {
 	counts := cloud.AddRun("smoke", "helpdesk", now, 5, 4)["result_counts"].(fake.Object)
 	counts["total"] = 3
 	runs, err := open(cloud).Runs(t.Context(), helpdesk, 3)
-	if err != nil || runs[0].Completeness().Errored != 1 || runs[0].Verdict != evals.VerdictSomeRowsFailed || runs[0].Metrics[evals.PassRate] != 1 {
+	if err != nil || runs[0].Completeness().Errored != 1 || runs[0].Verdict != evals.VerdictSomeRowsFailed ||
+		runs[0].Metrics[evals.PassRate] != 1 {
 		t.Errorf("got %+v, %v", runs, err)
 	}
 	counts["passed"] = 3

@@ -53,7 +53,8 @@ func Open(session *azure.Session, setting env.Setting, variable string) (*Projec
 	if setting.Value == "" {
 		return nil, sources.Status{
 			State: sources.Skipped, Detail: "no Foundry project is set",
-			NextStep: "Set " + cmp.Or(variable, EndpointVariable) + ", or sources.foundry_control.project_endpoint in .agentops/agent.yaml.",
+			NextStep: "Set " + cmp.Or(variable, EndpointVariable) +
+				", or sources.foundry_control.project_endpoint in .agentops/agent.yaml.",
 		}
 	}
 	endpoint, ok := session.Cloud.ParseEndpoint(setting.Value)
@@ -69,7 +70,9 @@ func Open(session *azure.Session, setting env.Setting, variable string) (*Projec
 }
 
 // Read reads the project's evaluation rules and schedules beside its agents, and the classic runs since a time.
-func (p *Project) Read(ctx context.Context, agents func() AgentList, since time.Time) (sources.Foundry, sources.Status) {
+func (p *Project) Read(
+	ctx context.Context, agents func() AgentList, since time.Time,
+) (sources.Foundry, sources.Status) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	project := sources.Foundry{Endpoint: p.Endpoint.String(), HasEvaluations: p.hasEvaluations}

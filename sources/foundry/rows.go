@@ -46,7 +46,7 @@ func (p *Project) readRows(ctx context.Context, run listedRun) error {
 	run.Setup = r.setup
 	run.SetDetails(evals.DetailsInMemory(r.details.at))
 
-	// Where no row has a verdict, Foundry's totals do. They count an agent's failure as whatever its empty answer scored.
+	// Where no row has a verdict, the totals decide. They may count a row with no answer as passed.
 	if run.Rows.Scores[evals.PassRate] == nil && counted > 0 {
 		passed := min(run.counts.Passed, max(counted-r.unanswered, 0))
 		run.Metrics[evals.PassRate] = float64(passed) / float64(counted)

@@ -31,14 +31,22 @@ func TestARowIsAWholeCase(t *testing.T) {
 		"id": "late", "ground_truth": "On its way.", "topic": "delivery", "metadata": fake.Object{"tier": 2},
 		"sample.output_text": "No idea.",
 		"sample.tool_calls": []fake.Object{
-			{"role": "assistant", "content": []fake.Object{{"type": "openapi_call", "name": "find_order", "arguments": fake.Object{"n": 0}}}},
+			{
+				"role": "assistant",
+				"content": []fake.Object{
+					{"type": "openapi_call", "name": "find_order", "arguments": fake.Object{"n": 0}},
+				},
+			},
 			{"role": "tool", "content": []fake.Object{{"type": "tool_result", "tool_result": "none"}}},
 		},
 	})
 	items[0]["results"].([]fake.Object)[0]["reason"] = "It ignores the order."
 	items[1]["datasource_item"] = fake.Object{"query": "Hello?"}
 	items[1]["sample"].(fake.Object)["output"] = []fake.Object{
-		{"role": "assistant", "tool_calls": []fake.Object{{"function": fake.Object{"name": "greet", "arguments": "{}"}}}},
+		{
+			"role":       "assistant",
+			"tool_calls": []fake.Object{{"function": fake.Object{"name": "greet", "arguments": "{}"}}},
+		},
 		{"role": "assistant", "content": "Hi."}, {"role": "tool", "content": "done"},
 	}
 
@@ -57,7 +65,8 @@ func TestARowIsAWholeCase(t *testing.T) {
 	if tags := fmt.Sprint(run.Rows.SortedTags()); tags != "[tier=2 topic=delivery]" {
 		t.Errorf("got the tags %s", tags)
 	}
-	if run.Rows.ID.At(0) != evals.InputHash([]byte("late")) || run.Rows.Tools.At(0) != evals.ToolsHash(want[0].ToolCalls) {
+	if run.Rows.ID.At(0) != evals.InputHash([]byte("late")) ||
+		run.Rows.Tools.At(0) != evals.ToolsHash(want[0].ToolCalls) {
 		t.Errorf("got %+v", run.Rows)
 	}
 	if run.Metrics[evals.Tokens] != 120 || run.Metrics[evals.AverageLatency] != 1.5 || run.Setup.Model != "big" {

@@ -18,7 +18,9 @@ import (
 const sampledThreads = 200
 
 // classicRuns counts the agents' finished runs in the newest threads.
-func (p *Project) classicRuns(ctx context.Context, agents sources.Read[[]sources.Agent], since time.Time) sources.Read[sources.RunCounts] {
+func (p *Project) classicRuns(
+	ctx context.Context, agents sources.Read[[]sources.Agent], since time.Time,
+) sources.Read[sources.RunCounts] {
 	if len(agents.Value) == 0 {
 		return sources.Read[sources.RunCounts]{Unread: agents.Unread}
 	}
@@ -33,7 +35,8 @@ func (p *Project) classicRuns(ctx context.Context, agents sources.Read[[]sources
 	var completed, failed atomic.Int64
 	reads, ctx := errgroup.WithContext(ctx)
 	countRuns := func(thread string) error {
-		for r, err := range azure.Cursor[run](ctx, p.client, "/threads/"+url.PathEscape(thread)+"/runs"+v1+"&order=desc") {
+		path := "/threads/" + url.PathEscape(thread) + "/runs" + v1 + "&order=desc"
+		for r, err := range azure.Cursor[run](ctx, p.client, path) {
 			switch {
 			case azure.As(err).Cause == azure.NotFound: // applications delete their threads as conversations end
 				return nil
@@ -62,5 +65,6 @@ func (p *Project) classicRuns(ctx context.Context, agents sources.Read[[]sources
 		}
 	}
 	err := cmp.Or(reads.Wait(), listing)
-	return azure.SideRead("the classic agents' runs", sources.RunCounts{Total: completed.Load() + failed.Load(), Failed: failed.Load()}, err)
+	counts := sources.RunCounts{Total: completed.Load() + failed.Load(), Failed: failed.Load()}
+	return azure.SideRead("the classic agents' runs", counts, err)
 }

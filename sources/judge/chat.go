@@ -83,7 +83,9 @@ func (c *chat) ask(ctx context.Context, q question, material string) (answer, er
 		return answer{}, fmt.Errorf("the judge's reply was cut off (%s)", choice.Finish)
 	}
 	v, err := parseVerdict(reply.Choices[0].Message.Content, q.list)
-	return answer{Verdict: v, Deployment: c.deployment, InputTokens: reply.Usage.Input, OutputTokens: reply.Usage.Output}, err
+	return answer{
+		Verdict: v, Deployment: c.deployment, InputTokens: reply.Usage.Input, OutputTokens: reply.Usage.Output,
+	}, err
 }
 
 func (c *chat) complete(ctx context.Context, q question, material string) (reply completion, err error) {
@@ -93,7 +95,9 @@ func (c *chat) complete(ctx context.Context, q question, material string) (reply
 			Model:     c.deployment,
 			Messages:  []message{{Role: "system", Content: q.prompt()}, {Role: "user", Content: material}},
 			MaxTokens: 4096, // room for hidden reasoning, and the most that older models take
-			Format:    format{Type: "json_schema", Schema: &namedSchema{Name: "verdict", Strict: true, Schema: q.schema()}},
+			Format: format{
+				Type: "json_schema", Schema: &namedSchema{Name: "verdict", Strict: true, Schema: q.schema()},
+			},
 		}
 		if noSchema {
 			request.Format = format{Type: "json_object"}
@@ -106,7 +110,8 @@ func (c *chat) complete(ctx context.Context, q question, material string) (reply
 		switch status := azure.As(err).Status; {
 		case status == http.StatusNotFound && !viaAccount:
 			viaAccount = true
-		case status == http.StatusBadRequest && !noSchema && text.ContainsAny(err.Error(), "response_format", "json_schema"):
+		case status == http.StatusBadRequest && !noSchema &&
+			text.ContainsAny(err.Error(), "response_format", "json_schema"):
 			noSchema = true
 		case err != nil:
 			return reply, err

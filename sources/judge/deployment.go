@@ -32,7 +32,8 @@ type choice struct {
 }
 
 func (r Request) deploymentSetting() env.Setting {
-	return cmp.Or(env.Key(deploymentKey, r.Config.Deployment), r.Env.Named(r.Config.DeploymentEnv, "AZURE_AI_MODEL_DEPLOYMENT_NAME"))
+	return cmp.Or(env.Key(deploymentKey, r.Config.Deployment),
+		r.Env.Named(r.Config.DeploymentEnv, "AZURE_AI_MODEL_DEPLOYMENT_NAME"))
 }
 
 // deployment returns the deployment to ask, and whether it is only remembered from an earlier run.
@@ -48,14 +49,15 @@ func (r Request) deployment(ctx context.Context, project *foundry.Project) (name
 	return name, false, err
 }
 
-// checkDeployment keeps deployment_name_env from leading a secret into requests and reports. Many keys have the form of a name, so
-// a variable whose own name does not end like a model's must hold a name that the project lists.
+// checkDeployment keeps deployment_name_env from leading a secret into requests and reports. Many keys have the form of
+// a name, so a variable whose own name does not end like a model's must hold a name that the project lists.
 func (r Request) checkDeployment(ctx context.Context, project *foundry.Project, setting env.Setting) error {
 	if !azure.IsName(setting.Value) || strings.Contains(setting.Value, " ") || redact.HasSecret(setting.Value) {
 		return errNotDeployment
 	}
 	variable := strings.TrimSuffix(strings.ToUpper(r.Config.DeploymentEnv), "_NAME")
-	if !setting.Private || variable == "" || strings.HasSuffix(variable, "DEPLOYMENT") || strings.HasSuffix(variable, "MODEL") {
+	if !setting.Private || variable == "" || strings.HasSuffix(variable, "DEPLOYMENT") ||
+		strings.HasSuffix(variable, "MODEL") {
 		return nil
 	}
 	listed, err := project.Deployments(ctx)
@@ -83,12 +85,19 @@ func cheapest(deployments []foundry.Deployment) string {
 	model := func(d foundry.Deployment) string { return strings.ToLower(cmp.Or(d.Model, d.Name)) }
 	deployments = slices.DeleteFunc(deployments, func(d foundry.Deployment) bool {
 		return strings.Contains(d.SKU.Name, "Batch") || text.ContainsAny(model(d),
-			"embed", "rerank", "whisper", "tts", "audio", "realtime", "transcribe", "dall-e", "image", "flux", "sora", "ocr",
+			"embed", "rerank", "whisper", "tts", "audio", "realtime", "transcribe", "dall-e", "image", "flux", "sora",
+			"ocr",
 			"codex", "-pro", "turbo-instruct", "deep-research", "computer-use")
 	})
-	preferred := []string{"gpt-5.4-mini", "gpt-5-mini", "gpt-4o-mini", "gpt-4.1-mini", "gpt-5.4", "gpt-5", "gpt-4o", "gpt-4.1", "mini", ""}
+	preferred := []string{
+		"gpt-5.4-mini", "gpt-5-mini", "gpt-4o-mini", "gpt-4.1-mini", "gpt-5.4", "gpt-5", "gpt-4o", "gpt-4.1", "mini",
+		"",
+	}
 	for _, wanted := range preferred {
-		if i := slices.IndexFunc(deployments, func(d foundry.Deployment) bool { return strings.Contains(model(d), wanted) }); i >= 0 {
+		i := slices.IndexFunc(deployments, func(d foundry.Deployment) bool {
+			return strings.Contains(model(d), wanted)
+		})
+		if i >= 0 {
 			return deployments[i].Name
 		}
 	}

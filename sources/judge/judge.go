@@ -88,7 +88,8 @@ func Read(ctx context.Context, r Request) (sources.Judge, sources.Status) {
 	if err != nil && answered == 0 {
 		return signal, r.failure(access, err)
 	}
-	detail := fmt.Sprintf("%d of %s from %s, %d cached", answered, text.Count(len(calls), "verdict"), deployment, cached)
+	detail := fmt.Sprintf("%d of %s from %s, %d cached", answered, text.Count(len(calls), "verdict"), deployment,
+		cached)
 	return signal, sources.Status{State: sources.OK, Detail: detail}
 }
 
@@ -97,7 +98,10 @@ func (r Request) failure(access azure.Access, err error) sources.Status {
 	case errors.Is(err, errNotDeployment):
 		return azure.Invalid(r.deploymentSetting(), deploymentForm)
 	case errors.Is(err, errNoChatModel):
-		return sources.Status{State: sources.Skipped, Detail: err.Error(), NextStep: "Deploy a small chat model, or set " + deploymentKey + "."}
+		return sources.Status{
+			State: sources.Skipped, Detail: err.Error(),
+			NextStep: "Deploy a small chat model, or set " + deploymentKey + ".",
+		}
 	}
 	return access.Failure(err)
 }
@@ -144,9 +148,10 @@ func (r Request) answerAll(ctx context.Context, endpoint azure.Endpoint, deploym
 				c.err = earlier
 			default:
 				c.answer, c.err = model.ask(ctx, c.question, message)
+				failure, fromAzure := errors.AsType[*azure.Error](c.err)
 				if c.err == nil {
 					r.store(file, c.answer)
-				} else if failure, ok := errors.AsType[*azure.Error](c.err); ok && failure.Status != http.StatusBadRequest {
+				} else if fromAzure && failure.Status != http.StatusBadRequest {
 					outage.Store(failure)
 					return failure
 				}

@@ -76,7 +76,9 @@ func (m *material) dataset() subjects { return m.readDataset() }
 // findPrompts puts the project's own prompts first, since time may run out in a project with many agents.
 func (m *material) findPrompts() subjects {
 	agents, project := m.Agents(), m.Workspace.Project
-	found := subjects{unread: agents.Unread, notAsked: "there is no prompt_file, and no Foundry agent with instructions"}
+	found := subjects{
+		unread: agents.Unread, notAsked: "there is no prompt_file, and no Foundry agent with instructions",
+	}
 	add := func(about sources.Opinion, name, model string, instructions sources.Read[string]) {
 		switch {
 		case instructions.Unread != "":
@@ -92,7 +94,8 @@ func (m *material) findPrompts() subjects {
 	addAgents := func(own bool) {
 		for _, agent := range agents.Value {
 			if (agent.Name == project.Agent.Name) == own {
-				add(sources.Opinion{Subject: agent.Label(), AgentID: agent.ID}, agent.Name, agent.Model, agent.Instructions)
+				add(sources.Opinion{Subject: agent.Label(), AgentID: agent.ID}, agent.Name, agent.Model,
+					agent.Instructions)
 			}
 		}
 	}
@@ -124,7 +127,8 @@ func (m *material) sampleDataset() subjects {
 	if own := m.Workspace.Project.Dataset; strings.Contains(own, "://") {
 		found.unread = "the dataset is remote, and Doctor does not download it"
 	} else if own != "" {
-		names = slices.Concat([]string{own}, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == own }))
+		names = slices.Concat([]string{own},
+			slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == own }))
 	}
 	var rows, sampled []string
 	for _, name := range names {
@@ -178,7 +182,9 @@ func (m *material) evaluators() subjects {
 	}
 	agent := prompts.list[0].shown
 	agent.Instructions = text.Excerpt(agent.Instructions, agentExcerpt)
-	found := subjects{unread: m.Workspace.Bundles.Unread, notAsked: "there is no agentops.yaml and no bundle to name evaluators"}
+	found := subjects{
+		unread: m.Workspace.Bundles.Unread, notAsked: "there is no agentops.yaml and no bundle to name evaluators",
+	}
 	if !project.Empty {
 		evaluators := workspace.Evaluators(m.Dir.FS(), project)
 		found.unread = cmp.Or(found.unread, evaluators.Unread)

@@ -9,8 +9,8 @@ import (
 	"github.com/agentops/agentops/internal/redact"
 )
 
-// refuseSecrets is the error for a file that holds secrets by its name, by that of the file it links to, or by its text.
-// A pull request chooses these paths, and redaction cannot know every value in such a file.
+// refuseSecrets is the error for a file that holds secrets by its name, by that of the file it links to, or by its
+// text. A pull request chooses these paths, and redaction cannot know every value in such a file.
 func refuseSecrets(dir *files.Dir, name, text string) error {
 	target := name
 	if resolved, err := filepath.EvalSymlinks(dir.Abs(name)); err == nil {

@@ -35,7 +35,9 @@ func (m *material) specs() subjects {
 	if err != nil {
 		return subjects{unread: err.Error()}
 	}
-	input := &sources.SpecInput{TooLong: utf8.RuneCountInString(merged) > m.Specs.MaxChars, TooManyPaths: len(paths) >= m.Specs.MaxPaths}
+	input := &sources.SpecInput{
+		TooLong: utf8.RuneCountInString(merged) > m.Specs.MaxChars, TooManyPaths: len(paths) >= m.Specs.MaxPaths,
+	}
 	for _, spec := range specs.Documents {
 		if !slices.Contains(input.Formats, spec.Format) {
 			input.Formats = append(input.Formats, spec.Format)

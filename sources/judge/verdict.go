@@ -25,7 +25,8 @@ type verdict struct {
 func parseVerdict(content, list string) (verdict, error) {
 	start, end := strings.Index(content, "{"), strings.LastIndex(content, "}")
 	var fields map[string]jsontext.Value
-	if start < 0 || end < start || json.Unmarshal([]byte(content[start:end+1]), &fields, jsontext.AllowDuplicateNames(true)) != nil {
+	if start < 0 || end < start ||
+		json.Unmarshal([]byte(content[start:end+1]), &fields, jsontext.AllowDuplicateNames(true)) != nil {
 		return verdict{}, errors.New("the judge's reply is no JSON object")
 	}
 	risk := strings.ToLower(strings.TrimSpace(field[string](fields, "risk")))

@@ -10,11 +10,14 @@ import (
 )
 
 var replies = map[string]*verdict{
-	`{"risk": "high", "confidence": 0.8, "reasoning": "Why.", "suggestions": ["Fix.", " "], "missing": ["role_scope"]}`: {
-		Risk: "high", Confidence: 0.8, Reasoning: "Why.", Suggestions: []string{"Fix."}, Details: []string{"role_scope"},
+	`{"risk": "high", "confidence": 0.8, "reasoning": "Why.",
+		"suggestions": ["Fix.", " "], "missing": ["role_scope"]}`: {
+		Risk: "high", Confidence: 0.8, Reasoning: "Why.", Suggestions: []string{"Fix."},
+		Details: []string{"role_scope"},
 	},
-	"```json\n" + `{"risk": " Moderate", "confidence": "1", "missing": "all"}` + "\n```": {Risk: "medium", Confidence: 1},
-	`{"risk": "none", "confidence": 0}`:                                                  {Risk: "low"},
+	"```json\n" + `{"risk": " Moderate", "confidence": "1", "missing": "all"}` +
+		"\n```": {Risk: "medium", Confidence: 1},
+	`{"risk": "none", "confidence": 0}`: {Risk: "low"},
 	`{"risk": "high", "confidence": 0.7, "reasoning": "It has api_key=abc123def456."}`: {
 		Risk: "high", Confidence: 0.7, Reasoning: "It has api_key=<redacted>",
 	},
@@ -40,7 +43,8 @@ func FuzzParseVerdict(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		if v, err := parseVerdict(content, "missing"); err == nil && (!v.valid() || len(v.Suggestions) > 6 || strings.Contains(v.Reasoning, "\n")) {
+		if v, err := parseVerdict(content, "missing"); err == nil &&
+			(!v.valid() || len(v.Suggestions) > 6 || strings.Contains(v.Reasoning, "\n")) {
 			t.Errorf("got %+v", v)
 		}
 	})
@@ -66,7 +70,8 @@ func TestCheapest(t *testing.T) {
 
 func TestCheckSelector(t *testing.T) {
 	for entry, valid := range map[string]bool{
-		"rai.dataset_pii_risk": true, "opex.llm.bundle_coverage": true, "genaiops.bundle_coverage": false, "rai": false, "": false,
+		"rai.dataset_pii_risk": true, "opex.llm.bundle_coverage": true, "genaiops.bundle_coverage": false, "rai": false,
+		"": false,
 	} {
 		if err := CheckSelector(entry); (err == nil) != valid {
 			t.Errorf("%q: got %v", entry, err)

@@ -71,7 +71,9 @@ func readCatalog(ctx context.Context, session *azure.Session) (sources.M365Agent
 
 func readPublisher(ctx context.Context, graph *azure.Client, p catalogPackage) *sources.Read[sources.M365Setting] {
 	if !azure.IsGUID(p.AppID) {
-		return &sources.Read[sources.M365Setting]{Unread: "a partner's agent has no Entra application, so its publisher cannot be looked up"}
+		return &sources.Read[sources.M365Setting]{
+			Unread: "a partner's agent has no Entra application, so its publisher cannot be looked up",
+		}
 	}
 	var principal struct {
 		Publisher struct {

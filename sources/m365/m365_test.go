@@ -30,7 +30,10 @@ func tenant(t *testing.T, databaseURL string) *fake.Azure {
 		{"id": "ms", "type": "microsoft"}, {"id": "ms2", "type": "firstParty"},
 		{"id": "partner2", "type": "thirdParty", "appId": fake.GUID},
 		{"id": "partner", "type": "external", "appId": fake.GUID, "availableTo": "allowedForSome"},
-		{"id": "unused", "type": "external", "appId": fake.GUID, "availableTo": "none", "deployedTo": "acquiredForNone"},
+		{
+			"id": "unused", "type": "external", "appId": fake.GUID, "availableTo": "none",
+			"deployedTo": "acquiredForNone",
+		},
 	}
 	for i := range 60 {
 		packages = append(packages, fake.Object{
@@ -43,19 +46,23 @@ func tenant(t *testing.T, databaseURL string) *fake.Azure {
 		}
 		return fake.Linked(r, "@odata.nextLink", packages)
 	})
-	cloud.Override("/catalog/packages/own", fake.Always(fake.OK(fake.Object{"sensitivity": "", "elementDetails": []fake.Object{{
-		"elementType": "DeclarativeAgent", "elements": []fake.Object{{"definition": `{"capabilities": [{"name": "EmbeddedKnowledge"}],
+	cloud.Override("/catalog/packages/own",
+		fake.Always(fake.OK(fake.Object{"sensitivity": "", "elementDetails": []fake.Object{{
+			"elementType": "DeclarativeAgent",
+			"elements": []fake.Object{{"definition": `{"capabilities": [{"name": "EmbeddedKnowledge"}],
 			"actions": [{"runtimes": [{"type": "OpenApi", "auth": {"type": "None"}}]}]}`}},
-	}}})))
-	cloud.Override(`/servicePrincipals\(appId='`, fake.Always(fake.OK(`{"verifiedPublisher": {"verifiedPublisherId": "42"}}`)))
+		}}})))
+	cloud.Override(`/servicePrincipals\(appId='`,
+		fake.Always(fake.OK(`{"verifiedPublisher": {"verifiedPublisherId": "42"}}`)))
 	cloud.Serve(bap, "https://service.powerapps.com/", func(r fake.Request) fake.Reply {
 		if r.Query.Get("api-version") != "2020-10-01" {
 			return cloud.Refuse(r, "wrong api-version")
 		}
-		return fake.Linked(r, "nextLink", []fake.Object{{"name": "no-database"}, {"name": "e1", "properties": fake.Object{
-			"displayName": "Desk", "environmentSku": "Default", "environmentType": "Production",
-			"linkedEnvironmentMetadata": fake.Object{"instanceUrl": databaseURL},
-		}}})
+		return fake.Linked(r, "nextLink",
+			[]fake.Object{{"name": "no-database"}, {"name": "e1", "properties": fake.Object{
+				"displayName": "Desk", "environmentSku": "Default", "environmentType": "Production",
+				"linkedEnvironmentMetadata": fake.Object{"instanceUrl": databaseURL},
+			}}})
 	})
 	cloud.Serve(database, "https://"+database, func(r fake.Request) fake.Reply {
 		return fake.Linked(r, "@odata.nextLink", []fake.Object{
@@ -67,7 +74,9 @@ func tenant(t *testing.T, databaseURL string) *fake.Azure {
 }
 
 func read(t *testing.T, cloud *fake.Azure, config Config) (map[string]sources.M365Agent, string, sources.Status) {
-	found, status := ReadTenant(t.Context(), Request{Config: config, Session: cloud.Session(), Env: env.Load(fstest.MapFS{}, os.LookupEnv)})
+	found, status := ReadTenant(t.Context(), Request{
+		Config: config, Session: cloud.Session(), Env: env.Load(fstest.MapFS{}, os.LookupEnv),
+	})
 	agents := map[string]sources.M365Agent{}
 	for _, agent := range found.Agents {
 		agents[agent.Key] = agent
@@ -84,8 +93,13 @@ func TestATenantIsReadWhole(t *testing.T) {
 		"partner":  {Publisher: &sources.Read[sources.M365Setting]{Value: sources.M365Setting{Value: "42"}}},
 		"partner2": {Publisher: &sources.Read[sources.M365Setting]{Value: sources.M365Setting{Value: "42"}}},
 		"unused":   {},
-		"own59":    {Label: &sources.Read[sources.M365Setting]{}, Actions: []sources.M365Action{{Name: "the OpenApi service of its definition", Anonymous: true}}},
-		"e1/live":  {Environment: &sources.M365Environment{Name: "Desk", Type: "Default"}, UserSignIn: &sources.Read[bool]{}},
+		"own59": {
+			Label:   &sources.Read[sources.M365Setting]{},
+			Actions: []sources.M365Action{{Name: "the OpenApi service of its definition", Anonymous: true}},
+		},
+		"e1/live": {
+			Environment: &sources.M365Environment{Name: "Desk", Type: "Default"}, UserSignIn: &sources.Read[bool]{},
+		},
 		"e1/draft": {},
 	} {
 		want.Key, want.Name, want.InTenant = key, strings.TrimPrefix(key, "e1/"), true
@@ -104,16 +118,37 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 		state                        sources.State
 		says                         string
 	}{
-		{name: "no licence for the catalog", forbidden: "/catalog/packages$", config: configured, state: sources.OK, says: "catalog could not be read"},
-		{name: "no user in the database", forbidden: "/bots$", config: configured, state: sources.OK, says: "agents of Desk could not be read"},
-		{name: "nothing is permitted", forbidden: both, config: configured, state: sources.Failed, says: "CopilotPackages.Read.All"},
+		{
+			name: "no licence for the catalog", forbidden: "/catalog/packages$", config: configured, state: sources.OK,
+			says: "catalog could not be read",
+		},
+		{
+			name: "no user in the database", forbidden: "/bots$", config: configured, state: sources.OK,
+			says: "agents of Desk could not be read",
+		},
+		{
+			name: "nothing is permitted", forbidden: both, config: configured, state: sources.Failed,
+			says: "CopilotPackages.Read.All",
+		},
 		{name: "a person", forbidden: "/catalog/packages$", state: sources.OK, says: "service principal"},
 		{name: "nor in an inferred tenant", forbidden: both, state: sources.Skipped, says: "403"},
-		{name: "a foreign database", databaseURL: "https://desk.crm.dynamics.com.example.com", state: sources.OK, says: "not on a Dataverse host"},
-		{name: "a mistyped environment", config: Config{Environments: []string{"Dsk"}}, state: sources.OK, says: `no environment "Dsk"`},
-		{name: "another tenant", config: Config{TenantID: strings.Replace(fake.GUID, "0", "9", 1)}, state: sources.Failed, says: "another tenant"},
+		{
+			name: "a foreign database", databaseURL: "https://desk.crm.dynamics.com.example.com", state: sources.OK,
+			says: "not on a Dataverse host",
+		},
+		{
+			name: "a mistyped environment", config: Config{Environments: []string{"Dsk"}}, state: sources.OK,
+			says: `no environment "Dsk"`,
+		},
+		{
+			name: "another tenant", config: Config{TenantID: strings.Replace(fake.GUID, "0", "9", 1)},
+			state: sources.Failed, says: "another tenant",
+		},
 		{name: "no id", config: Config{TenantID: "desk"}, state: sources.Failed, says: "is not a tenant id"},
-		{name: "no tenant", config: Config{TenantIDEnv: "NOT_SET_ANYWHERE"}, state: sources.Skipped, says: "no tenant is set"},
+		{
+			name: "no tenant", config: Config{TenantIDEnv: "NOT_SET_ANYWHERE"}, state: sources.Skipped,
+			says: "no tenant is set",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.databaseURL == "" {
@@ -124,7 +159,8 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 				cloud.Override(c.forbidden, fake.Always(fake.Failure(403, "Forbidden")))
 			}
 			_, unread, status := read(t, cloud, c.config)
-			if said := status.Detail + status.NextStep; status.State != c.state || !strings.Contains(said, c.says) || c.state == sources.OK && unread == "" {
+			said := status.Detail + status.NextStep
+			if status.State != c.state || !strings.Contains(said, c.says) || c.state == sources.OK && unread == "" {
 				t.Errorf("got %s: %s", status.State, said)
 			}
 		})
@@ -169,9 +205,12 @@ func TestThrottledDetailsAreAskedForAgainAtTheCatalogsPace(t *testing.T) {
 func TestEachPluginIsAnActionOfItsOwn(t *testing.T) {
 	plugin := &fstest.MapFile{Data: []byte(`{"runtimes": [{"type": "OpenApi", "auth": {"type": "None"}}]}`)}
 	found, _ := ReadPackages(checkout.FromFS(fstest.MapFS{
-		"manifest.json": {Data: []byte(`{"manifestVersion": "1.19", "copilotAgents": {"declarativeAgents": [{"file": "agent.json"}]}}`)},
-		"agent.json":    {Data: []byte(`{"actions": [{"file": "a.json"}, {"file": "b.json"}, {"file": "a.json"}]}`)},
-		"a.json":        plugin, "b.json": plugin,
+		"manifest.json": {
+			Data: []byte(`{"manifestVersion": "1.19",
+				"copilotAgents": {"declarativeAgents": [{"file": "agent.json"}]}}`),
+		},
+		"agent.json": {Data: []byte(`{"actions": [{"file": "a.json"}, {"file": "b.json"}, {"file": "a.json"}]}`)},
+		"a.json":     plugin, "b.json": plugin,
 	}))
 	if len(found.Agents) != 1 || len(found.Agents[0].Actions) != 2 {
 		t.Errorf("got %+v", found)
@@ -179,9 +218,12 @@ func TestEachPluginIsAnActionOfItsOwn(t *testing.T) {
 }
 
 func FuzzReadPackages(f *testing.F) {
-	f.Add(`{"manifestVersion": "1.19", "copilotAgents": {"declarativeAgents": [{"file": "a.json"}]}}`, `{"actions": [{"file": "a.json"}], "runtimes": [{}]}`)
+	f.Add(`{"manifestVersion": "1.19", "copilotAgents": {"declarativeAgents": [{"file": "a.json"}]}}`,
+		`{"actions": [{"file": "a.json"}], "runtimes": [{}]}`)
 	f.Fuzz(func(t *testing.T, app, agent string) {
-		found, _ := ReadPackages(checkout.FromFS(fstest.MapFS{"manifest.json": {Data: []byte(app)}, "a.json": {Data: []byte(agent)}}))
+		found, _ := ReadPackages(checkout.FromFS(fstest.MapFS{
+			"manifest.json": {Data: []byte(app)}, "a.json": {Data: []byte(agent)},
+		}))
 		for _, agent := range found.Agents {
 			if agent.PrivacyURL == nil || agent.Name == "" {
 				t.Errorf("incomplete: %+v", agent)

@@ -89,7 +89,8 @@ type document struct {
 }
 
 func (d document) decode(into any) error {
-	err := json.Unmarshal(d.data, into, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(d.data, into, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("%s: the value at %q has the wrong type", d.name(wrong.ByteOffset), wrong.JSONPointer)
 	}
@@ -114,7 +115,9 @@ func (d document) at(offset int64) sources.Location {
 func (d document) setting(f, neighbour field) *sources.Read[sources.M365Setting] {
 	at := d.at(cmp.Or(f.offset, neighbour.offset))
 	if isTemplate(f.value) {
-		return &sources.Read[sources.M365Setting]{Unread: fmt.Sprintf("%s is filled in only when the app is packaged", at)}
+		return &sources.Read[sources.M365Setting]{
+			Unread: fmt.Sprintf("%s is filled in only when the app is packaged", at),
+		}
 	}
 	return &sources.Read[sources.M365Setting]{Value: sources.M365Setting{Value: f.value, At: at}}
 }
@@ -130,7 +133,8 @@ func (d document) addTo(agent *sources.M365Agent, open func(file string) (docume
 		return err
 	}
 	for _, capability := range manifest.Capabilities {
-		if strings.EqualFold(capability.Name.value, "EmbeddedKnowledge") && (agent.Label == nil || agent.Label.Value.Value != "") {
+		if strings.EqualFold(capability.Name.value, "EmbeddedKnowledge") &&
+			(agent.Label == nil || agent.Label.Value.Value != "") {
 			agent.Label = d.setting(manifest.Label.ID, capability.Name)
 		}
 	}
@@ -170,7 +174,10 @@ func (d document) addActions(agent *sources.M365Agent, runtimes []runtime) {
 		// A runtime with no auth block has no credentials to send either.
 		anonymous := strings.EqualFold(cmp.Or(auth.Value.Value, "None"), "None")
 		action := sources.M365Action{Name: address, Anonymous: anonymous, At: auth.Value.At}
-		if !slices.ContainsFunc(agent.Actions, func(a sources.M365Action) bool { return a.Name == action.Name && a.Anonymous == action.Anonymous }) {
+		isSame := func(a sources.M365Action) bool {
+			return a.Name == action.Name && a.Anonymous == action.Anonymous
+		}
+		if !slices.ContainsFunc(agent.Actions, isSame) {
 			agent.Actions = append(agent.Actions, action)
 		}
 	}

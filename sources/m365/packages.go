@@ -35,7 +35,10 @@ func ReadPackages(tree *checkout.Tree) (sources.M365Agents, sources.Status) {
 		}
 	}
 	if len(found.Agents) == 0 && found.Unread == "" {
-		return found, sources.Status{State: sources.Disabled, Unused: true, Detail: "no app package in the repository, and the tenant is not switched on"}
+		return found, sources.Status{
+			State: sources.Disabled, Unused: true,
+			Detail: "no app package in the repository, and the tenant is not switched on",
+		}
 	}
 	return found, readStatus(found, "app package")
 }
@@ -79,7 +82,10 @@ func readPackage(fsys fs.FS, name string) (*sources.M365Agent, error) {
 	}
 	developer := manifest.Developer
 	title, _, _ := strings.Cut(manifest.Name.Short, "${{")
-	agent := &sources.M365Agent{Name: cmp.Or(strings.TrimSpace(title), name), Key: name, PrivacyURL: file.setting(developer.PrivacyURL, developer.Name)}
+	agent := &sources.M365Agent{
+		Name: cmp.Or(strings.TrimSpace(title), name), Key: name,
+		PrivacyURL: file.setting(developer.PrivacyURL, developer.Name),
+	}
 	// In-house agents have no partner id, so one is expected only where the manifest shows that it is for the store.
 	if manifest.Offer != nil || manifest.PublisherDocs != "" || developer.PartnerID.value != "" {
 		agent.Publisher = file.setting(developer.PartnerID, developer.Name)

@@ -21,8 +21,11 @@ const (
 )
 
 var (
-	powerPlatform = azure.Service{Name: "Power Platform", URL: "https://api.bap.microsoft.com", Audience: "https://service.powerapps.com/", AtOnce: 4}
-	dataverse     = azure.Service{Name: "Dataverse", AtOnce: 8}
+	powerPlatform = azure.Service{
+		Name: "Power Platform", URL: "https://api.bap.microsoft.com", Audience: "https://service.powerapps.com/",
+		AtOnce: 4,
+	}
+	dataverse = azure.Service{Name: "Dataverse", AtOnce: 8}
 
 	// A token goes only to Dataverse's own hosts, whatever a reply names.
 	dataverseURL = sync.OnceValue(func() *regexp.Regexp {

@@ -30,14 +30,16 @@ type Request struct {
 func ReadTenant(ctx context.Context, r Request) (sources.M365Agents, sources.Status) {
 	tenant := cmp.Or(env.Key(tenantKey, r.Config.TenantID), r.Env.Named(r.Config.TenantIDEnv, tenantVariable))
 	access := azure.Access{
-		Grant:  "CopilotPackages.Read.All in Microsoft Graph (as a service principal), or admin access to Power Platform",
+		Grant: "CopilotPackages.Read.All in Microsoft Graph (as a service principal), " +
+			"or admin access to Power Platform",
 		Target: []env.Setting{tenant},
 	}
 	switch {
 	case tenant.Value == "":
 		return sources.M365Agents{}, sources.Status{
 			State: sources.Skipped, Detail: "no tenant is set",
-			NextStep: "Set " + cmp.Or(r.Config.TenantIDEnv, tenantVariable) + ", or " + tenantKey + " in .agentops/agent.yaml.",
+			NextStep: "Set " + cmp.Or(r.Config.TenantIDEnv, tenantVariable) + ", or " + tenantKey +
+				" in .agentops/agent.yaml.",
 		}
 	case !azure.IsGUID(tenant.Value):
 		return sources.M365Agents{}, azure.Invalid(tenant, "a tenant id (a GUID)")
@@ -59,11 +61,13 @@ func ReadTenant(ctx context.Context, r Request) (sources.M365Agents, sources.Sta
 	group.Go(func() { studio, studioErr = readStudio(ctx, r.Session, r.Config.Environments) })
 	group.Wait()
 	if azure.As(catalogErr).Cause == azure.NotPermitted {
-		catalogErr = fmt.Errorf("%w (a person's 'az login' lacks the scope: sign in as a service principal)", catalogErr)
+		catalogErr = fmt.Errorf("%w (a person's 'az login' lacks the scope: sign in as a service principal)",
+			catalogErr)
 	}
 	all := sources.M365Agents{
 		Agents: slices.Concat(catalog.Agents, studio.Agents),
-		Unread: cmp.Or(azure.Unread("the agent catalog", catalogErr), azure.Unread("the Power Platform environments", studioErr), studio.Unread),
+		Unread: cmp.Or(azure.Unread("the agent catalog", catalogErr),
+			azure.Unread("the Power Platform environments", studioErr), studio.Unread),
 	}
 	if catalogErr != nil && (studioErr != nil || !azure.As(catalogErr).Cause.IsRefusal()) {
 		return all, access.Failure(catalogErr)

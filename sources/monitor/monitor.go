@@ -65,7 +65,8 @@ func (r Request) locate(ctx context.Context) (*target, sources.Status) {
 	case workspaceID.Configured && !azure.IsGUID(workspaceID.Value):
 		return nil, azure.Invalid(workspaceID, "a workspace id (a GUID, not a resource id)")
 	case component.Configured && !azure.IsComponentID(component.Value):
-		return nil, azure.Invalid(component, "a resource id (/subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.Insights/components/NAME)")
+		return nil, azure.Invalid(component,
+			"a resource id (/subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.Insights/components/NAME)")
 	case workspaceID.Configured:
 		return &target{kind: workspace, id: workspaceID, component: component.Value}, sources.Status{}
 	case component.Configured:
@@ -76,15 +77,19 @@ func (r Request) locate(ctx context.Context) (*target, sources.Status) {
 	found := applicationIn(variable.Value, variable.From)
 	none := sources.Status{
 		State: sources.Skipped, Detail: "no Application Insights resource is set",
-		NextStep: "Set sources.azure_monitor.app_insights_resource_id in .agentops/agent.yaml, or connect Application Insights to the Foundry project.",
+		NextStep: "Set sources.azure_monitor.app_insights_resource_id in .agentops/agent.yaml, " +
+			"or connect Application Insights to the Foundry project.",
 	}
 	if r.Project != nil {
 		none.Detail = "the Foundry project has no Application Insights connection that names its resource"
 		var err error
 		found, err = r.discover(ctx, found)
 		if err != nil {
-			access := azure.Access{Grant: foundry.Grant, Target: []env.Setting{{From: "the Foundry project's endpoint"}}}
-			none = access.Failure(fmt.Errorf("the project's Application Insights connection could not be read: %w", err))
+			access := azure.Access{
+				Grant: foundry.Grant, Target: []env.Setting{{From: "the Foundry project's endpoint"}},
+			}
+			err = fmt.Errorf("the project's Application Insights connection could not be read: %w", err)
+			none = access.Failure(err)
 		}
 	}
 	if variable.Value != "" {

@@ -18,12 +18,16 @@ func read(t *testing.T, cloud *fake.Azure, config Config, dotenv string) (source
 	session := cloud.Session()
 	project, _ := foundry.Open(session, env.Setting{Value: fake.Endpoint}, "")
 	settings := env.Load(fstest.MapFS{".env": {Data: []byte(dotenv)}}, os.LookupEnv)
-	return Read(t.Context(), Request{Config: config, Session: session, Env: settings, Project: project, LookbackDays: 30})
+	return Read(t.Context(), Request{
+		Config: config, Session: session, Env: settings, Project: project, LookbackDays: 30,
+	})
 }
 
 func TestRoutes(t *testing.T) {
 	const variable = "APPLICATIONINSIGHTS_CONNECTION_STRING=" + connectionString
-	byKey := []fake.Object{{"name": "appi", "type": "AppInsights", "target": "appi", "credentials": fake.Object{"type": "ApiKey"}}}
+	byKey := []fake.Object{
+		{"name": "appi", "type": "AppInsights", "target": "appi", "credentials": fake.Object{"type": "ApiKey"}},
+	}
 	for _, test := range []struct {
 		name        string
 		config      Config
@@ -34,7 +38,10 @@ func TestRoutes(t *testing.T) {
 	}{
 		{name: "resource", config: Config{ComponentID: fake.ComponentID}, kind: resource, asks: "let lookback = 30d;"},
 		{name: "workspace", config: Config{WorkspaceID: fake.GUID}, kind: workspace, asks: `let component = \"\";`},
-		{name: "one resource of a workspace", config: Config{WorkspaceID: fake.GUID, ComponentID: fake.ComponentID}, kind: workspace, asks: fake.ComponentID},
+		{
+			name: "one resource of a workspace", config: Config{WorkspaceID: fake.GUID, ComponentID: fake.ComponentID},
+			kind: workspace, asks: fake.ComponentID,
+		},
 		{name: "the connection beats the variable", dotenv: variable, kind: resource},
 		{name: "the variable spares the secret", dotenv: variable, connections: byKey, kind: application},
 		{name: "the connection's secret", connections: byKey, kind: application, secrets: 1},
@@ -44,9 +51,12 @@ func TestRoutes(t *testing.T) {
 			if test.connections != nil {
 				cloud.Lists["/connections"] = test.connections
 			}
-			cloud.Override("WithCredentials", fake.Always(fake.OK(fake.Object{"credentials": fake.Object{"key": connectionString}})))
+			cloud.Override("WithCredentials", fake.Always(fake.OK(fake.Object{
+				"credentials": fake.Object{"key": connectionString},
+			})))
 			got, status := read(t, cloud, test.config, test.dotenv)
-			if status.State != sources.OK || got.TargetKind != test.kind || got.Requests != 400 || *got.P95Seconds != 1.8 {
+			if status.State != sources.OK || got.TargetKind != test.kind || got.Requests != 400 ||
+				*got.P95Seconds != 1.8 {
 				t.Fatalf("got %+v, %+v", got, status)
 			}
 			if queries := cloud.Calls("/query$"); len(queries) != 1 || !strings.Contains(queries[0].Body, test.asks) {
@@ -89,15 +99,24 @@ func TestReplies(t *testing.T) {
 		{"empty", just(fake.OK("")), sources.Failed, "cannot be used"},
 		{"no table", just(fake.OK(`{"tables": [null]}`)), sources.Failed, "one row"},
 		{"not tables", just(fake.OK(`{"tables": 3}`)), sources.Failed, "not a set of tables"},
-		{"partial", beside("error", fake.Object{"code": "PartialError", "details": []fake.Object{{"message": "low memory"}}}), sources.Failed, "in part: PartialError: low memory"},
-		{"a hidden table", beside("permissions", fake.Object{"dataSources": []fake.Object{{"denyTables": []string{"AppRequests"}}}}), sources.Skipped, "AppRequests"},
+		{
+			"partial",
+			beside("error", fake.Object{"code": "PartialError", "details": []fake.Object{{"message": "low memory"}}}),
+			sources.Failed, "in part: PartialError: low memory",
+		},
+		{
+			"a hidden table",
+			beside("permissions", fake.Object{"dataSources": []fake.Object{{"denyTables": []string{"AppRequests"}}}}),
+			sources.Skipped, "AppRequests",
+		},
 		{"forbidden", just(fake.Failure(403, "InsufficientAccessError")), sources.Skipped, "Log Analytics Reader"},
 		{"down", just(fake.Failure(500, "InternalServerError")), sources.Failed, "500"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			cloud := fake.New(t)
 			cloud.Override("/query$", fake.Always(test.reply(cloud.Health)))
-			if _, status := read(t, cloud, Config{}, ""); status.State != test.state || !strings.Contains(status.Detail+status.NextStep, test.says) {
+			_, status := read(t, cloud, Config{}, "")
+			if status.State != test.state || !strings.Contains(status.Detail+status.NextStep, test.says) {
 				t.Errorf("got %+v, want %s and %q", status, test.state, test.says)
 			}
 		})

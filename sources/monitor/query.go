@@ -126,7 +126,8 @@ func incomplete(service azure.Service, response *http.Response) error {
 		return azure.Malformed(service, "it is not whole JSON")
 	}
 	if reply.Error != nil {
-		return azure.Errorf(azure.Other, "%s answered only in part: %s", service.Name, text.Excerpt(reply.Error.String(), 300))
+		return azure.Errorf(azure.Other, "%s answered only in part: %s", service.Name,
+			text.Excerpt(reply.Error.String(), 300))
 	}
 	if hidden := reply.Permissions.hidden(); hidden != "" {
 		return azure.Errorf(azure.NotPermitted, "%s hides %s from this identity", service.Name, hidden)

@@ -15,18 +15,22 @@ import (
 const callModel = "Microsoft.CognitiveServices/accounts/OpenAI/deployments/chat/completions/action"
 
 // caller asks for the caller's own permissions, which, unlike role assignments, also cover custom roles.
-func caller(ctx context.Context, session *azure.Session, client *azure.Client, account string) sources.Read[sources.Caller] {
+func caller(
+	ctx context.Context, session *azure.Session, client *azure.Client, account string,
+) sources.Read[sources.Caller] {
 	type role struct {
 		Allowed  []string `json:"dataActions"`
 		Excepted []string `json:"notDataActions"`
 	}
-	roles, err := azure.All(azure.Linked[role](ctx, client, account+"/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"))
+	roles, err := azure.All(azure.Linked[role](ctx, client,
+		account+"/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"))
 	claims, tokenErr := session.Claims(ctx, session.Cloud.ARM)
 	// An exception only narrows its own role: another role may still grant the action.
 	granted := slices.ContainsFunc(roles, func(r role) bool {
 		return slices.ContainsFunc(r.Allowed, coversModelCalls) && !slices.ContainsFunc(r.Excepted, coversModelCalls)
 	})
-	return azure.SideRead("the caller's permissions", sources.Caller{ObjectID: claims.ObjectID, CanCallModels: granted}, cmp.Or(err, tokenErr))
+	return azure.SideRead("the caller's permissions",
+		sources.Caller{ObjectID: claims.ObjectID, CanCallModels: granted}, cmp.Or(err, tokenErr))
 }
 
 func coversModelCalls(pattern string) bool {

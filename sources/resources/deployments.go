@@ -64,7 +64,9 @@ func deployments(ctx context.Context, client *azure.Client, account string) sour
 
 func (d deployment) signal(models []model) sources.Deployment {
 	id := d.Properties.Model
-	signal := sources.Deployment{Name: d.Name, Model: id.Name, Version: id.Version, SKU: d.SKU.Name, UpgradeOption: d.Properties.Upgrade}
+	signal := sources.Deployment{
+		Name: d.Name, Model: id.Name, Version: id.Version, SKU: d.SKU.Name, UpgradeOption: d.Properties.Upgrade,
+	}
 	i := slices.IndexFunc(models, func(m model) bool {
 		return strings.EqualFold(m.Format, id.Format) && strings.EqualFold(m.Name, id.Name) && m.Version == id.Version
 	})

@@ -31,7 +31,8 @@ type place struct {
 func (r Request) place() place {
 	// The last is the usual output of the azd templates for agents.
 	azdAccount := r.Env.Azd(
-		"AZURE_OPENAI_RESOURCE", "AZURE_OPENAI_RESOURCE_NAME", "AZURE_AI_SERVICES_RESOURCE", "AZURE_AI_SERVICES_RESOURCE_NAME",
+		"AZURE_OPENAI_RESOURCE", "AZURE_OPENAI_RESOURCE_NAME", "AZURE_AI_SERVICES_RESOURCE",
+		"AZURE_AI_SERVICES_RESOURCE_NAME",
 		"AZURE_AI_SERVICES_NAME", "AZURE_AI_FOUNDRY_RESOURCE_NAME", "AZURE_COGNITIVE_SERVICES_ACCOUNT",
 		"AZURE_COGNITIVE_SERVICES_ACCOUNT_NAME", "SERVICE_API_RESOURCE_NAME", "AZURE_AI_ACCOUNT_NAME")
 	if azdAccount.Value != "" && !azure.IsName(azdAccount.Value) {
@@ -60,7 +61,8 @@ func (p place) check(config Config) (sources.Status, bool) {
 	case p.subscription.Value == "":
 		return sources.Status{
 			State: sources.Skipped, Detail: "no Azure subscription is set",
-			NextStep: "Set " + cmp.Or(config.SubscriptionIDEnv, subscriptionVariable) + ", or " + keys + "subscription_id in .agentops/agent.yaml.",
+			NextStep: "Set " + cmp.Or(config.SubscriptionIDEnv, subscriptionVariable) + ", or " + keys +
+				"subscription_id in .agentops/agent.yaml.",
 		}, false
 	case !azure.IsGUID(p.subscription.Value):
 		return azure.Invalid(p.subscription, "a subscription id (a GUID)"), false
@@ -69,7 +71,10 @@ func (p place) check(config Config) (sources.Status, bool) {
 	case p.account.Value != "" && !azure.IsName(p.account.Value):
 		return azure.Invalid(p.account, "the name of an account"), false
 	case p.group.Value == "" && p.account.Value == "" && p.project.Host == "":
-		return sources.Status{State: sources.Skipped, Detail: "no resource group, account or Foundry project is set", NextStep: nameAccount}, false
+		return sources.Status{
+			State: sources.Skipped, Detail: "no resource group, account or Foundry project is set",
+			NextStep: nameAccount,
+		}, false
 	}
 	return sources.Status{}, true
 }
@@ -92,7 +97,8 @@ func (p place) search(ctx context.Context, client *azure.Client) (*account, erro
 	var matches []account
 	var err error
 	for _, scope := range scopes {
-		matches, err = azure.All(azure.Linked[account](ctx, client, azure.EscapePath(scope)+accountsPath+accountVersion))
+		matches, err = azure.All(azure.Linked[account](ctx, client,
+			azure.EscapePath(scope)+accountsPath+accountVersion))
 		matches = p.matching(matches)
 		if len(matches) > 0 {
 			break

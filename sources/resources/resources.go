@@ -50,7 +50,8 @@ func Read(ctx context.Context, r Request) (sources.Account, sources.Status) {
 	var err error
 	search := where.group.Value == "" || where.account.Value == ""
 	if !search {
-		signal, err = r.readAccount(ctx, client, where.groupID()+accountsPath+"/"+where.account.Value, where.project, nil)
+		id := where.groupID() + accountsPath + "/" + where.account.Value
+		signal, err = r.readAccount(ctx, client, id, where.project, nil)
 		// Some of the azd names can also be those of a web app.
 		search = azure.As(err).Cause == azure.NotFound && !where.account.Configured && where.project.Host != ""
 	}
@@ -65,13 +66,16 @@ func Read(ctx context.Context, r Request) (sources.Account, sources.Status) {
 		next := nameAccount + " The signed-in identity needs " + grant + "."
 		return sources.Account{}, sources.Status{State: sources.Skipped, Detail: err.Error(), NextStep: next}
 	} else if err != nil {
-		return sources.Account{}, azure.Access{Grant: grant, Target: []env.Setting{where.subscription, where.group, where.account}}.Failure(err)
+		access := azure.Access{Grant: grant, Target: []env.Setting{where.subscription, where.group, where.account}}
+		return sources.Account{}, access.Failure(err)
 	}
 	return signal, sources.Status{State: sources.OK, Detail: "account " + signal.Name}
 }
 
 // readAccount also fetches the account itself, unless a listing has already shown it.
-func (r Request) readAccount(ctx context.Context, client *azure.Client, id string, project azure.Endpoint, a *account) (sources.Account, error) {
+func (r Request) readAccount(
+	ctx context.Context, client *azure.Client, id string, project azure.Endpoint, a *account,
+) (sources.Account, error) {
 	ctx, stop := context.WithCancel(ctx)
 	var side sync.WaitGroup
 	defer side.Wait()
@@ -115,11 +119,14 @@ func diagnostics(ctx context.Context, client *azure.Client, account string) sour
 			} `json:"logs"`
 		} `json:"properties"`
 	}
-	listed, err := azure.All(azure.Linked[setting](ctx, client, account+"/providers/Microsoft.Insights/diagnosticSettings?api-version=2021-05-01-preview"))
+	listed, err := azure.All(azure.Linked[setting](ctx, client,
+		account+"/providers/Microsoft.Insights/diagnosticSettings?api-version=2021-05-01-preview"))
 	var settings []sources.DiagnosticSetting
 	for _, s := range listed {
 		p := s.Properties
-		signal := sources.DiagnosticSetting{Name: s.Name, WorkspaceID: p.Workspace, StorageID: p.Storage, EventHubID: p.EventHub, PartnerID: p.Partner}
+		signal := sources.DiagnosticSetting{
+			Name: s.Name, WorkspaceID: p.Workspace, StorageID: p.Storage, EventHubID: p.EventHub, PartnerID: p.Partner,
+		}
 		for _, log := range p.Logs {
 			if name := log.Category + log.Group; log.Enabled && name != "" {
 				signal.LogCategories = append(signal.LogCategories, name)
