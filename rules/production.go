@@ -104,7 +104,8 @@ func checkRateLimits(p *Pass, t sources.Telemetry) {
 	if t.UnexplainedFailures > 0 {
 		calls := text.Count(int(t.UnexplainedFailures), "model call")
 		p.NotChecked(calls + " failed with no HTTP status in the trace, " +
-			"so throttling cannot be told from other errors; trace the model client's HTTP calls (httpx in Python)")
+			"so throttling cannot be told from other errors; trace the model client's HTTP calls " +
+			"(in Python, with azure-monitor-opentelemetry 1.8.10 or later)")
 	}
 	if t.RateLimitHits >= limit {
 		p.Report(Finding{
