@@ -146,7 +146,7 @@ func hasUserInfo(after string) bool {
 func assigns(after string) bool {
 	rest := strings.TrimLeft(head(after, 256), "abcdefghijklmnopqrstuvwxyz")
 	rest = strings.TrimLeft(rest, "\\\"'*] \t")
-	return rest != "" && strings.Contains(":=%", rest[:1])
+	return rest != "" && strings.ContainsAny(rest[:1], ":=%")
 }
 
 func opensPair(after string) bool   { return strings.Contains(head(after, 4), "(") }

@@ -73,9 +73,8 @@ func tokenLength(text string) int {
 	begins := func(prefix string) bool { return text[0] == prefix[0] && strings.HasPrefix(text, prefix) }
 	switch {
 	case begins("eyJ"): // a JSON web token has three parts, or five
-		token := upTo(head(text, 64<<10), "/+~")
-		if strings.Count(token, ".") >= 2 {
-			return len(token)
+		if strings.Count(head(text, 64<<10), ".") >= 2 {
+			return len(text)
 		}
 	case slices.ContainsFunc(awsKeyPrefixes, begins):
 		id := upTo(head(text, 21), "/+~.-")
