@@ -33,6 +33,7 @@ type shared struct {
 	mutex        sync.Mutex
 	repositories map[string]*checkout.Repository
 	azure        *azure.Session
+	oneEval      sync.Mutex // evals would share ports, rate limits and the terminal
 }
 
 // analysis is one workspace on its way to a Result.
@@ -80,7 +81,7 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		return nil, err
 	}
 	result := &Result{
-		GeneratedAt: options.Now, Workspace: dir.Path, RepoPrefix: a.tree.Prefix,
+		GeneratedAt: a.options.Now, Workspace: dir.Path, RepoPrefix: a.tree.Prefix,
 		Options: options, Config: a.config, Signals: a.signals,
 	}
 	a.judge(ctx, rules.All(), checklist, result)

@@ -6,147 +6,214 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources/results"
 )
 
-const firstBaseline = results.BaselineFolder + "/results.json"
-
-// Proposal is what accepting a run would do. Nothing is written until Accept.
-type Proposal struct {
-	Baselines []NewBaseline
-	Refused   error           // why other runs of the same file or folder cannot be baselines
-	Untouched []*evals.Series // the other judged series
+// Acceptance says which runs are to be baselines. With neither names nor a command, they are those of the newest file.
+type Acceptance struct {
+	Names   []string     // attempts of the same series
+	Eval    *EvalCommand // makes the attempts
+	Answers *bool        // nil to do as each series' present baseline does
 }
 
-// NewBaseline is a run on its way to being its series' committed baseline.
+// Accepted is what Accept wrote.
+type Accepted struct {
+	Baselines []NewBaseline
+	Untouched []*evals.Series // the other current series
+}
+
+// NewBaseline is a run that has become its series' committed baseline.
 type NewBaseline struct {
 	Series string
 	File   string
-	// Moves goes from the present baseline to the run. Its Before is nil if there is none.
-	Moves evals.Comparison
+	// Moves goes from the earlier baseline to the run. Its Before is nil if there was none.
+	Moves   evals.Comparison
+	Metrics []BaselineMetric
+	Notes   []string
 }
 
-// Propose plans to make the runs that name stands for, or else the newest run, the baselines of their series.
-func (e *Evals) Propose(ctx context.Context, name string) (Proposal, error) {
-	history, _, err := results.Read(ctx, e.newestRuns())
-	if err != nil {
-		return Proposal{}, err
-	}
-	chosen, err := e.choose(ctx, name, history)
-	if err != nil {
-		return Proposal{}, err
-	}
-	present := e.analysis.gate.baselines()
-	history.Runs, history.Baselines = slices.Concat(history.Runs, chosen), present.runs
+// BaselineMetric is a metric of a new baseline, and the direction that Doctor takes for it.
+type BaselineMetric struct {
+	Name          string
+	Value         float64
+	LowerIsBetter bool
+}
 
-	var p Proposal
-	for _, s := range evals.Group(history) {
-		i := slices.IndexFunc(chosen, func(run *evals.Run) bool { return slices.Contains(s.Runs, run) })
+// Accept makes runs the baselines of their series. With an error, it may still have written those of other series.
+func (e *Evals) Accept(ctx context.Context, acceptance Acceptance) (Accepted, error) {
+	chosen, others, err := e.choose(ctx, acceptance)
+	if err != nil {
+		return Accepted{}, err
+	}
+	// Which file is whose must not change from here to the last write.
+	unlock, err := e.Dir.Lock(ctx)
+	if err != nil {
+		return Accepted{}, err
+	}
+	defer unlock()
+	present := e.analysis.readBaselines(ctx, e.Tree)
+	results.PairMasked(present.runs, chosen)
+	places := newBaselineFiles(e.Dir, present)
+	isChosen := map[*evals.Run]bool{}
+	for _, run := range chosen {
+		isChosen[run] = true
+	}
+
+	var accepted Accepted
+	var refusals []error
+	for _, s := range evals.Group(evals.Results{Runs: slices.Concat(others, chosen), Baselines: present.runs}) {
+		i := slices.IndexFunc(s.Runs, func(run *evals.Run) bool { return isChosen[run] })
 		if i < 0 {
 			if s.Current {
-				p.Untouched = append(p.Untouched, s)
+				accepted.Untouched = append(accepted.Untouched, s)
 			}
 			continue
 		}
-		run := chosen[i]
-		for _, sibling := range s.Runs { // a baseline that names the series' dataset would outrank one that does not
-			run.Dataset = cmp.Or(run.Dataset, sibling.Dataset)
+		run := s.Runs[i]
+		run.KeepsAnswers = s.Committed != nil && s.Committed.KeepsAnswers
+		if acceptance.Answers != nil {
+			run.KeepsAnswers = *acceptance.Answers
 		}
-		file, err := e.baselineFile(s, run, present, p.Baselines)
-		if err = errors.Join(unfit(run), err); err != nil {
-			p.Refused = errors.Join(p.Refused, fmt.Errorf("%s cannot be the baseline of %s: %w", run.File, s.Name, err))
+		baseline, err := e.acceptRun(ctx, s, run, places)
+		if err != nil {
+			refusals = append(refusals, fmt.Errorf("%s cannot be the baseline of %s: %w", run.File, s.Name, err))
 			continue
 		}
-		moves := evals.Comparison{After: run}
-		if s.Committed != nil {
-			moves = e.compare(s.Committed, run)
+		accepted.Baselines = append(accepted.Baselines, baseline)
+	}
+	return accepted, errors.Join(refusals...)
+}
+
+func (e *Evals) acceptRun(ctx context.Context, s *evals.Series, run *evals.Run, places *baselineFiles) (NewBaseline, error) {
+	if err := unfit(run); err != nil {
+		return NewBaseline{}, err
+	}
+	for _, sibling := range s.Runs { // a baseline that names the series' dataset would outrank one that does not
+		run.Dataset = cmp.Or(run.Dataset, sibling.Dataset)
+	}
+	file, err := places.pick(s, run)
+	if err != nil {
+		return NewBaseline{}, err
+	}
+	baseline := NewBaseline{Series: s.Name, File: file, Moves: evals.Comparison{After: run}, Notes: baselineNotes(run)}
+	if s.Committed != nil { // while its file is still there to read
+		baseline.Moves = e.compare(s.Committed, run)
+	}
+	for _, metric := range run.MetricNames() {
+		value, _ := run.Value(metric)
+		lower := evals.LowerIsBetter(run, e.Project.Thresholds, metric)
+		baseline.Metrics = append(baseline.Metrics, BaselineMetric{metric, value, lower})
+	}
+	return baseline, writeWhole(ctx, e.Dir, file, stagingFolder, func(w io.Writer) error {
+		return results.WriteBaseline(w, run)
+	})
+}
+
+// choose returns a run for each series that is to have a new baseline, and the newest runs of the results folder.
+func (e *Evals) choose(ctx context.Context, acceptance Acceptance) (chosen, others []*evals.Run, err error) {
+	if acceptance.Eval != nil {
+		chosen, err = e.record(ctx, acceptance.Eval)
+		return chosen, nil, err
+	}
+	stored, _, err := results.Read(ctx, e.newestRuns())
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(acceptance.Names) == 0 {
+		chosen, err = e.newest(stored)
+		return chosen, slices.DeleteFunc(stored.Runs, func(run *evals.Run) bool {
+			return len(chosen) > 0 && run.File == chosen[0].File
+		}), err
+	}
+	for _, run := range stored.Runs { // these only tell the series apart now, and a large one takes megabytes
+		run.Rows = evals.Rows{Input: run.Rows.Input, ID: run.Rows.ID}
+	}
+	chosen, err = e.named(ctx, acceptance.Names)
+	return chosen, stored.Runs, err
+}
+
+// record runs the eval as often as it was asked to, unless no baseline can come of that.
+func (e *Evals) record(ctx context.Context, eval *EvalCommand) ([]*evals.Run, error) {
+	return e.analysis.runAttempts(ctx, eval, false, func(sofar []*evals.Run) (string, bool) {
+		if slices.ContainsFunc(sofar, func(run *evals.Run) bool { return spoiled(run) == nil }) {
+			return "to see which cases are steady", true
 		}
-		p.Baselines = append(p.Baselines, NewBaseline{Series: s.Name, File: file, Moves: moves})
-	}
-	return p, nil
+		return "this run cannot be a baseline", false
+	})
 }
 
-// Accept writes a proposed baseline.
-func (e *Evals) Accept(baseline NewBaseline) error {
-	return e.Dir.Stream(baseline.File, func(w io.Writer) error { return results.WriteBaseline(w, baseline.Moves.After) })
+// named pools the runs that the names stand for.
+func (e *Evals) named(ctx context.Context, names []string) ([]*evals.Run, error) {
+	attempts := make([][]*evals.Run, len(names))
+	for i, name := range names {
+		runs, err := e.runsAt(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		attempts[i] = runs
+	}
+	series, err := matchAttempts(names, attempts)
+	if err != nil || len(names) == 1 {
+		return attempts[0], err
+	}
+	for _, run := range slices.Concat(series...) { // pooled with others, its fault would not show
+		if err := spoiled(run); err != nil {
+			return nil, fmt.Errorf("%s cannot be part of a baseline: %w", run.File, err)
+		}
+	}
+	for _, runs := range series {
+		slices.SortStableFunc(runs, func(a, b *evals.Run) int { return a.Time.Compare(b.Time) })
+	}
+	return poolEach(series), nil
 }
 
-func (e *Evals) choose(ctx context.Context, name string, history evals.Results) ([]*evals.Run, error) {
-	if name == "" {
-		return e.newest(history)
-	}
-	for _, run := range history.Runs { // these only tell the series apart now, and a large one takes megabytes
-		run.Rows = evals.Rows{Input: run.Rows.Input}
-	}
-	return e.runsAt(ctx, name)
-}
-
-// newest returns the runs of the newest file.
-func (e *Evals) newest(history evals.Results) ([]*evals.Run, error) {
-	for _, file := range history.Unreadable {
+// newest returns the runs of the newest file, which may hold several series.
+func (e *Evals) newest(stored evals.Results) ([]*evals.Run, error) {
+	for _, file := range stored.Unreadable {
 		if file.MayBeNewest {
-			return nil, fmt.Errorf("%s may be the newest run, and cannot be used: %s; run the eval again, or name another run", file.At, file.Reason)
+			return nil, fmt.Errorf("%s may be the newest run, and cannot be used: %s; run the eval again, or name another run",
+				file.At, file.Reason)
 		}
 	}
-	if len(history.Runs) == 0 {
-		return nil, fmt.Errorf("there is no eval run in %s; run the eval first, or name its results file", e.Config.Sources.Results.Path)
+	if len(stored.Runs) == 0 {
+		return nil, fmt.Errorf("there is no eval run in %s; run the eval first, or name its results file",
+			e.Config.Sources.Results.Path)
 	}
-	newest := history.Runs[len(history.Runs)-1].File // which may hold several series
-	return slices.DeleteFunc(slices.Clone(history.Runs), func(run *evals.Run) bool { return run.File != newest }), nil
+	newest := stored.Runs[len(stored.Runs)-1].File
+	return slices.DeleteFunc(slices.Clone(stored.Runs), func(run *evals.Run) bool { return run.File != newest }), nil
 }
 
-func unfit(run *evals.Run) error {
+// spoiled says why a run cannot even be one of a baseline's.
+func spoiled(run *evals.Run) error {
 	if completeness := run.Completeness(); completeness.Level == evals.Severe {
 		return fmt.Errorf("it is incomplete, since it %s; run the eval again", text.List(completeness.Gaps))
 	}
-	if run.Verdict == evals.VerdictFailed {
+	if run.Verdict == evals.VerdictFailed && !run.VerdictFromRows {
 		return errors.New("it failed; fix the agent or its thresholds, and run the eval again")
 	}
 	return nil
 }
 
-// baselineFile picks where a run goes. It replaces only a file that is this series' alone: a baseline that a series
-// merely inherits, under another agent's or dataset's name, may be all that a suite which has not run here has.
-func (e *Evals) baselineFile(s *evals.Series, run *evals.Run, present committed, planned []NewBaseline) (string, error) {
-	isPlanned := func(file string) bool {
-		return slices.ContainsFunc(planned, func(b NewBaseline) bool { return b.File == file })
+// unfit lets a hard benchmark through, on which most cases fail.
+func unfit(run *evals.Run) error {
+	err := spoiled(run)
+	if err == nil && run.Verdict == evals.VerdictFailed && run.ItemsPassed == 0 {
+		return errors.New("no case passes, so nothing could get worse; check the eval's set-up, and run it again")
 	}
-	if old := s.Committed; old != nil && evals.Key(old) == evals.Key(run) {
-		shared := slices.ContainsFunc(present.runs, func(other *evals.Run) bool { return other != old && other.File == old.File })
-		if !shared && path.Ext(old.File) == ".json" && !isPlanned(old.File) {
-			return old.File, nil
-		}
-		if !run.Time.After(old.Time) {
-			return "", fmt.Errorf("%s is no older and would stay in force; delete it first", old.File)
-		}
-	}
-	// A broken file that is all there is can only be fixed by replacing it.
-	if len(present.runs)+len(planned) == 0 && len(present.unreadable) == 1 && present.unreadable[0].At.File == firstBaseline {
-		return firstBaseline, nil
-	}
-	file, stem := firstBaseline, results.BaselineFolder+"/"+fileStem(s.Name)
-	for n := 1; isPlanned(file) || files.Exists(e.Dir.FS(), file); n++ {
-		if file = stem + ".json"; n > 1 {
-			file = fmt.Sprintf("%s-%d.json", stem, n)
-		}
-	}
-	return file, nil
+	return err
 }
 
-// fileStem makes a file name, valid on every system, of a series' name.
-func fileStem(name string) string {
-	const longest = 80
-	words := strings.FieldsFunc(strings.ToLower(redact.String(name)), func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	})
-	stem := strings.Join(append([]string{"results"}, words...), "-")
-	return stem[:min(len(stem), longest)]
+func baselineNotes(run *evals.Run) (notes []string) {
+	if run.Attempts <= 1 {
+		notes = append(notes, "This is one run, which cannot show which cases are flaky. "+
+			"For a sharper gate: agentops baseline record --eval COMMAND")
+	}
+	if difference := differenceAmong(run.Parts); difference != "" {
+		notes = append(notes, "Mind that "+difference+": what that changed will count as noise.")
+	}
+	return notes
 }

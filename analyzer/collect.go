@@ -27,14 +27,22 @@ func (a *analysis) collect(ctx context.Context) error {
 	if err := local.Wait(); err != nil {
 		return err
 	}
-	if err := a.readCloud(ctx); err != nil {
+	if err := a.readCloud(ctx); err != nil { // before any eval: a CI job's sign-in lasts only minutes
 		return err
 	}
-
-	a.holdDirections()
-	history := &signals.Evals
-	history.Series = evals.Build(*history, a.gatedProject().Thresholds, a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns)
+	if err := a.makeRun(ctx); err != nil {
+		return err
+	}
+	a.compareRuns()
 	return nil
+}
+
+// compareRuns groups the runs into series, and compares each with its baselines.
+func (a *analysis) compareRuns() {
+	results.PairMasked(a.signals.Evals.Baselines, a.signals.Evals.Runs)
+	a.holdDirections()
+	history := &a.signals.Evals
+	history.Series = evals.Build(*history, a.gatedProject().Thresholds, a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns)
 }
 
 // startRepository starts the sources that read only a tree, and so can read the base revision's as well.
@@ -63,15 +71,26 @@ func (a *analysis) startRepository(ctx context.Context, group *errgroup.Group, t
 	})
 }
 
-func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
-	request := results.Request{Config: a.config.Sources.Results, Dir: a.dir, Tree: a.tree, Now: a.options.Now, Hash: a.options.Provenance}
+func (a *analysis) resultsRequest() (results.Request, error) {
+	request := results.Request{
+		Config: a.config.Sources.Results, Dir: a.dir, Tree: a.tree, Now: a.options.Now, Hash: a.options.Provenance,
+	}
 	for _, path := range a.options.Results {
 		absolute, err := filepath.Abs(path)
 		if err != nil {
-			return sources.Status{}, err
+			return request, err
 		}
 		request.Paths = append(request.Paths, absolute)
 	}
+	return request, nil
+}
+
+func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
+	request, err := a.resultsRequest()
+	if err != nil {
+		return sources.Status{}, err
+	}
+	request = a.earlierRuns(request)
 	baselines := make(chan committed, 1)
 	go func() { baselines <- a.gate.baselines() }()
 	history, status, err := results.Read(ctx, request)

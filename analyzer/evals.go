@@ -31,7 +31,8 @@ func OpenEvals(ctx context.Context, options Options) (*Evals, error) {
 		err = a.loadGate(ctx)
 	}
 	if err == nil {
-		e.Tree, e.Config = a.tree, a.gate.config
+		a.config = a.gate.config
+		e.Tree, e.Config = a.tree, a.config
 		e.Project, err = workspace.ReadProject(a.tree.FS)
 	}
 	if err != nil {

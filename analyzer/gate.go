@@ -44,10 +44,7 @@ func (a *analysis) loadGate(ctx context.Context) (err error) {
 }
 
 func (a *analysis) readGate(ctx context.Context, tree *checkout.Tree) (*gate, error) {
-	g := &gate{baselines: sync.OnceValue(func() committed {
-		runs, unreadable := results.ReadBaselines(ctx, tree, a.options.Now)
-		return committed{runs, unreadable}
-	})}
+	g := &gate{baselines: sync.OnceValue(func() committed { return a.readBaselines(ctx, tree) })}
 	var data []byte
 	var configErr, waiversErr, projectErr error
 	if g.configFile, data, configErr = a.readConfigFile(tree); configErr == nil {
@@ -60,6 +57,11 @@ func (a *analysis) readGate(ctx context.Context, tree *checkout.Tree) (*gate, er
 		g.thresholds = project.Thresholds
 	}
 	return g, errors.Join(configErr, waiversErr, projectErr)
+}
+
+func (a *analysis) readBaselines(ctx context.Context, tree *checkout.Tree) committed {
+	runs, unreadable := results.ReadBaselines(ctx, tree, a.options.Now)
+	return committed{runs, unreadable}
 }
 
 // readConfigFile returns agent.yaml, or the file that --config names, with its path from the workspace.

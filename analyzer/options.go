@@ -18,6 +18,11 @@ type Options struct {
 	Categories   []rules.Category // empty for all
 	ExcludeRules []string
 
+	Eval *EvalCommand // nil to judge the runs that are there
+	Pool bool         // the Results are attempts of one run
+	// Reports are the files that the caller will write, from the workspace or absolute. They are not the agent's code.
+	Reports []string
+
 	RequireEval     bool
 	Offline         bool
 	StrictPreflight bool

@@ -89,6 +89,7 @@ type WrittenFile struct {
 
 // FileMark is enough to know a file again, wherever it has been copied to.
 type FileMark struct {
+	Name     string    `json:"name"`
 	Size     int64     `json:"size"`
 	Modified time.Time `json:"modified"`
 	SHA256   string    `json:"sha256"`

@@ -7,38 +7,48 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
-// RenderMoves shows what new baselines would move.
-func RenderMoves(proposal analyzer.Proposal) []byte {
+// RenderAccepted shows what new baselines moved, where they were written, and what is left to do.
+func RenderAccepted(accepted analyzer.Accepted) []byte {
 	var p textPage
-	for _, baseline := range proposal.Baselines {
-		moves := baseline.Moves
-		title, after := "Series: "+baseline.Series, "New baseline: "+describeRun(moves.After)
-		if moves.Before != nil {
-			p.facts(title, "Old baseline: "+describeRun(moves.Before), after)
-			showChanges(&p, moves)
-			continue
+	var written []string
+	for _, baseline := range accepted.Baselines {
+		showBaseline(&p, baseline)
+		written = append(written, "Wrote "+baseline.File)
+		if baseline.Moves.After.KeepsAnswers {
+			written = append(written, "It holds the agent's answers, and will next time too. To stop, pass --answers=false.")
 		}
-		p.facts(title, "Old baseline: none", after)
-		values := [][]string{{"Metric", "Value"}}
-		for _, metric := range moves.After.MetricNames() {
-			value, _ := moves.After.Value(metric)
-			values = append(values, []string{metric, text.Number(value)})
-		}
-		p.table(values)
 	}
-	return append(p.bytes(), '\n')
+	for _, s := range accepted.Untouched {
+		written = append(written,
+			fmt.Sprintf("Left alone: %s. To accept its newest run too, name %s", s.Name, s.Newest().File))
+	}
+	written = append(written,
+		"Next: commit .agentops/baseline. In a pull request, it counts once a maintainer accepts the gate changes.")
+	p.facts(written...)
+	return p.bytes()
 }
 
-// RenderAccepted says what was written, and what is left to do.
-func RenderAccepted(proposal analyzer.Proposal) []byte {
-	var lines []string
-	for _, baseline := range proposal.Baselines {
-		lines = append(lines, "Wrote "+baseline.File)
+func showBaseline(p *textPage, baseline analyzer.NewBaseline) {
+	moves, old := baseline.Moves, "none"
+	if moves.Before != nil {
+		old = describeRun(moves.Before)
 	}
-	for _, s := range proposal.Untouched {
-		lines = append(lines, fmt.Sprintf("Left alone: %s. To accept its newest run too, name %s", s.Name, s.Newest().File))
+	source := describeRun(moves.After)
+	if attempts := moves.After.Attempts; attempts > 1 {
+		source = fmt.Sprintf("%d runs, up to %s", attempts, source)
 	}
-	var p textPage
-	p.facts(append(lines, "Next: commit .agentops/baseline. In a pull request, it counts once a maintainer accepts the gate changes.")...)
-	return p.bytes()
+	p.facts("Series: "+baseline.Series, "Old baseline: "+old, "New baseline: "+source)
+	if moves.Before != nil {
+		showChanges(p, moves)
+	}
+	metrics := [][]string{{"Metric", "Value", "Better"}}
+	for _, metric := range baseline.Metrics {
+		better := "higher"
+		if metric.LowerIsBetter {
+			better = "lower"
+		}
+		metrics = append(metrics, []string{metric.Name, text.Number(metric.Value), better})
+	}
+	p.table(metrics)
+	p.facts(baseline.Notes...)
 }

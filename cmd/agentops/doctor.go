@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,19 +21,23 @@ func doctorCommand() *cobra.Command {
 Exit code 0: no finding reaches --severity-fail. 2: one does. 1: bad usage, a
 broken settings file, or a source that could not be read.`,
 		Example: `  agentops doctor
+  agentops doctor --eval "npm run eval"
   agentops doctor --evidence-pack --severity-fail warning
   agentops doctor --base-ref origin/main --require-eval --format sarif=doctor.sarif
   agentops doctor --results promptfoo-output.json
   agentops doctor --recursive --workspace agents`,
 		Args: func(cmd *cobra.Command, args []string) error { return f.failed(cobra.NoArgs(cmd, args)) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
+			survivePipe()
 			if !f.options.Provenance {
 				f.outputs.Evidence = ""
 			}
 			f.outputs = withTerminal(cmd, f.outputs)
 			if err := f.parse(cmd); err != nil {
 				return f.failed(err)
+			}
+			if f.options.Eval != nil {
+				defer stopOnInterrupt(cmd)()
 			}
 			if f.recursive {
 				verdict, err := checkAll(cmd.Context(), f.options, f.outputs)

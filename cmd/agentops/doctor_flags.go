@@ -30,6 +30,7 @@ type doctorFlags struct {
 	categories []string
 	formats    []string
 	recursive  bool
+	eval       analyzer.EvalCommand
 }
 
 func (f *doctorFlags) register(cmd *cobra.Command) {
@@ -38,6 +39,7 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 	settingsFlags(cmd, options)
 	flags.StringArrayVar(&options.Results, "results", nil, "eval results of any runner, in place of the results folder: a file or folder `path`; repeatable")
 	flags.BoolVar(&f.recursive, "recursive", false, "check every workspace under the folder")
+	f.registerEval(flags)
 
 	flags.StringVar(&f.floor, "severity-fail", "critical", "the least `severity` that gives exit code 2: info, warning, critical or none")
 	flags.StringSliceVar(&f.categories, "categories", nil, "report and gate only these `categories`: "+strings.Join(categoryNames(), ", "))
@@ -99,6 +101,9 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 		return errors.New("--timeout must be more than 0, such as 90s")
 	case len(options.Categories) > 0 && options.Provenance:
 		return errors.New("an evidence pack covers every category; leave out --categories or --evidence-pack")
+	}
+	if err := f.parseEval(cmd); err != nil {
+		return err
 	}
 	return f.outputs.Check(f.recursive)
 }

@@ -47,13 +47,14 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// parentCommand only holds a subcommand. If it could not run, it would answer a mistyped one with its help and exit code 0.
-func parentCommand(name, short string, child *cobra.Command) *cobra.Command {
+// parentCommand only holds subcommands. If it could not run, it would answer a mistyped one with its help and exit
+// code 0.
+func parentCommand(name, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{
 		Use: name, Short: short, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	parent.AddCommand(child)
+	parent.AddCommand(children...)
 	return parent
 }
 

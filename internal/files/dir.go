@@ -65,14 +65,22 @@ func (d *Dir) Rel(name string) (string, bool) {
 // Write replaces a file atomically, and creates its folders.
 func (d *Dir) Write(name string, data []byte) error {
 	if rel, inside := d.Rel(name); inside {
-		return wrap(name, replace(d.root, rel, writing(data)))
+		return wrap(name, replace(d.root, rel, filepath.Dir(rel), writing(data)))
 	}
 	return wrap(name, writeOutside(d.Abs(name), data))
 }
 
-// Stream is Write for a file inside the folder that is too large to hold in memory.
-func (d *Dir) Stream(name string, write func(io.Writer) error) error {
-	return wrap(name, replace(d.root, name, write))
+// Stream is Write for a file inside the folder that is too large to hold in memory. Until it is whole the file is in
+// the staging folder, so that a kill leaves nothing beside its name. It may call write twice.
+func (d *Dir) Stream(name, staging string, write func(io.Writer) error) error {
+	if d.root.MkdirAll(staging, 0o777) != nil {
+		staging = filepath.Dir(name)
+	}
+	err := replace(d.root, name, staging, write)
+	if _, renaming := errors.AsType[*os.LinkError](err); renaming { // the two may be on different disks
+		err = replace(d.root, name, filepath.Dir(name), write)
+	}
+	return wrap(name, err)
 }
 
 func writing(data []byte) func(io.Writer) error {
@@ -80,6 +88,14 @@ func writing(data []byte) func(io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	}
+}
+
+// MakeFolder creates a folder and those above it.
+func (d *Dir) MakeFolder(name string) error {
+	if filepath.IsAbs(name) {
+		return wrap(name, os.MkdirAll(name, 0o777))
+	}
+	return wrap(name, d.root.MkdirAll(name, 0o777))
 }
 
 // Remove deletes a file if it is there.
@@ -130,7 +146,7 @@ func isTorn(file *os.File) bool {
 	return err == nil && last[0] != '\n'
 }
 
-func replace(root *os.Root, name string, write func(io.Writer) error) error {
+func replace(root *os.Root, name, staging string, write func(io.Writer) error) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -138,7 +154,7 @@ func replace(root *os.Root, name string, write func(io.Writer) error) error {
 	if statErr == nil && old.IsDir() {
 		return errors.New("that is a folder; name a file")
 	}
-	temporary := filepath.Join(filepath.Dir(name), "."+rand.Text()[:10]+".tmp")
+	temporary := filepath.Join(staging, "."+rand.Text()[:10]+".tmp")
 	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -147,7 +163,8 @@ func replace(root *os.Root, name string, write func(io.Writer) error) error {
 		// A private file stays private. Some file systems have no modes, which is no reason to fail.
 		_ = file.Chmod(old.Mode().Perm())
 	}
-	if err = write(file); err == nil {
+	err = write(file)
+	if err == nil {
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {
@@ -175,7 +192,7 @@ func writeOutside(path string, data []byte) error {
 		return err
 	}
 	defer root.Close()
-	return replace(root, filepath.Base(path), writing(data))
+	return replace(root, filepath.Base(path), ".", writing(data))
 }
 
 func wrap(name string, err error) error {

@@ -29,6 +29,11 @@ func (p *detailPass) wants(number int32) bool {
 	return len(p.positions) > 0 && p.numbers[p.positions[0]] == number
 }
 
+// wantsAny is wants for some rows in a row.
+func (p *detailPass) wantsAny(first int32, count int) bool {
+	return len(p.positions) > 0 && int(p.numbers[p.positions[0]]-first) < count
+}
+
 // deliver hands over a detail for each wanted row that came from this place in the file.
 func (p *detailPass) deliver(r *row) error {
 	for r.detail != nil && p.wants(r.number) {

@@ -36,6 +36,8 @@ type file struct {
 
 	columns *columns.Config // for a table; nil for no settings
 
+	kept *io.SectionReader // a copy to read in its place, since an eval may overwrite it
+
 	size     int64
 	time     time.Time
 	timeFrom string // empty if the time is from inside
@@ -53,6 +55,9 @@ func (f *file) mustBeRun() bool { return f.isNamed || f.base() == runFile }
 
 // open calls use with the file's bytes.
 func (f *file) open(use func(content *io.SectionReader) error) error {
+	if f.kept != nil {
+		return use(f.kept)
+	}
 	opened, err := files.Open(f.fsys, f.name, maxFile)
 	if err != nil {
 		return err

@@ -29,7 +29,10 @@ type format struct {
 
 // formats lists every reader. The first mark that a file shows decides.
 func formats() []*format {
-	return []*format{&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval, &adk, &junit, &scoreSheet}
+	return []*format{
+		&baseline, &storedRun,
+		&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval, &adk, &junit, &scoreSheet,
+	}
 }
 
 const knownFormats = "a table of scores (CSV or JSON), JUnit XML, or the results of agentops eval run, " +

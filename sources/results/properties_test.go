@@ -87,6 +87,7 @@ func TestABaselineReadsBackAsItsRun(t *testing.T) {
 			if len(back) != 1 {
 				t.Fatalf("%s: %+v", name, unreadable)
 			}
+			PairMasked(back, []*evals.Run{run})
 			kept := func(r *evals.Run) []any {
 				return []any{evals.Key(r), r.Time, r.Runner, r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, r.Rows.Latency, byInput(r)}
 			}
@@ -131,7 +132,9 @@ func FuzzRead(f *testing.F) {
 			run.Time = now
 			data, err := encodeBaseline(run)
 			must(t, err)
-			if back := parseOne(t, string(data)); !slices.Equal(back.Rows.Input, run.Rows.Input) {
+			back := parseOne(t, string(data))
+			PairMasked([]*evals.Run{back}, []*evals.Run{run})
+			if !slices.Equal(slices.Sorted(slices.Values(back.Rows.Input)), slices.Sorted(slices.Values(run.Rows.Input))) {
 				t.Fatalf("its baseline does not pair with it:\n%s", data)
 			}
 		}

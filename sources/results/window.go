@@ -24,6 +24,7 @@ func readHeads(ctx context.Context, tree *checkout.Tree, all []*file, now time.T
 	all = slices.CompactFunc(all, func(a, b *file) bool { return a.shown == b.shown }) // --results may overlap
 	inParallel(len(all), func(i int) { all[i].read(true) })
 	all = withoutBystanders(all)
+	all = withoutReplaced(all)
 	date(ctx, tree, all)
 	order(all, now)
 	return all

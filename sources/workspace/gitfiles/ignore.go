@@ -26,7 +26,12 @@ func NewIgnore(repo fs.FS, prefix string) *Ignore {
 }
 
 // Ignored reports whether Git ignores a file. The file need not exist.
-func (r *Ignore) Ignored(file string) (bool, error) {
+func (r *Ignore) Ignored(file string) (bool, error) { return r.ignored(file, false) }
+
+// IgnoredFolder reports whether Git ignores a folder as a whole.
+func (r *Ignore) IgnoredFolder(folder string) (bool, error) { return r.ignored(folder, true) }
+
+func (r *Ignore) ignored(file string, isFolder bool) (bool, error) {
 	names := strings.Split(path.Join(r.prefix, file), "/")
 	var levels [][]rule
 	// Git never looks inside an ignored folder, so each one on the way is asked about first.
@@ -35,7 +40,8 @@ func (r *Ignore) Ignored(file string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if levels = append(levels, rules); ignores(levels, names[:depth+1], depth+1 < len(names)) {
+		levels = append(levels, rules)
+		if ignores(levels, names[:depth+1], isFolder || depth+1 < len(names)) {
 			return true, nil
 		}
 	}
