@@ -1,5 +1,5 @@
-// Package analyzer runs one analysis: it loads the settings, reads the sources, runs the rules, applies exclusions and
-// waivers, and returns one Result.
+// Package analyzer runs one analysis: it loads the settings, reads the sources, runs the rules, applies exclusions
+// and waivers, weighs the findings, and returns one Result.
 package analyzer
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/agentops/agentops/sources/workspace"
 )
 
-// Analyze judges one workspace. An error means bad usage or a broken settings file; a source that fails is part of
+// Analyze checks one workspace. An error means bad usage or a broken settings file; a source that fails is part of
 // the result.
 func Analyze(ctx context.Context, options Options) (*Result, error) {
 	var s shared
@@ -61,7 +61,8 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		return nil, err
 	}
 	defer dir.Close()
-	a := &analysis{shared: s, options: options, dir: dir, signals: &sources.Signals{Status: map[sources.ID]sources.Status{}}}
+	signals := &sources.Signals{Status: map[sources.ID]sources.Status{}}
+	a := &analysis{shared: s, options: options, dir: dir, signals: signals}
 	if err := a.openTrees(ctx); err != nil {
 		return nil, err
 	}
@@ -84,7 +85,9 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		GeneratedAt: a.options.Now, Workspace: dir.Path, RepoPrefix: a.tree.Prefix,
 		Options: options, Config: a.config, Signals: a.signals,
 	}
-	a.judge(ctx, rules.All(), checklist, result)
+	a.runRules(ctx, rules.All(), checklist, result)
+	fetchDetails(result.AllFindings())
+	result.Readiness = DecideReadiness(result)
 	if options.Provenance {
 		configs := []string{workspace.ProjectFile, a.gate.configFile, WaiversFile, knowledge.ChecklistFile}
 		result.Provenance = provenance.Record(a.tree, configs, a.signals)
@@ -100,7 +103,8 @@ func (a *analysis) openTrees(ctx context.Context) error {
 	}
 	a.tree = checkout.Open(a.dir, repository)
 	if ref := a.options.BaseRef; ref != "" {
-		if a.base, err = a.tree.At(ctx, ref, a.options.Workspace); err != nil {
+		a.base, err = a.tree.At(ctx, ref, a.options.Workspace)
+		if err != nil {
 			return fmt.Errorf("--base-ref %s: %w", ref, err)
 		}
 	}

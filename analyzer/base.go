@@ -3,6 +3,7 @@ package analyzer
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/agentops/agentops/evals"
@@ -47,38 +48,39 @@ func (a *analysis) listChanges(ctx context.Context, base *sources.Base, old *gat
 	base.Changes = describeChanges(changed, before, after)
 }
 
-// gatedProject is agentops.yaml with the thresholds of the gate in force, which runs are held to.
-func (a *analysis) gatedProject() sources.Project {
-	project := a.signals.Workspace.Project
-	if a.base != nil {
-		project.Thresholds = a.gate.thresholds
-	}
-	return project
-}
-
-// holdDirections keeps a change from turning a drop into a gain. Its thresholds are copied into its runs, and one such as
-// "<=5" would say that lower is better for a metric of the base's baseline.
-func (a *analysis) holdDirections() {
-	base, history := a.signals.Gate.Base, a.signals.Evals
+// heldDirections says for which metrics lower is better, whatever the runs claim. A change's thresholds are copied into
+// its runs, and one such as "<=5" would turn a drop from the base's baseline into a gain.
+func (a *analysis) heldDirections(baselines []*evals.Run) map[string]bool {
+	base := a.signals.Gate.Base
 	if base == nil {
-		return
+		return nil
 	}
 	changed := slices.Clone(base.Added)
 	for _, threshold := range base.Overridden {
 		changed = append(changed, threshold.Metric)
 	}
+	held := map[string]bool{}
 	for _, metric := range changed {
 		metric = evals.MetricName(metric)
-		i := slices.IndexFunc(history.Baselines, func(run *evals.Run) bool { return slices.Contains(run.MetricNames(), metric) })
-		if i < 0 {
-			continue
-		}
-		lower := evals.LowerIsBetter(history.Baselines[i], a.gatedProject().Thresholds, metric)
-		for _, run := range history.Runs {
-			if run.LowerIsBetter == nil {
-				run.LowerIsBetter = map[string]bool{}
-			}
-			run.LowerIsBetter[metric] = lower
+		measures := func(run *evals.Run) bool { return slices.Contains(run.MetricNames(), metric) }
+		if i := slices.IndexFunc(baselines, measures); i >= 0 {
+			held[metric] = evals.LowerIsBetter(baselines[i], a.signals.Gate.Thresholds, metric)
 		}
 	}
+	return held
+}
+
+// withDirections returns copies of the runs, in which some metrics have a fixed direction.
+func withDirections(runs []*evals.Run, lowerIsBetter map[string]bool) []*evals.Run {
+	if len(lowerIsBetter) == 0 {
+		return runs
+	}
+	copies := make([]*evals.Run, len(runs))
+	for i, run := range runs {
+		copies[i] = new(*run)
+		copies[i].LowerIsBetter = map[string]bool{}
+		maps.Copy(copies[i].LowerIsBetter, run.LowerIsBetter)
+		maps.Copy(copies[i].LowerIsBetter, lowerIsBetter)
+	}
+	return copies
 }

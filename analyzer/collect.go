@@ -30,6 +30,10 @@ func (a *analysis) collect(ctx context.Context) error {
 	if err := a.readCloud(ctx); err != nil { // before any eval: a CI job's sign-in lasts only minutes
 		return err
 	}
+	signals.Gate.Thresholds = signals.Workspace.Project.Thresholds
+	if a.base != nil {
+		signals.Gate.Thresholds = a.gate.thresholds
+	}
 	if err := a.makeRun(ctx); err != nil {
 		return err
 	}
@@ -39,17 +43,28 @@ func (a *analysis) collect(ctx context.Context) error {
 
 // compareRuns groups the runs into series, and compares each with its baselines.
 func (a *analysis) compareRuns() {
-	results.PairMasked(a.signals.Evals.Baselines, a.signals.Evals.Runs)
-	a.holdDirections()
-	history := &a.signals.Evals
-	history.Series = evals.Build(*history, a.gatedProject().Thresholds, a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns)
+	found := a.comparable(a.signals.Evals)
+	regression, lookback := a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns
+	found.Series = evals.Build(found, a.signals.Gate.Thresholds, regression, lookback)
+	a.signals.Evals = found
+}
+
+// comparable prepares runs that were just read to be compared with their baselines.
+func (a *analysis) comparable(found evals.Results) evals.Results {
+	results.PairMasked(found.Baselines, found.Runs)
+	found.Runs = withDirections(found.Runs, a.heldDirections(found.Baselines))
+	return found
 }
 
 // startRepository starts the sources that read only a tree, and so can read the base revision's as well.
-func (a *analysis) startRepository(ctx context.Context, group *errgroup.Group, tree *checkout.Tree, into *sources.Signals) {
+func (a *analysis) startRepository(
+	ctx context.Context, group *errgroup.Group, tree *checkout.Tree, into *sources.Signals,
+) {
 	a.startInto(group, into, sources.WorkspaceID, func() (status sources.Status, err error) {
 		specs := a.config.Checks.Rules.OperationalExcellence.Specs
-		request := workspace.Request{Tree: tree, Dir: a.dir, Getenv: a.getenv, ReadSpecs: specs.Enabled, SpecDetectors: specs.Detectors}
+		request := workspace.Request{
+			Tree: tree, Dir: a.dir, Getenv: a.getenv, ReadSpecs: specs.Enabled, SpecDetectors: specs.Detectors,
+		}
 		if folder, inside := a.dir.Rel(a.config.Sources.Results.Path); inside {
 			request.ResultsFolder = folder
 		}
@@ -93,11 +108,12 @@ func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
 	request = a.earlierRuns(request)
 	baselines := make(chan committed, 1)
 	go func() { baselines <- a.gate.baselines() }()
-	history, status, err := results.Read(ctx, request)
-	if read := <-baselines; status.State != sources.Disabled {
-		history.Baselines, history.Unreadable = read.runs, append(history.Unreadable, read.unreadable...)
+	found, status, err := results.Read(ctx, request)
+	committed := <-baselines
+	if status.State != sources.Disabled {
+		found.Baselines, found.Unreadable = committed.runs, append(found.Unreadable, committed.unreadable...)
 	}
-	a.signals.Evals = history
+	a.signals.Evals = found
 	return status, err
 }
 
@@ -108,7 +124,9 @@ func (a *analysis) start(group *errgroup.Group, id sources.ID, read func() (sour
 }
 
 // startInto reads a source in the background, and records its status with the time that it took.
-func (a *analysis) startInto(group *errgroup.Group, into *sources.Signals, id sources.ID, read func() (sources.Status, error)) {
+func (a *analysis) startInto(
+	group *errgroup.Group, into *sources.Signals, id sources.ID, read func() (sources.Status, error),
+) {
 	group.Go(func() error {
 		started := time.Now()
 		status, err := read()

@@ -19,7 +19,7 @@ type oldDebt struct {
 
 type oldRevision struct {
 	signals sources.Signals
-	judged  map[string]bool // rule ids
+	ran     map[string]bool // rule ids
 	found   map[string]bool // fingerprints
 }
 
@@ -27,7 +27,7 @@ func newOldDebt(a *analysis) oldDebt { return oldDebt{a, map[string]*oldRevision
 
 func (d oldDebt) standing(ctx context.Context, rule rules.Rule, f Finding) Standing {
 	switch {
-	case f.Origin == rules.FromJudge:
+	case f.Origin == rules.FromJudge, f.Origin == rules.FromRelease:
 		return Advisory
 	case d.base == nil || f.Origin == rules.FromRuns:
 		return Counts
@@ -49,10 +49,10 @@ func (d oldDebt) has(ctx context.Context, tree *checkout.Tree, rule rules.Rule, 
 		old = d.read(ctx, tree)
 		d.revisions[tree.Commit()] = old
 	}
-	if !old.judged[rule.ID] {
-		old.judged[rule.ID] = true
-		for _, found := range rule.Judge(d.inputs(rule, &old.signals)).Findings {
-			old.found[fingerprint(found.ID, found.Subject)] = true
+	if !old.ran[rule.ID] {
+		old.ran[rule.ID] = true
+		for _, found := range rule.Run(d.inputs(&old.signals)).Findings {
+			old.found[fingerprint(found)] = true
 		}
 	}
 	return old.found[f.Fingerprint]
@@ -60,7 +60,7 @@ func (d oldDebt) has(ctx context.Context, tree *checkout.Tree, rule rules.Rule, 
 
 // read takes the signals with the repository as a revision has it. What cannot be read there excuses nothing.
 func (d oldDebt) read(ctx context.Context, tree *checkout.Tree) *oldRevision {
-	old := &oldRevision{signals: *d.signals, judged: map[string]bool{}, found: map[string]bool{}}
+	old := &oldRevision{signals: *d.signals, ran: map[string]bool{}, found: map[string]bool{}}
 	old.signals.Status = maps.Clone(d.signals.Status)
 	old.signals.Gate.Waivers, _ = readWaivers(tree.FS)
 	var group errgroup.Group

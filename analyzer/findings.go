@@ -3,41 +3,42 @@ package analyzer
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
 
-// judge runs rules, and sorts what they find into findings, waived and excluded.
-func (a *analysis) judge(ctx context.Context, list []rules.Rule, checklist knowledge.Checklist, result *Result) {
+// runRules runs rules in order, and sorts what they find into findings, waived and excluded.
+func (a *analysis) runRules(ctx context.Context, list []rules.Rule, checklist knowledge.Checklist, result *Result) {
 	result.Exclusions = a.exclusions()
-	slices.Sort(result.Exclusions)
-	result.Exclusions = slices.Compact(result.Exclusions)
 	debt := newOldDebt(a)
+	in := a.inputs(a.signals)
+	in.Earlier, in.NeededWaivers = map[string]rules.Conclusion{}, map[*sources.Waiver]bool{}
 
 	for _, rule := range list {
-		judgement := rule.Judge(a.inputs(rule, a.signals))
-		a.markNeededWaivers(rule, judgement)
+		conclusion := rule.Run(in)
+		in.Earlier[rule.ID] = conclusion
+		for _, waiver := range a.gate.waivers {
+			if a.needs(waiver, rule, conclusion) {
+				in.NeededWaivers[waiver] = true
+			}
+		}
 		if !a.inCategories(rule) {
 			continue
 		}
 		excluded := a.excludes(rule.ID)
-		result.Rules = append(result.Rules, RuleOutcome{Rule: rule, Outcome: judgement.Outcome, Reason: judgement.Reason, Excluded: excluded})
+		result.Rules = append(result.Rules, RuleOutcome{rule, conclusion.Outcome, conclusion.Reason, excluded})
 		if !excluded {
-			result.Notes = append(result.Notes, judgement.Notes...)
+			result.Notes = append(result.Notes, conclusion.Notes...)
 		}
-		for _, found := range judgement.Findings {
-			f := Finding{Finding: found, Rule: rule.ID, Fingerprint: fingerprint(found.ID, found.Subject), WAF: checklist.Lookup(found.ID)}
+		for _, found := range conclusion.Findings {
+			f := Finding{Finding: found, Fingerprint: fingerprint(found), WAF: checklist.Lookup(found.ID)}
 			f.Standing = debt.standing(ctx, rule, f)
-			if a.excludes(f.ID) {
-				result.Excluded = append(result.Excluded, f)
-			} else if f.Waiver = a.waiverFor(found); f.Waiver != nil {
-				result.Waived = append(result.Waived, f)
-			} else {
-				result.Findings = append(result.Findings, f)
-			}
+			a.file(f, result)
 		}
 	}
 	for _, findings := range [][]Finding{result.Findings, result.Waived, result.Excluded} {
@@ -45,9 +46,25 @@ func (a *analysis) judge(ctx context.Context, list []rules.Rule, checklist knowl
 	}
 }
 
+// file adds a finding to the list where it belongs.
+func (a *analysis) file(f Finding, result *Result) {
+	if a.excludes(f.ID) || f.StandsFor != "" && a.excludes(f.StandsFor) {
+		result.Excluded = append(result.Excluded, f)
+		return
+	}
+	f.Waiver = a.waiverFor(f.Finding)
+	if f.Waiver != nil {
+		result.Waived = append(result.Waived, f)
+	} else {
+		result.Findings = append(result.Findings, f)
+	}
+}
+
 func (a *analysis) exclusions() []string {
 	checks := a.config.Checks.Rules
-	return slices.Concat(a.options.ExcludeRules, checks.Posture.ExcludeRules, checks.OperationalExcellence.Specs.Skip)
+	all := slices.Concat(a.options.ExcludeRules, checks.Posture.ExcludeRules, checks.OperationalExcellence.Specs.Skip)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (a *analysis) excludes(id string) bool {
@@ -58,12 +75,7 @@ func (a *analysis) inCategories(rule rules.Rule) bool {
 	return len(a.options.Categories) == 0 || slices.Contains(a.options.Categories, rule.Category)
 }
 
-func (a *analysis) inputs(rule rules.Rule, signals *sources.Signals) rules.Inputs {
-	if rule.Origin == rules.FromRuns {
-		gated := *signals
-		gated.Workspace.Project = a.gatedProject()
-		signals = &gated
-	}
+func (a *analysis) inputs(signals *sources.Signals) rules.Inputs {
 	return rules.Inputs{
 		Signals: signals, Config: a.config.Checks.Rules, Now: a.options.Now,
 		LookbackDays: a.config.LookbackDays, RequireEval: a.options.RequireEval,
@@ -79,11 +91,30 @@ func (a *analysis) waiverFor(f rules.Finding) *sources.Waiver {
 	return nil
 }
 
-func (a *analysis) markNeededWaivers(rule rules.Rule, judgement rules.Judgement) {
-	unchecked := judgement.Reason != "" && judgement.Outcome != rules.NotApplicable
-	for _, waiver := range a.gate.waivers {
-		waiver.Needed = waiver.Needed || unchecked && rule.SelectedBy(waiver.Rule) ||
-			slices.ContainsFunc(judgement.Findings, func(f rules.Finding) bool { return covers(waiver, f, a.tree.Prefix) })
+// needs reports whether a waiver covers a finding of a rule, or might if all of the rule had been checked.
+func (a *analysis) needs(waiver *sources.Waiver, rule rules.Rule, conclusion rules.Conclusion) bool {
+	unchecked := conclusion.Reason != "" && conclusion.Outcome != rules.NotApplicable
+	isCovered := func(f rules.Finding) bool { return covers(waiver, f, a.tree.Prefix) }
+	return unchecked && rule.SelectedBy(waiver.Rule) || slices.ContainsFunc(conclusion.Findings, isCovered)
+}
+
+// fetchDetails reads the text of the cases that findings quote, in one pass over each run.
+func fetchDetails(findings []Finding) {
+	requests := map[*evals.Run]map[int][]rules.DetailRequest{}
+	for _, f := range findings {
+		for _, request := range f.Details {
+			if requests[request.Run] == nil {
+				requests[request.Run] = map[int][]rules.DetailRequest{}
+			}
+			requests[request.Run][request.Position] = append(requests[request.Run][request.Position], request)
+		}
+	}
+	for run, byPosition := range requests {
+		for position, detail := range run.Details(slices.Collect(maps.Keys(byPosition))) {
+			for _, request := range byPosition[position] {
+				request.Fill(detail)
+			}
+		}
 	}
 }
 
@@ -95,7 +126,8 @@ func byRank(a, b Finding) int {
 		return 1
 	}
 	return cmp.Or(
-		cmp.Compare(b.Severity, a.Severity), cmp.Compare(idle(a), idle(b)), cmp.Compare(a.Category, b.Category), cmp.Compare(a.ID, b.ID),
+		cmp.Compare(b.Severity, a.Severity), cmp.Compare(idle(a), idle(b)),
+		cmp.Compare(a.Category, b.Category), cmp.Compare(a.ID, b.ID),
 		cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.Subject, b.Subject),
 	)
 }

@@ -88,7 +88,7 @@ func (a *analysis) doubt(ctx context.Context) (why string, again bool) {
 	a.compareRuns()
 	var sofar Result
 	list := slices.DeleteFunc(rules.All(), func(rule rules.Rule) bool { return rule.Origin != rules.FromRuns })
-	a.judge(ctx, list, knowledge.Checklist{}, &sofar)
+	a.runRules(ctx, list, knowledge.Checklist{}, &sofar)
 	for _, f := range sofar.Findings {
 		if rules.Selects("regression", f.ID) {
 			return f.Title, true

@@ -14,15 +14,16 @@ import (
 	"github.com/agentops/agentops/sources/workspace"
 )
 
-// Visit is one workspace of a recursive run. It has a Result, an error, or both if its reports could not be written.
-type Visit struct {
+// WorkspaceResult is one workspace of a recursive run. It has a Result, an error, or both if its reports could not be
+// written.
+type WorkspaceResult struct {
 	Path   string // a slash path from the folder that was searched
 	Result *Result
 	Err    error
 }
 
-// Verdict is Incomplete for a workspace that could not be judged or reported.
-func (v Visit) Verdict() Verdict {
+// Verdict is Incomplete for a workspace that could not be checked or reported.
+func (v WorkspaceResult) Verdict() Verdict {
 	if v.Err != nil {
 		return Incomplete
 	}
@@ -30,52 +31,56 @@ func (v Visit) Verdict() Verdict {
 }
 
 // Worst is the verdict of several workspaces together.
-func Worst(visits []Visit) Verdict {
+func Worst(workspaces []WorkspaceResult) Verdict {
 	for _, verdict := range []Verdict{Incomplete, Fail} {
-		if slices.ContainsFunc(visits, func(v Visit) bool { return v.Verdict() == verdict }) {
+		if slices.ContainsFunc(workspaces, func(v WorkspaceResult) bool { return v.Verdict() == verdict }) {
 			return verdict
 		}
 	}
 	return Pass
 }
 
-// AnalyzeAll judges every workspace under Options.Workspace, side by side. It calls before with each one's folder, and
+// AnalyzeAll checks every workspace under Options.Workspace, side by side. It calls before with each one's folder, and
 // after with its result. One that fails does not stop the others.
-func AnalyzeAll(ctx context.Context, options Options, before func(folder string) error, after func(*Result) error) ([]Visit, error) {
+func AnalyzeAll(
+	ctx context.Context, options Options, before func(folder string) error, after func(*Result) error,
+) ([]WorkspaceResult, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
 	var s shared
 	defer s.close()
-	visits, err := findWorkspaces(os.DirFS(options.Workspace))
+	workspaces, err := findWorkspaces(os.DirFS(options.Workspace))
 	if err != nil {
-		return nil, fmt.Errorf("cannot search %s: %w; pass an existing folder to --workspace", options.Workspace, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot search %s: %w; pass an existing folder to --workspace",
+			options.Workspace, errors.Unwrap(err))
 	}
-	gone, err := s.goneWorkspaces(ctx, options, visits)
+	gone, err := s.goneWorkspaces(ctx, options, workspaces)
 	if err != nil {
 		return nil, err
 	}
-	if len(visits)+len(gone) == 0 {
-		return nil, fmt.Errorf("no workspace under %s: no folder has %s or %s; 'agentops init' makes one", options.Workspace, workspace.ProjectFile, ConfigFile)
+	if len(workspaces)+len(gone) == 0 {
+		return nil, fmt.Errorf("no workspace under %s: no folder has %s or %s; 'agentops init' makes one",
+			options.Workspace, workspace.ProjectFile, ConfigFile)
 	}
 	var group errgroup.Group
 	group.SetLimit(4 * runtime.GOMAXPROCS(0)) // more than the cores, since most of the time is spent waiting
-	for i := range visits {
-		visit, options := &visits[i], options
-		options.Workspace = filepath.Join(options.Workspace, visit.Path)
+	for i := range workspaces {
+		w, options := &workspaces[i], options
+		options.Workspace = filepath.Join(options.Workspace, w.Path)
 		group.Go(func() error {
-			if visit.Err == nil {
-				visit.Err = before(options.Workspace)
+			if w.Err == nil {
+				w.Err = before(options.Workspace)
 			}
-			if visit.Err == nil {
-				visit.Result, visit.Err = s.analyze(ctx, options)
+			if w.Err == nil {
+				w.Result, w.Err = s.analyze(ctx, options)
 			}
-			if visit.Err == nil {
-				visit.Err = after(visit.Result)
+			if w.Err == nil {
+				w.Err = after(w.Result)
 			}
 			return nil
 		})
 	}
 	err = group.Wait()
-	return append(visits, gone...), err
+	return append(workspaces, gone...), err
 }

@@ -23,24 +23,24 @@ func markers() []string {
 	return []string{workspace.ProjectFile, ConfigFile, results.DefaultConfig().Path, results.BaselineFolder}
 }
 
-// Workspaces returns the folders that a recursive run would visit, as far as they can be listed.
-func Workspaces(root string) []string {
-	visits, _ := findWorkspaces(os.DirFS(root))
+// WorkspaceFolders returns the folders that a recursive run would check, as far as they can be listed.
+func WorkspaceFolders(root string) []string {
+	workspaces, _ := findWorkspaces(os.DirFS(root))
 	var folders []string
-	for _, visit := range visits {
-		folders = append(folders, filepath.Join(root, visit.Path))
+	for _, w := range workspaces {
+		folders = append(folders, filepath.Join(root, w.Path))
 	}
 	return folders
 }
 
-// findWorkspaces returns the folders that hold a marker. One that cannot be listed may hide a workspace, so it is a
-// failed visit.
-func findWorkspaces(root fs.FS) ([]Visit, error) {
-	var visits []Visit
+// findWorkspaces returns the folders that hold a marker. One that cannot be listed may hide a workspace, so it is
+// returned with its error.
+func findWorkspaces(root fs.FS) ([]WorkspaceResult, error) {
+	var workspaces []WorkspaceResult
 	markers, seen := markers(), map[string]bool{}
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil && name != "." {
-			visits = append(visits, Visit{Path: name, Err: err})
+			workspaces = append(workspaces, WorkspaceResult{Path: name, Err: err})
 			return fs.SkipDir
 		} else if err != nil {
 			return err
@@ -49,21 +49,24 @@ func findWorkspaces(root fs.FS) ([]Visit, error) {
 		if path.Base(folder) == ".agentops" {
 			folder, marker = path.Dir(path.Clean(folder)), ".agentops/"+marker
 		}
-		if folder = path.Clean(folder); slices.Contains(markers, marker) && !seen[folder] {
+		folder = path.Clean(folder)
+		if slices.Contains(markers, marker) && !seen[folder] {
 			seen[folder] = true
-			visits = append(visits, Visit{Path: folder})
+			workspaces = append(workspaces, WorkspaceResult{Path: folder})
 		}
 		if entry.IsDir() && checkout.IsBulk(name) {
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return visits, err
+	return workspaces, err
 }
 
-// goneWorkspaces returns a visit for each workspace of the base that the change removes or moves, and so takes out of
+// goneWorkspaces returns the workspaces of the base that the change removes or moves, and so takes out of
 // the gate. They have no folder to hold reports.
-func (s *shared) goneWorkspaces(ctx context.Context, options Options, present []Visit) ([]Visit, error) {
+func (s *shared) goneWorkspaces(
+	ctx context.Context, options Options, present []WorkspaceResult,
+) ([]WorkspaceResult, error) {
 	if options.BaseRef == "" {
 		return nil, nil
 	}
@@ -83,20 +86,21 @@ func (s *shared) goneWorkspaces(ctx context.Context, options Options, present []
 	if err != nil && !files.Absent(err) {
 		return nil, fmt.Errorf("cannot search %s at %s: %w", options.Workspace, options.BaseRef, err)
 	}
-	gone = slices.DeleteFunc(gone, func(old Visit) bool {
-		if slices.ContainsFunc(present, func(v Visit) bool { return v.Path == old.Path }) {
+	gone = slices.DeleteFunc(gone, func(old WorkspaceResult) bool {
+		if slices.ContainsFunc(present, func(v WorkspaceResult) bool { return v.Path == old.Path }) {
 			return true
 		}
 		fork := a.base.ForkPoint() // the branch may just be older than the workspace
-		return fork != nil && !slices.ContainsFunc(markers(), func(marker string) bool { return files.Exists(fork.FS, path.Join(old.Path, marker)) })
+		existed := func(marker string) bool { return files.Exists(fork.FS, path.Join(old.Path, marker)) }
+		return fork != nil && !slices.ContainsFunc(markers(), existed)
 	})
 	for i := range gone {
-		gone[i].Result = a.judgeGone(ctx, gone[i].Path)
+		gone[i].Result = a.checkGone(ctx, gone[i].Path)
 	}
 	return gone, nil
 }
 
-func (a *analysis) judgeGone(ctx context.Context, folder string) *Result {
+func (a *analysis) checkGone(ctx context.Context, folder string) *Result {
 	a.signals = &sources.Signals{Gate: sources.Gate{Base: a.describeBase()}}
 	a.signals.Gate.Base.WorkspaceGone = true
 	result := &Result{
@@ -104,6 +108,6 @@ func (a *analysis) judgeGone(ctx context.Context, folder string) *Result {
 		Options: a.options, Signals: a.signals,
 	}
 	gateChanged, _ := rules.Select("opex.gate_changed")
-	a.judge(ctx, gateChanged, knowledge.Checklist{}, result)
+	a.runRules(ctx, gateChanged, knowledge.Checklist{}, result)
 	return result
 }

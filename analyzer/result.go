@@ -26,6 +26,8 @@ type Result struct {
 	Waived   []Finding
 	Excluded []Finding
 
+	Readiness *Readiness // nil if the analysis looked at only some categories, or the workspace is gone
+
 	Exclusions []string // the ids and prefixes that were excluded
 	Rules      []RuleOutcome
 	Notes      []string // context that is no finding
@@ -36,8 +38,7 @@ type Result struct {
 type Finding struct {
 	rules.Finding
 
-	Rule        string          `json:"rule"`        // the id of the rule, with no family member
-	Fingerprint string          `json:"fingerprint"` // of id and subject: the same finding has the same one in every run
+	Fingerprint string          `json:"fingerprint"` // of id and subject, so the same in every check
 	Standing    Standing        `json:"standing"`
 	Waiver      *sources.Waiver `json:"waiver,omitempty"`
 	WAF         knowledge.Item  `json:"waf"`
@@ -51,7 +52,7 @@ const (
 	Counts   Standing = "counts"
 	Existing Standing = "existing"       // the base revision has it too
 	Outside  Standing = "outside_change" // about production or Azure, in a pull request
-	Advisory Standing = "advisory"       // from the judge
+	Advisory Standing = "advisory"       // from the judge, or a gap in the release evidence
 )
 
 // RuleOutcome is how one rule ended.
@@ -72,8 +73,8 @@ const (
 	Incomplete Verdict = "incomplete" // exit 1: a source could not be read
 )
 
-// Gates reports whether a finding fails the run.
-func (r *Result) Gates(f Finding) bool { return f.Standing == Counts && f.Severity >= r.Options.Floor }
+// Blocks reports whether a finding fails the check.
+func (r *Result) Blocks(f Finding) bool { return f.Standing == Counts && f.Severity >= r.Options.Floor }
 
 // FailedSources lists the sources that make the analysis incomplete. The judge is advisory, so it is never one.
 func (r *Result) FailedSources() []sources.ID {
@@ -82,7 +83,8 @@ func (r *Result) FailedSources() []sources.ID {
 	for _, id := range sources.IDs() {
 		status := r.Signals.Status[id]
 		required := r.Options.StrictPreflight && slices.Contains(strict, id) && !status.Unused
-		if id != sources.JudgeID && (status.State == sources.Failed || status.State == sources.Skipped && required) {
+		unread := status.State == sources.Failed || status.State == sources.Skipped && required
+		if unread && id != sources.JudgeID {
 			failed = append(failed, id)
 		}
 	}
@@ -94,7 +96,7 @@ func (r *Result) Verdict() Verdict {
 	switch {
 	case len(r.FailedSources()) > 0:
 		return Incomplete
-	case slices.ContainsFunc(r.Findings, r.Gates):
+	case slices.ContainsFunc(r.Findings, r.Blocks):
 		return Fail
 	}
 	return Pass
@@ -103,7 +105,36 @@ func (r *Result) Verdict() Verdict {
 // ExitCode is the verdict as CI sees it.
 func (v Verdict) ExitCode() int { return map[Verdict]int{Pass: 0, Incomplete: 1, Fail: 2}[v] }
 
-func fingerprint(id, subject string) string {
-	sum := sha256.Sum256([]byte(id + "\x00" + subject))
+func fingerprint(f rules.Finding) string {
+	sum := sha256.Sum256([]byte(f.ID + "\x00" + f.Subject))
 	return hex.EncodeToString(sum[:16])
+}
+
+// AllFindings returns what the rules found, whether or not it was then waived or excluded.
+func (r *Result) AllFindings() []Finding { return slices.Concat(r.Findings, r.Waived, r.Excluded) }
+
+// Where returns the findings that pass a test.
+func Where(findings []Finding, test func(Finding) bool) []Finding {
+	var passing []Finding
+	for _, f := range findings {
+		if test(f) {
+			passing = append(passing, f)
+		}
+	}
+	return passing
+}
+
+// ByID groups findings by id, in the order in which the ids first appear.
+func ByID(findings []Finding) [][]Finding {
+	var groups [][]Finding
+	position := map[string]int{}
+	for _, f := range findings {
+		i, seen := position[f.ID]
+		if !seen {
+			i, position[f.ID] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
 }

@@ -47,14 +47,16 @@ func parseWaivers(data []byte) ([]*sources.Waiver, error) {
 	for i, entry := range file.Waivers {
 		key := fmt.Sprintf("waivers[%d]", i)
 		waiver := &sources.Waiver{
-			Rule: strings.TrimSpace(entry.Rule), Subject: strings.TrimSpace(entry.Subject), Reason: strings.TrimSpace(entry.Reason),
-			Expires: time.Time(entry.Expires), At: sources.Location{File: WaiversFile, Line: lines[key]},
+			Rule: strings.TrimSpace(entry.Rule), Subject: strings.TrimSpace(entry.Subject),
+			Reason: strings.TrimSpace(entry.Reason), Expires: time.Time(entry.Expires),
+			At: sources.Location{File: WaiversFile, Line: lines[key]},
 		}
 		if typed := strings.TrimSpace(entry.Path); typed != "" {
 			waiver.Path = path.Join(".", strings.ReplaceAll(typed, `\`, "/")) // which drops a leading slash
 		}
 		if err := checkSelector(waiver.Rule); err != nil {
-			faults = append(faults, &yamldoc.Error{File: WaiversFile, Line: lines[key+".rule"], Key: key + ".rule", Problem: err.Error()})
+			key += ".rule"
+			faults = append(faults, &yamldoc.Error{File: WaiversFile, Line: lines[key], Key: key, Problem: err.Error()})
 		}
 		waivers = append(waivers, waiver)
 	}
@@ -68,7 +70,10 @@ func covers(w *sources.Waiver, f rules.Finding, repoPrefix string) bool {
 	if !isAbout || !rules.Selects(w.Rule, f.ID) {
 		return false
 	}
-	return w.Path == "" || f.At.File != "" && (within(w.Path, f.At.File) || within(w.Path, path.Join(repoPrefix, f.At.File)))
+	if w.Path == "" {
+		return true
+	}
+	return f.At.File != "" && (within(w.Path, f.At.File) || within(w.Path, path.Join(repoPrefix, f.At.File)))
 }
 
 func within(pattern, file string) bool {
@@ -85,18 +90,22 @@ type day time.Time
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *day) UnmarshalText(typed []byte) error {
-	spelt := strings.Join(strings.FieldsFunc(string(typed), func(r rune) bool { return strings.ContainsRune(" ,./-", r) }), " ")
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" ,./-", r) }
+	spelt := strings.Join(strings.FieldsFunc(string(typed), isSeparator), " ")
 	if len(typed) > len(time.DateOnly) && strings.Contains(spelt, ":") { // a timestamp: its day counts
 		spelt = strings.ReplaceAll(string(typed[:len(time.DateOnly)]), "-", " ")
 	}
 	var found time.Time
-	for _, layout := range []string{"2006 1 2", "20060102", "2 1 2006", "1 2 2006", "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006"} {
+	for _, layout := range []string{
+		"2006 1 2", "20060102", "2 1 2006", "1 2 2006", "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006",
+	} {
 		parsed, err := time.Parse(layout, spelt)
 		if err != nil {
 			continue
 		}
 		if !found.IsZero() && !found.Equal(parsed) {
-			return fmt.Errorf("%s is ambiguous; write %s or %s", typed, found.Format(time.DateOnly), parsed.Format(time.DateOnly))
+			return fmt.Errorf("%s is ambiguous; write %s or %s",
+				typed, found.Format(time.DateOnly), parsed.Format(time.DateOnly))
 		}
 		found = parsed
 	}

@@ -185,7 +185,7 @@ func TestEveryPageFitsAPhoneAndIsLegible(t *testing.T) {
 
 func TestTheReportNeedsNoScriptAndPrintsWhole(t *testing.T) {
 	s, result := troubled(t)
-	data, err := Report([]analyzer.Visit{{Path: ".", Result: result}}, false)
+	data, err := Report([]analyzer.WorkspaceResult{{Path: ".", Result: result}}, false)
 	must(t, err)
 	s.write("report.html", string(data))
 	b := openTab(t)

@@ -43,7 +43,7 @@ type findingView struct {
 
 func (c check) findings() (findingsView, error) {
 	view := findingsView{Total: len(c.last.Findings), Categories: rules.Categories()}
-	for _, group := range summary.ByID(c.last.Findings) {
+	for _, group := range analyzer.ByID(c.last.Findings) {
 		first := group[0]
 		if first.WAF == (knowledge.Item{}) { // the Python tool stores none
 			first.WAF = knowledge.Checklist{}.Lookup(first.ID)

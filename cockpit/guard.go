@@ -11,7 +11,6 @@ import (
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/summary"
 )
 
 // guardFolder is guard's folder as it was read. Nothing changes it afterwards, so requests can share it.
@@ -34,7 +33,7 @@ func readGuard(workspace fs.FS) *guardFolder {
 		return g
 	}
 	if in.Damage != nil {
-		g.notices = append(g.notices, item{Tone: critical, Label: "The receipt log is corrupt", Detail: summary.Sentence(in.Damage.Error()) + " Nothing from that line on is shown."})
+		g.notices = append(g.notices, item{Tone: critical, Label: "The receipt log is corrupt", Detail: text.Sentence(in.Damage.Error()) + " Nothing from that line on is shown."})
 	}
 	for _, fault := range in.Faults {
 		g.notices = append(g.notices, item{Tone: critical, Label: "A guard file is invalid", Detail: fault.Error()})

@@ -10,7 +10,6 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
-	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -149,7 +148,7 @@ func (j *journal) gone() (fixed, unseen []analyzer.Finding) {
 	for _, f := range j.last.Findings {
 		present[f.ID], present[identity(f.ID, f.Fingerprint)] = true, true
 	}
-	for _, f := range summary.Where(j.previous.Findings, func(f analyzer.Finding) bool { return !present[identity(f.ID, f.Fingerprint)] }) {
+	for _, f := range analyzer.Where(j.previous.Findings, func(f analyzer.Finding) bool { return !present[identity(f.ID, f.Fingerprint)] }) {
 		if j.open[identity(f.ID, f.Fingerprint)] == nil {
 			fixed = append(fixed, f)
 		} else {

@@ -8,7 +8,6 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -38,7 +37,7 @@ func pipelines(last *history.Record) panel {
 
 // absenceTone follows the release check of the same name, which knows whether the lack is waived or excluded.
 func absenceTone(last *history.Record, name string) tone {
-	if last.Readiness != nil && slices.ContainsFunc(last.Readiness.Checks, func(a evidence.Answer) bool { return a.Name == name && a.Status == evidence.Warning }) {
+	if last.Readiness != nil && slices.ContainsFunc(last.Readiness.Checks, func(a analyzer.ReleaseCheck) bool { return a.Name == name && a.Status == analyzer.Warning }) {
 		return warning
 	}
 	return unknown

@@ -68,7 +68,7 @@ func faultList(named []string, total int) string {
 	if total > len(named) {
 		list += fmt.Sprintf("; and %d more", total-len(named))
 	}
-	return summary.Sentence(list)
+	return text.Sentence(list)
 }
 
 func (c check) changes() panel {
@@ -78,7 +78,7 @@ func (c check) changes() panel {
 		p.Note = "This is the first check in the history."
 		return p
 	}
-	added := summary.Where(c.last.Findings, func(f analyzer.Finding) bool { _, isNew := c.age(f); return isNew })
+	added := analyzer.Where(c.last.Findings, func(f analyzer.Finding) bool { _, isNew := c.age(f); return isNew })
 	fixed, unseen := c.gone()
 	p.Note = fmt.Sprintf("%d new and %d fixed since %s.", len(added), len(fixed), clock(c.previous.Timestamp.Time))
 	for _, kind := range []struct {
@@ -87,7 +87,7 @@ func (c check) changes() panel {
 		tone     tone
 	}{{"New", added, ""}, {"Fixed", fixed, good}, {"Waived or not checked", unseen, unknown}} {
 		var list []item
-		for _, group := range summary.ByID(kind.findings) {
+		for _, group := range analyzer.ByID(kind.findings) {
 			line := c.mention(group)
 			line.Label, line.Detail = kind.word+": "+line.Label, group[0].ID
 			if len(group) > 1 {
@@ -115,8 +115,8 @@ func (c check) waivers() panel {
 		default:
 			line.Detail = "Holds until " + day
 		}
-		line.Detail += ". " + summary.Sentence(w.Reason)
-		covered := summary.Where(c.last.Waived, func(f analyzer.Finding) bool { return f.Waiver != nil && f.Waiver.At == w.At })
+		line.Detail += ". " + text.Sentence(w.Reason)
+		covered := analyzer.Where(c.last.Waived, func(f analyzer.Finding) bool { return f.Waiver != nil && f.Waiver.At == w.At })
 		if len(covered) > 0 {
 			line.Detail += fmt.Sprintf(" It covers %s (%s).", text.Count(len(covered), "finding"), summary.Count(covered).Max())
 		}

@@ -23,7 +23,7 @@ type reportView struct {
 }
 
 // Report is the html format: one file that needs no other, about one workspace or those of a recursive run.
-func Report(visits []analyzer.Visit, recursive bool) ([]byte, error) {
+func Report(visits []analyzer.WorkspaceResult, recursive bool) ([]byte, error) {
 	var view reportView
 	var frame page
 	worst := verdictView{item: item{Detail: "Gate: " + summary.Overall(visits) + "."}}

@@ -110,7 +110,7 @@ func TestTextStaysTextAndSecretsStayOut(t *testing.T) {
 	s.write(history.File, pythonLine(day, "password="+secret, "info"))
 	result := judged(s.analyze(0), words)
 	s.record(result)
-	report, err := Report([]analyzer.Visit{{Path: words, Result: result}}, true)
+	report, err := Report([]analyzer.WorkspaceResult{{Path: words, Result: result}}, true)
 	must(t, err)
 
 	pages := []markup{{t, string(report)}}

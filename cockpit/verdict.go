@@ -8,7 +8,6 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -69,7 +68,7 @@ func (c check) headline() item {
 		return item{Tone: unknown, Label: "No verdict", Detail: "The last check was by the Python tool, which records only findings."}
 	case last.Verdict == analyzer.Incomplete:
 		return item{Tone: critical, Label: last.Headline, Detail: last.Reason}
-	case last.Readiness != nil && last.Readiness.Status == evidence.Blocked:
+	case last.Readiness != nil && last.Readiness.Status == analyzer.Blocked:
 		return item{Tone: critical, Label: "Blocked", Detail: gate}
 	case last.Verdict == analyzer.Fail:
 		return item{Tone: critical, Label: "Gate failed", Detail: last.Reason}
@@ -88,14 +87,14 @@ func (c check) reasons() []item {
 		}
 	}
 	floor := min(cmp.Or(c.last.Floor, rules.Critical), rules.Critical)
-	blocking := summary.ByID(summary.Where(c.last.Findings, func(f analyzer.Finding) bool {
+	blocking := analyzer.ByID(analyzer.Where(c.last.Findings, func(f analyzer.Finding) bool {
 		return f.Severity == rules.Critical || f.Severity >= floor && summary.Standing(f) == ""
 	}))
 	for _, group := range blocking {
 		list = append(list, c.mention(group))
 	}
 	// The release checks would repeat the findings, so they speak only when those have nothing to say.
-	for _, status := range []evidence.Status{evidence.Blocked, evidence.Warning} {
+	for _, status := range []analyzer.ReleaseStatus{analyzer.Blocked, analyzer.Warning} {
 		if len(list) == 0 {
 			list = slices.DeleteFunc(c.releaseChecks(), func(i item) bool { return i.Tone != statusTone(status) })
 		}
@@ -125,9 +124,9 @@ func (c check) releaseChecks() []item {
 	return list
 }
 
-func statusTone(s evidence.Status) tone {
-	return cmp.Or(map[evidence.Status]tone{
-		evidence.Ready: good, evidence.ReadyWithWarnings: warning, evidence.Warning: warning, evidence.Blocked: critical,
+func statusTone(s analyzer.ReleaseStatus) tone {
+	return cmp.Or(map[analyzer.ReleaseStatus]tone{
+		analyzer.Ready: good, analyzer.ReadyWithWarnings: warning, analyzer.Warning: warning, analyzer.Blocked: critical,
 	}[s], unknown)
 }
 

@@ -4,26 +4,19 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
 // Status is how the project stood at the time of a run, apart from its findings.
 type Status struct {
-	Readiness *Readiness  `json:"readiness,omitempty"` // nil if the run looked at only some categories
-	Judged    []JudgedRun `json:"judged_runs"`
+	Readiness *analyzer.Readiness `json:"readiness,omitempty"` // nil if the run looked at only some categories
+	Judged    []JudgedRun         `json:"judged_runs"`
 	// Standard is the StandardDigest of the workspace. It is empty if the run was held to another revision or config.
 	Standard  string         `json:"standard_digest,omitempty"`
 	Workflows []Workflow     `json:"workflows"`
 	Telemetry *Telemetry     `json:"telemetry,omitempty"` // nil unless azure_monitor is ok
 	Links     []sources.Link `json:"links"`
-}
-
-// Readiness is the decision of the evidence pack, whether or not one was written.
-type Readiness struct {
-	Status evidence.Status   `json:"status"`
-	Checks []evidence.Answer `json:"checks"`
 }
 
 // JudgedRun is the newest run of a judged series.
@@ -50,14 +43,8 @@ type Telemetry struct {
 }
 
 func newStatus(r *analyzer.Result) Status {
-	signals, pack := r.Signals, evidence.Build(r)
-	status := Status{Links: slices.Concat(signals.Cloud.Links, pack.Links)}
-	if len(r.Options.Categories) == 0 {
-		status.Readiness = &Readiness{Status: pack.Status}
-		for _, check := range pack.Checks {
-			status.Readiness.Checks = append(status.Readiness.Checks, check.Answer)
-		}
-	}
+	signals := r.Signals
+	status := Status{Readiness: r.Readiness, Links: slices.Concat(signals.Cloud.Links, summary.EvalLinks(r))}
 	for _, series := range signals.Evals.Current() {
 		run := series.Newest()
 		status.Judged = append(status.Judged, JudgedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, RunDigest(run)})

@@ -42,15 +42,15 @@ func renderComment(s subject) ([]byte, error) {
 	return c.Bytes(), nil
 }
 
-func mayNeedAcceptance(visit analyzer.Visit) bool {
+func mayNeedAcceptance(visit analyzer.WorkspaceResult) bool {
 	if visit.Result == nil {
 		return false
 	}
 	base := visit.Result.Signals.Gate.Base
-	return base != nil && !base.Accepted && slices.ContainsFunc(visit.Result.Findings, visit.Result.Gates)
+	return base != nil && !base.Accepted && slices.ContainsFunc(visit.Result.Findings, visit.Result.Blocks)
 }
 
-func (c *comment) workspaces(visits []analyzer.Visit) {
+func (c *comment) workspaces(visits []analyzer.WorkspaceResult) {
 	c.Line("## AgentOps Doctor: %s", summary.Overall(visits))
 	visits = summary.WorstFirst(visits)
 	for i, visit := range visits {
@@ -74,16 +74,18 @@ func (c *comment) workspaces(visits []analyzer.Visit) {
 	}
 }
 
-func (c *comment) workspace(visit analyzer.Visit) {
+func (c *comment) workspace(visit analyzer.WorkspaceResult) {
 	r := visit.Result
 	c.Line("%s", summary.Reason(r))
 	list(c, faults(visit), func(fault string) { c.Item("- %s", short(fault)) })
-	c.findings("**Blocking**", summary.Where(r.Findings, r.Gates), func(f analyzer.Finding) {
+	c.findings("**Blocking**", analyzer.Where(r.Findings, r.Blocks), func(f analyzer.Finding) {
 		c.Item("  - %s", short(f.Summary))
 		c.Item("  - Next: %s", short(f.Recommendation))
 	})
 	isOld := func(f analyzer.Finding) bool { return f.Standing == analyzer.Existing }
-	others := summary.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) && !isOld(f) })
+	others := analyzer.Where(r.Findings, func(f analyzer.Finding) bool {
+		return !r.Blocks(f) && !isOld(f) && !isReleaseGap(f)
+	})
 	c.findings("**Not blocking**", others, func(f analyzer.Finding) {
 		if f.Origin == rules.FromRuns { // how the agent did, and changes to the gate, are what a reviewer came for
 			c.Item("  - %s", short(f.Summary))
@@ -98,7 +100,8 @@ func (c *comment) workspace(visit analyzer.Visit) {
 			rest = append(rest, text.Count(n, noun)+what)
 		}
 	}
-	count(len(summary.Where(r.Findings, isOld)), "existing finding", "")
+	count(len(analyzer.Where(r.Findings, isOld)), "existing finding", "")
+	count(len(analyzer.Where(r.Findings, isReleaseGap)), "gap", " in the release evidence")
 	count(len(r.Excluded), "excluded finding", "")
 	count(summary.RuleCount(summary.NotChecked(r)), "rule", " not checked")
 	if len(rest) > 0 {
@@ -110,7 +113,7 @@ func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detai
 	if len(findings) > 0 {
 		c.Line("%s", heading)
 	}
-	list(c, summary.ByID(findings), func(group []analyzer.Finding) {
+	list(c, analyzer.ByID(findings), func(group []analyzer.Finding) {
 		f := group[0]
 		f.At.File = short(f.At.File)
 		title := summary.Located(short(withStanding(f.Title, f)), f.At)

@@ -24,14 +24,14 @@ func fixture(workspace, name, file string) *analyzer.Result {
 			Finding: rules.Finding{
 				ID: id + "." + name, Severity: severity, Category: rules.Security, Title: name, Summary: name, Recommendation: name,
 				Fixes: []string{name}, Source: "test", Subject: name, At: sources.Location{File: file, Line: 2},
-				Evidence: map[string]string{name: name},
+				Evidence: map[string]string{name: name}, Rule: id,
 			},
-			Rule: id, Fingerprint: id, Standing: standing,
+			Fingerprint: id, Standing: standing,
 			WAF: knowledge.Item{Pillar: name, Area: name, ItemID: name, Title: name, URL: "https://example.com/" + name, LandingZone: name},
 		}
 	}
 	drop := finding("gating", rules.Critical, analyzer.Counts)
-	drop.Evidence = rules.RegressionEvidence{Metric: name, Interval: []float64{-1, 0.5}, WorstRows: []evals.RowChange{{Input: name}}}
+	drop.Change = &evals.MetricChange{Metric: name, Bars: &evals.ErrorBars{}, Rows: []evals.RowChange{{Input: name}}}
 	waiver := &sources.Waiver{Rule: "waived", Subject: name, Reason: name, Expires: now}
 	waived := finding("waived", rules.Critical, analyzer.Counts)
 	waived.Waiver = waiver
@@ -39,7 +39,7 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		ID: name, File: "runs/" + file, Runner: name, Time: now, Target: evals.Target{Raw: name}, Dataset: name, Verdict: evals.VerdictPassed,
 		Metrics: map[string]float64{name: 1, "fluency": 4}, CloudEvaluation: &evals.Evaluation{ReportURL: "https://example.com/" + name},
 	}
-	return &analyzer.Result{
+	r := &analyzer.Result{
 		GeneratedAt: now, Workspace: workspace, RepoPrefix: "agents/a", Options: analyzer.Options{Floor: rules.Critical},
 		Config: analyzer.DefaultConfig(),
 		Signals: &sources.Signals{
@@ -49,7 +49,7 @@ func fixture(workspace, name, file string) *analyzer.Result {
 			},
 			Evals:     evals.Results{Runs: []*evals.Run{run}, Series: []*evals.Series{{Name: name, Runs: []*evals.Run{run}, Current: true}}},
 			Workspace: sources.Workspace{Project: sources.Project{Present: true, Thresholds: []evals.Threshold{{Metric: name}}}},
-			Gate:      sources.Gate{Waivers: []*sources.Waiver{waiver}, Base: &sources.Base{Ref: name, Commit: "c0ffee"}},
+			Gate:      sources.Gate{Thresholds: []evals.Threshold{{Metric: name}}, Waivers: []*sources.Waiver{waiver}, Base: &sources.Base{Ref: name, Commit: "c0ffee"}},
 		},
 		Findings: []analyzer.Finding{
 			drop, finding("gating", rules.Critical, analyzer.Counts),
@@ -65,10 +65,12 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		},
 		Provenance: sources.Provenance{ToolVersion: "dev", Files: []sources.HashedFile{{Path: file, Role: sources.PromptRole, Unread: name}}},
 	}
+	r.Readiness = analyzer.DecideReadiness(r)
+	return r
 }
 
 // renderAll returns every output of a result by name, alone and as one of several workspaces.
-func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.Visit) map[string][]byte {
+func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.WorkspaceResult) map[string][]byte {
 	outputs := map[string][]byte{}
 	keep := func(name string) func([]byte, error) {
 		return func(data []byte, err error) {
@@ -79,7 +81,7 @@ func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.
 		}
 	}
 	o := Outputs{Report: "report.md", Evidence: "pack", Verbose: true}
-	several := subject{visits: []analyzer.Visit{{Path: other.Path, Result: r}, other}, recursive: true, outputs: o}
+	several := subject{visits: []analyzer.WorkspaceResult{{Path: other.Path, Result: r}, other}, recursive: true, outputs: o}
 	for _, format := range formats() {
 		keep("one." + format.Name)(format.render(alone(r, o)))
 		keep("all." + format.Name)(format.render(several))

@@ -18,7 +18,7 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
-var broken = analyzer.Visit{Path: "agents/b", Err: errors.New("agent.yaml:2: unknown key")}
+var broken = analyzer.WorkspaceResult{Path: "agents/b", Err: errors.New("agent.yaml:2: unknown key")}
 
 func TestSARIFIsValid(t *testing.T) {
 	clean := fixture("/work", "x", "x")
@@ -112,7 +112,7 @@ func TestCommentFitsOnGitHub(t *testing.T) {
 	}
 	many := subject{recursive: true}
 	for range 300 {
-		many.visits = append(many.visits, analyzer.Visit{Path: long, Result: r})
+		many.visits = append(many.visits, analyzer.WorkspaceResult{Path: long, Result: r})
 	}
 	for _, s := range []subject{alone(r, Outputs{}), many} {
 		got, err := renderComment(s)
@@ -146,7 +146,8 @@ func TestSummary(t *testing.T) {
 		},
 		"Release readiness: blocked\n  The newest run of x failed.": func(r *analyzer.Result) {
 			passing(r)
-			r.Signals.Evals.Runs[0].Verdict = evals.VerdictFailed
+			r.Waived[0].Rule, r.Waived[0].Summary = "opex.release.latest_eval_failed", "The newest run of x failed."
+			r.Readiness = analyzer.DecideReadiness(r)
 		},
 		"Doctor looked only at security.": func(r *analyzer.Result) { r.Options.Categories = []rules.Category{rules.Security} },
 		// What fails the run comes before old debt, however severe.

@@ -21,6 +21,9 @@ func renderAnnotations(s subject) ([]byte, error) {
 			fmt.Fprintf(&out, "::error title=AgentOps Doctor is incomplete::%s\n", data.Replace(text.Line(s.about(visit, fault))))
 		}
 		for _, f := range findingsOf(visit) {
+			if isReleaseGap(f) {
+				continue
+			}
 			place := ""
 			if file := inRepository(visit, f.At.File); file != "" {
 				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(text.Line(file)), max(f.At.Line, 1))

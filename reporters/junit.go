@@ -86,12 +86,12 @@ func (t *junitTotals) count(c junitCase) {
 }
 
 // junitCases has a case for each finding, and one for each rule that has none or was checked only in part.
-func junitCases(visit analyzer.Visit) []junitCase {
+func junitCases(visit analyzer.WorkspaceResult) []junitCase {
 	r := visit.Result
 	var cases []junitCase
 	for _, f := range r.Findings {
 		c := junitFinding(visit, f)
-		if r.Gates(f) {
+		if r.Blocks(f) {
 			c.Failure, c.Output = &junitMessage{text.Line(f.Title), f.Severity.String(), c.Output}, ""
 		}
 		cases = append(cases, c)
@@ -118,7 +118,7 @@ func junitCases(visit analyzer.Visit) []junitCase {
 	return cases
 }
 
-func junitFinding(visit analyzer.Visit, f analyzer.Finding) junitCase {
+func junitFinding(visit analyzer.WorkspaceResult, f analyzer.Finding) junitCase {
 	return junitCase{
 		Name: strings.TrimSuffix(text.Line(f.ID)+": "+text.Line(f.Subject), ": "), Class: string(f.Category),
 		File: text.Line(inRepository(visit, f.At.File)), Line: f.At.Line,

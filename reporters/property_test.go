@@ -23,7 +23,7 @@ import (
 )
 
 func outputsNamed(t interface{ Fatal(...any) }, name, file string) map[string][]byte {
-	return renderAll(t, fixture("/work", name, file), analyzer.Visit{Path: file, Err: errors.New(name)})
+	return renderAll(t, fixture("/work", name, file), analyzer.WorkspaceResult{Path: file, Err: errors.New(name)})
 }
 
 // structure counts what a name must not add to or take from an output.

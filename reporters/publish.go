@@ -37,7 +37,7 @@ func Store(r *analyzer.Result, o Outputs) error {
 }
 
 // Summarize gives each format as one document over all the workspaces under root.
-func Summarize(root string, all []analyzer.Visit, o Outputs) error {
+func Summarize(root string, all []analyzer.WorkspaceResult, o Outputs) error {
 	dir, err := files.OpenDir(root)
 	if err != nil {
 		return err

@@ -98,7 +98,7 @@ func TestSeveralWorkspaces(t *testing.T) {
 	if stdout.Len() > 0 || exists(shared) || !exists(r.Workspace, "out.sarif") {
 		t.Error("Store went beyond the workspace's own files")
 	}
-	must(t, Summarize(root, []analyzer.Visit{{Path: "agents/a", Result: r}, broken}, o))
+	must(t, Summarize(root, []analyzer.WorkspaceResult{{Path: "agents/a", Result: r}, broken}, o))
 	if !exists(root, "out.sarif") || !exists(shared) || !strings.Contains(stdout.String(), broken.Err.Error()) {
 		t.Errorf("a file or the error is missing:\n%s", stdout)
 	}

@@ -57,7 +57,7 @@ func (p *report) verdict() {
 	for _, source := range summary.FailedSources(p.r) {
 		p.Item("- %s (%s): %s", md.Code(string(source.Name)), source.Status, source.Explanation())
 	}
-	for _, group := range summary.ByID(summary.Where(p.r.Findings, p.r.Gates)) {
+	for _, group := range analyzer.ByID(analyzer.Where(p.r.Findings, p.r.Blocks)) {
 		p.Item("- %s %s: %s%s", severityIcon(group[0].Severity), md.Code(group[0].ID), group[0].Title, andMore(len(group)-1))
 	}
 	if n := summary.RuleCount(summary.NotChecked(p.r)); n > 0 {
@@ -112,7 +112,7 @@ func (p *report) setAside() {
 		p.Line("## Excluded")
 		p.Line("Excluded by flag or config: %s.", md.Codes(p.r.Exclusions))
 	}
-	for _, group := range summary.ByID(p.r.Excluded) {
+	for _, group := range analyzer.ByID(p.r.Excluded) {
 		p.Item("- %s %s: %s%s", severityLabel(group[0].Severity), md.Code(group[0].ID), summary.Located(group[0].Title, group[0].At), andMore(len(group)-1))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/reporters/summary"
@@ -14,7 +15,7 @@ import (
 const securityGuidance = "https://learn.microsoft.com/azure/well-architected/ai/security"
 
 func (p *report) in(category rules.Category) []analyzer.Finding {
-	return summary.Where(p.r.Findings, func(f analyzer.Finding) bool { return f.Category == category })
+	return analyzer.Where(p.r.Findings, func(f analyzer.Finding) bool { return f.Category == category })
 }
 
 func (p *report) findings() error {
@@ -23,7 +24,7 @@ func (p *report) findings() error {
 		p.Line("None.")
 	}
 	for _, category := range rules.Categories() {
-		groups := summary.ByID(p.in(category))
+		groups := analyzer.ByID(p.in(category))
 		if len(groups) == 0 {
 			continue
 		}
@@ -97,8 +98,8 @@ func (p *report) finding(f analyzer.Finding, advise bool) error {
 		p.Line("**Recommendation:** %s", f.Recommendation)
 	}
 	p.Section("**Suggested fixes:**", f.Fixes)
-	if drop, ok := f.Evidence.(rules.RegressionEvidence); ok {
-		p.regression(drop)
+	if f.Change != nil {
+		p.change(f.Change)
 	}
 	evidence, err := indented(f.Evidence)
 	if err == nil && string(evidence) != "{}\n" {
@@ -108,18 +109,19 @@ func (p *report) finding(f analyzer.Finding, advise bool) error {
 	return err
 }
 
-func (p *report) regression(drop rules.RegressionEvidence) {
+func (p *report) change(change *evals.MetricChange) {
 	interval := "too few paired rows"
-	if len(drop.Interval) == 2 {
-		interval = signed(drop.Interval[0]) + " to " + signed(drop.Interval[1])
+	if ends := change.Interval(); ends != nil {
+		interval = signed(ends[0]) + " to " + signed(ends[1])
 	}
+	before, after := change.Before, change.After
 	p.Table("Baseline", "Before", "After", "Change", "95% interval", "Paired rows")
-	p.Row(drop.Baseline, text.Number(drop.BaselineAvg), text.Number(drop.Current), signed(drop.Current-drop.BaselineAvg), interval, drop.Pairs)
-	if len(drop.WorstRows) > 0 {
+	p.Row(change.Baseline, text.Number(before), text.Number(after), signed(after-before), interval, change.Pairs)
+	if len(change.Rows) > 0 {
 		p.Line("**Worst rows:**")
 		p.Table("Row", "Before", "After", "Input")
 	}
-	for _, row := range drop.WorstRows {
+	for _, row := range change.Rows {
 		p.Row(row.RowIndex, text.Number(row.Before), text.Number(row.After), row.Input)
 	}
 }

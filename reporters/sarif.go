@@ -132,7 +132,7 @@ func newSARIFRule(r *analyzer.Result, id string, f analyzer.Finding) sarifRule {
 	return rule
 }
 
-func newSARIFResult(s subject, visit analyzer.Visit, f analyzer.Finding) sarifResult {
+func newSARIFResult(s subject, visit analyzer.WorkspaceResult, f analyzer.Finding) sarifResult {
 	words := sarifMessage(s.about(visit, message(f)+" Next: "+f.Recommendation))
 	result := sarifResult{RuleID: text.Line(f.ID), sarifNotification: sarifNotification{sarifLevels[f.Severity], words}}
 	project := inRepository(visit, workspace.ProjectFile)

@@ -9,7 +9,6 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 )
@@ -55,7 +54,7 @@ func renderFaults(s subject) []byte {
 	return t.out.Bytes()
 }
 
-func (t *terminal) verdict(visit analyzer.Visit) {
+func (t *terminal) verdict(visit analyzer.WorkspaceResult) {
 	r := visit.Result
 	t.line("Verdict: %s. %s", t.paint(summary.Verdict(r), color.Bold, verdictColor(r.Verdict())), summary.Reason(r))
 	for _, fault := range faults(visit) {
@@ -65,8 +64,8 @@ func (t *terminal) verdict(visit analyzer.Visit) {
 
 // findings explains those that gate, gives the next step for the worst of the rest, and lists the others.
 func (t *terminal) findings(r *analyzer.Result) {
-	others := summary.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Gates(f) })
-	groups := append(summary.ByID(summary.Where(r.Findings, r.Gates)), summary.ByID(others)...)
+	others := analyzer.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Blocks(f) })
+	groups := append(analyzer.ByID(analyzer.Where(r.Findings, r.Blocks)), analyzer.ByID(others)...)
 	if len(groups) == 0 {
 		return
 	}
@@ -74,7 +73,7 @@ func (t *terminal) findings(r *analyzer.Result) {
 	listed := t.shown(len(groups), listedRules)
 	for i, group := range groups[:listed] {
 		first := group[0]
-		if t.Verbose || i < explainedRules && r.Gates(first) {
+		if t.Verbose || i < explainedRules && r.Blocks(first) {
 			t.explain(r, group)
 			continue
 		}
@@ -159,10 +158,9 @@ func (t *terminal) totals(r *analyzer.Result) {
 
 // readiness says what blocks a release where the verdict does not.
 func (t *terminal) readiness(r *analyzer.Result) {
-	pack := evidence.Build(r)
-	t.line("Release readiness: %s", pack.Status)
+	t.line("Release readiness: %s", r.Readiness.Status)
 	if r.Verdict() == analyzer.Pass {
-		for _, blocker := range pack.Blockers {
+		for _, blocker := range r.Readiness.Summaries(analyzer.Blocked) {
 			t.hanging("  ", blocker)
 		}
 	}

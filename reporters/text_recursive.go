@@ -9,12 +9,11 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/summary"
 )
 
 // workspaces gives a line to each workspace, and under it what keeps it from passing.
-func (t *terminal) workspaces(visits []analyzer.Visit) {
+func (t *terminal) workspaces(visits []analyzer.WorkspaceResult) {
 	t.line("Verdict: %s\n", t.paint(summary.Overall(visits), color.Bold, verdictColor(analyzer.Worst(visits))))
 	for _, visit := range summary.WorstFirst(visits) {
 		verdict := visit.Verdict()
@@ -24,7 +23,7 @@ func (t *terminal) workspaces(visits []analyzer.Visit) {
 		for _, fault := range faults(visit) {
 			t.hanging(indent, fault)
 		}
-		groups := summary.ByID(summary.Where(findingsOf(visit), func(f analyzer.Finding) bool { return t.Verbose || visit.Result.Gates(f) }))
+		groups := analyzer.ByID(analyzer.Where(findingsOf(visit), func(f analyzer.Finding) bool { return t.Verbose || visit.Result.Blocks(f) }))
 		shown := t.shown(len(groups), listedSubjects)
 		for _, group := range groups[:shown] {
 			f := group[0]
@@ -40,7 +39,7 @@ func (t *terminal) workspaces(visits []analyzer.Visit) {
 	}
 }
 
-func (t *terminal) tally(visit analyzer.Visit) string {
+func (t *terminal) tally(visit analyzer.WorkspaceResult) string {
 	r := visit.Result
 	if visit.Err != nil {
 		return ""
@@ -49,8 +48,8 @@ func (t *terminal) tally(visit analyzer.Visit) string {
 	if n := summary.RuleCount(summary.NotChecked(r)); n > 0 {
 		parts = append(parts, "not checked: "+text.Count(n, "rule"))
 	}
-	if t.Evidence != "" {
-		parts = append(parts, "release: "+string(evidence.Build(r).Status))
+	if t.Evidence != "" && r.Readiness != nil {
+		parts = append(parts, "release: "+string(r.Readiness.Status))
 	}
 	return strings.Join(parts, "; ")
 }

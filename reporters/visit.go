@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
+	"github.com/agentops/agentops/rules"
 )
 
 // subject is what a format describes: one workspace, or all those that --recursive found.
 type subject struct {
-	visits    []analyzer.Visit
+	visits    []analyzer.WorkspaceResult
 	recursive bool
 	outputs   Outputs
 
@@ -19,11 +21,11 @@ type subject struct {
 }
 
 func alone(r *analyzer.Result, o Outputs) subject {
-	return subject{visits: []analyzer.Visit{{Path: ".", Result: r}}, outputs: o}
+	return subject{visits: []analyzer.WorkspaceResult{{Path: ".", Result: r}}, outputs: o}
 }
 
 // about says which workspace a message is about, where there are several.
-func (s subject) about(visit analyzer.Visit, words string) string {
+func (s subject) about(visit analyzer.WorkspaceResult, words string) string {
 	if s.recursive {
 		return visit.Path + ": " + words
 	}
@@ -31,7 +33,7 @@ func (s subject) about(visit analyzer.Visit, words string) string {
 }
 
 // findingsOf is empty for a workspace that could not be judged.
-func findingsOf(visit analyzer.Visit) []analyzer.Finding {
+func findingsOf(visit analyzer.WorkspaceResult) []analyzer.Finding {
 	if visit.Result == nil {
 		return nil
 	}
@@ -39,7 +41,7 @@ func findingsOf(visit analyzer.Visit) []analyzer.Finding {
 }
 
 // faults says why a visit is incomplete.
-func faults(visit analyzer.Visit) []string {
+func faults(visit analyzer.WorkspaceResult) []string {
 	var list []string
 	if visit.Err != nil {
 		list = append(list, visit.Err.Error())
@@ -54,7 +56,7 @@ func faults(visit analyzer.Visit) []string {
 
 // inRepository turns a path from the workspace into one from the repository's root, which is how GitHub knows a file.
 // It is empty for no file, and for one outside the repository.
-func inRepository(visit analyzer.Visit, file string) string {
+func inRepository(visit analyzer.WorkspaceResult, file string) string {
 	prefix := visit.Result.RepoPrefix
 	if prefix == "." { // outside Git, the folder that was searched stands in for the root
 		prefix = visit.Path
@@ -75,10 +77,13 @@ func withStanding(s string, f analyzer.Finding) string {
 
 // message is all that a finding says, apart from its advice.
 func message(f analyzer.Finding) string {
-	return summary.Sentence(withStanding(f.Title, f)) + " " + f.Summary
+	return text.Sentence(withStanding(f.Title, f)) + " " + f.Summary
 }
 
 // isInherited reports whether a finding is not the doing of the pull request that is being judged.
 func isInherited(f analyzer.Finding) bool {
 	return f.Standing == analyzer.Existing || f.Standing == analyzer.Outside
 }
+
+// isReleaseGap reports whether a finding matters only to a release, so that a pull request need not hear of it.
+func isReleaseGap(f analyzer.Finding) bool { return f.Origin == rules.FromRelease }

@@ -2,10 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
@@ -37,11 +36,12 @@ func checkStaleEvaluation(p *Pass) {
 		p.NotApplicable(opexSwitchedOff)
 		return
 	}
-	judged := judgedSeries(p)
-	if len(judged) == 0 {
+	current := judgedSeries(p)
+	if len(current) == 0 {
 		return
 	}
-	run := slices.MaxFunc(judged, func(a, b *evals.Series) int { return a.Newest().Time.Compare(b.Newest().Time) }).Newest()
+	byTime := func(a, b *evals.Series) int { return a.Newest().Time.Compare(b.Newest().Time) }
+	run := slices.MaxFunc(current, byTime).Newest()
 	days, limit := p.Now.Sub(run.Time).Hours()/24, p.Config.Opex.StaleAfterDays
 	if days <= float64(limit) {
 		return
@@ -52,9 +52,10 @@ func checkStaleEvaluation(p *Pass) {
 	}
 	p.Report(Finding{
 		At: sources.Location{File: run.File}, Severity: criticalIf(days >= float64(2*limit)),
-		Summary: fmt.Sprintf("The newest eval run is %s days old (%s), over the limit of %d, so it may not describe the agent as it is now.",
-			text.Number(roundTo(1, days)), dated, limit),
-		Recommendation: "Run the eval again, and put it on a schedule: 'agentops workflow generate --kinds doctor' writes a nightly job.",
+		Summary: fmt.Sprintf("The newest eval run is %s days old (%s), over the limit of %d, "+
+			"so it may not describe the agent as it is now.", text.Number(roundTo(1, days)), dated, limit),
+		Recommendation: "Run the eval again, and put it on a schedule: " +
+			"'agentops workflow generate --kinds doctor' writes a nightly job.",
 		Evidence: struct {
 			RunID     string    `json:"latest_run_id"`
 			Timestamp time.Time `json:"latest_timestamp"`
@@ -71,7 +72,8 @@ func checkFlakyMetric(p *Pass) {
 		return
 	}
 	const minMean = 0.05 // around zero, any change is a large share of the mean
-	eachJudged(p, fmt.Sprintf("no judged series has %d runs in the window", config.MinRunsForFlaky), func(s *evals.Series) bool {
+	tooFew := fmt.Sprintf("no judged series has %d runs in the window", config.MinRunsForFlaky)
+	eachJudged(p, tooFew, func(s *evals.Series) bool {
 		if len(s.Runs) < config.MinRunsForFlaky {
 			return false
 		}
@@ -82,7 +84,7 @@ func checkFlakyMetric(p *Pass) {
 					samples = append(samples, value)
 				}
 			}
-			mean, deviation := stat.PopMeanStdDev(samples, nil)
+			mean, deviation := meanAndDeviation(samples)
 			// One step up or down is a change, not flakiness.
 			if len(samples) == config.MinRunsForFlaky && mean > minMean && turns(samples) >= 2 &&
 				roundTo(9, deviation/mean) >= config.FlakyCVThreshold {
@@ -91,6 +93,16 @@ func checkFlakyMetric(p *Pass) {
 		}
 		return true
 	})
+}
+
+// meanAndDeviation takes the values for the whole population.
+func meanAndDeviation(values []float64) (mean, deviation float64) {
+	mean, _ = evals.Mean(values)
+	squares := 0.0
+	for _, value := range values {
+		squares += (value - mean) * (value - mean)
+	}
+	return mean, math.Sqrt(squares / float64(len(values)))
 }
 
 // turns counts how often a sequence changes direction.
@@ -110,9 +122,11 @@ func turns(values []float64) int {
 func reportFlaky(p *Pass, s *evals.Series, metric string, samples []float64, mean, variation float64) {
 	reportRun(p, s, Finding{
 		Member: metric, Title: metric + " swings from run to run",
-		Summary: fmt.Sprintf("Over the last %d runs of %s, %s went up and down between %s and %s, varying by %s of its mean.",
-			len(samples), s.Name, metric, text.Number(slices.Min(samples)), text.Number(slices.Max(samples)), text.Percent(variation)),
-		Recommendation: "Add rows to the dataset, pin the versions of the agent and the judge model, and lower their temperature.",
+		Summary: fmt.Sprintf("Over the last %d runs of %s, %s went up and down between %s and %s, "+
+			"varying by %s of its mean.", len(samples), s.Name, metric,
+			text.Number(slices.Min(samples)), text.Number(slices.Max(samples)), text.Percent(variation)),
+		Recommendation: "Add rows to the dataset, pin the versions of the agent and the judge model, " +
+			"and lower their temperature.",
 		Evidence: struct {
 			Metric  string    `json:"metric"`
 			CV      float64   `json:"cv"`
@@ -130,8 +144,9 @@ func checkResultsBloat(p *Pass) {
 	case count > limit:
 		p.Report(Finding{
 			Subject: folder, At: sources.Location{File: folder},
-			Summary:        fmt.Sprintf("%s holds %d run folders, over the limit of %d.", folder, count, limit),
-			Recommendation: fmt.Sprintf("Archive or delete all but the newest 30 or so in %s. Doctor needs only lookback_runs of each series.", folder),
+			Summary: fmt.Sprintf("%s holds %d run folders, over the limit of %d.", folder, count, limit),
+			Recommendation: fmt.Sprintf("Archive or delete all but the newest 30 or so in %s. "+
+				"Doctor needs only lookback_runs of each series.", folder),
 			Evidence: struct {
 				RunCount  int `json:"run_count"`
 				Threshold int `json:"threshold"`

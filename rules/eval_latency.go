@@ -21,7 +21,8 @@ var evalTailLatency = Rule{
 	Check: checkEvalTailLatency,
 }
 
-const latencyAdvice = "Cut tool calls, prompt size or answer length, or use a faster model. If this speed is fine, raise "
+const latencyAdvice = "Cut tool calls, prompt size or answer length, or use a faster model. " +
+	"If this speed is fine, raise "
 
 func checkEvalLatency(p *Pass) {
 	eachJudged(p, "no judged run records latency", func(s *evals.Series) bool {
@@ -32,8 +33,9 @@ func checkEvalLatency(p *Pass) {
 		}
 		if limit, setting := latencyLimit(p, run); timed && roundTo(9, seconds) > limit {
 			reportRun(p, s, Finding{
-				Severity: criticalIf(roundTo(9, seconds) >= 2*limit),
-				Summary: fmt.Sprintf("In the newest run of %s, an answer took %s s on average, over the limit of %s s.",
+				Metric: evals.AverageLatency, Severity: criticalIf(roundTo(9, seconds) >= 2*limit),
+				Summary: fmt.Sprintf(
+					"In the newest run of %s, an answer took %s s on average, over the limit of %s s.",
 					s.Name, text.Number(seconds), text.Number(limit)),
 				Recommendation: latencyAdvice + setting + ".",
 				Evidence: struct {
@@ -67,9 +69,12 @@ func checkEvalTailLatency(p *Pass) {
 			slices.Sort(slow)
 			p95 := slow[len(slow)-1-spared]
 			reportRun(p, s, Finding{
-				Summary: fmt.Sprintf("In the newest run of %s, the p95 latency is %s s: %d of %d answers took longer than the limit of %s s.",
+				Metric: evals.AverageLatency,
+				Summary: fmt.Sprintf("In the newest run of %s, the p95 latency is %s s: "+
+					"%d of %d answers took longer than the limit of %s s.",
 					s.Name, text.Number(p95), len(slow), timed, text.Number(limit)),
-				Recommendation: fmt.Sprintf("See what the slow rows of %s have in common. %s%s.", runPlace(run), latencyAdvice, setting),
+				Recommendation: fmt.Sprintf("See what the slow rows of %s have in common. %s%s.",
+					runPlace(run), latencyAdvice, setting),
 				Evidence: struct {
 					RunID     string  `json:"run_id"`
 					Seconds   float64 `json:"p95_seconds"`
@@ -92,7 +97,7 @@ func latencyLimit(p *Pass, run *evals.Run) (seconds float64, setting string) {
 	if p.Config.Latency.Seconds > 0 {
 		return p.Config.Latency.Seconds, inDoctor
 	}
-	if seconds, ok := latencyCeiling(p.Workspace.Project.Thresholds); ok {
+	if seconds, ok := latencyCeiling(p.Gate.Thresholds); ok {
 		return seconds, inProject
 	}
 	seconds, ok := latencyCeiling(run.Thresholds)

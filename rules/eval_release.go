@@ -12,7 +12,7 @@ import (
 var noEvalEvidence = Rule{
 	ID: "opex.release.no_eval_evidence", Title: "No eval run backs this release",
 	Category: OperationalExcellence, Severity: Warning, Origin: FromRuns, Source: releaseSource,
-	Check: checkEvalEvidence,
+	Release: BlocksRelease, Check: checkEvalEvidence,
 }
 
 var latestEvalFailed = Rule{
@@ -95,7 +95,7 @@ func noteUnappliedThresholds(p *Pass, s *evals.Series) {
 		return
 	}
 	run := s.Newest()
-	measured := slices.DeleteFunc(slices.Clone(p.Workspace.Project.Thresholds), func(t evals.Threshold) bool { return !measures(run, t) })
+	measured := slices.DeleteFunc(slices.Clone(p.Gate.Thresholds), func(t evals.Threshold) bool { return !measures(run, t) })
 	if missed := missedThresholds(run, measured); len(missed) > 0 {
 		p.Note("%s does not apply the thresholds of agentops.yaml, by which %s in %s. Set them in that runner.", run.Runner, text.List(missed), s.Name)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -27,7 +28,63 @@ type Finding struct {
 	At       sources.Location `json:"location,omitzero"`
 	Evidence any              `json:"evidence"` // a struct with json tags
 
-	Member string `json:"-"` // the last part of the id, for a rule that is a family
+	Rule    string  `json:"rule"`             // the id of the rule, with no family member
+	Release Release `json:"release,omitzero"` // the rule's, unless the check sets it
+	Member  string  `json:"-"`                // the last part of the id, for a rule that is a family
+
+	// StandsFor is the rule, or prefix, in whose place a gap is reported. Excluding that excludes the gap too.
+	StandsFor string `json:"-"`
+
+	// Reporters print Evidence and never look into it. What they need of a finding about a run is here.
+	Metric string              `json:"-"` // the metric that it is about; Member, unless the check sets it
+	Change *evals.MetricChange `json:"-"` // how that moved from the baseline
+
+	Details []DetailRequest `json:"-"`
+}
+
+// DetailRequest asks for the text of a row, which takes a read of its file. The analyzer calls Fill after the rules
+// have run, unless the file has gone.
+type DetailRequest struct {
+	Run      *evals.Run
+	Position int // in the run's Rows
+	Fill     func(evals.Detail)
+}
+
+// Release is what a finding means for a release.
+type Release int
+
+// The effects, mildest first.
+const (
+	NoEffect      Release = iota
+	HoldsRelease          // it is ready with warnings at best
+	BlocksRelease         // it is blocked
+)
+
+var releaseNames = [...]string{NoEffect: "none", HoldsRelease: "holds", BlocksRelease: "blocks"}
+
+// MarshalText writes the name.
+func (r Release) MarshalText() ([]byte, error) { return []byte(releaseNames[r]), nil }
+
+// UnmarshalText reads a name.
+func (r *Release) UnmarshalText(name []byte) error {
+	i := slices.Index(releaseNames[:], string(name))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", name, strings.Join(releaseNames[:], ", "))
+	}
+	*r = Release(i)
+	return nil
+}
+
+// Effect is what the finding does to a release: a critical one blocks it, a warning holds it back, and Release may say
+// more.
+func (f Finding) Effect() Release {
+	switch f.Severity {
+	case Critical:
+		return BlocksRelease
+	case Warning:
+		return max(HoldsRelease, f.Release)
+	}
+	return f.Release
 }
 
 // Severity orders findings.
@@ -89,8 +146,9 @@ type Origin string
 
 // The origins.
 const (
-	FromRepository Origin = "repository" // gates a pull request unless its base has it too
-	FromRuns       Origin = "runs"       // always gates
-	FromCloud      Origin = "cloud"      // never gates a pull request, so that a hotfix can merge
-	FromJudge      Origin = "judge"      // never gates
+	FromRepository Origin = "repository" // blocks a pull request unless its base has it too
+	FromRuns       Origin = "runs"       // always blocks
+	FromCloud      Origin = "cloud"      // never blocks a pull request, so that a hotfix can merge
+	FromJudge      Origin = "judge"      // never blocks
+	FromRelease    Origin = "release"    // a gap in the release evidence; never changes the exit code
 )

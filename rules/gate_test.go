@@ -11,10 +11,11 @@ import (
 
 func waiver(daysLeft int, needed bool) given {
 	return func(_ *testing.T, in *Inputs) {
-		in.Gate.Waivers = append(in.Gate.Waivers, &sources.Waiver{
-			Rule: "regression", Reason: "known", Needed: needed, At: sources.Location{File: "waivers.yaml", Line: 2},
+		w := &sources.Waiver{
+			Rule: "regression", Reason: "known", At: sources.Location{File: "waivers.yaml", Line: 2},
 			Expires: today.Truncate(24*time.Hour).AddDate(0, 0, daysLeft),
-		})
+		}
+		in.Gate.Waivers, in.NeededWaivers = append(in.Gate.Waivers, w), map[*sources.Waiver]bool{w: needed}
 	}
 }
 

@@ -20,7 +20,7 @@ var waiverUnused = Rule{
 	ID: "opex.waiver_unused", Category: OperationalExcellence, Severity: Info, Source: "waivers", Origin: FromRepository,
 	Title: "A waiver matches no finding",
 	Check: func(p *Pass) {
-		reportWaivers(p, func(w *sources.Waiver) bool { return !w.Expired(p.Now) && !w.Needed },
+		reportWaivers(p, func(w *sources.Waiver) bool { return !w.Expired(p.Now) && !p.NeededWaivers[w] },
 			"matches nothing, yet would hide a new fault until %s.", "Delete it from %s, or correct its path or subject.")
 	},
 }

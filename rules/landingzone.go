@@ -8,8 +8,11 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
+// LandingZoneFoundID is the rule that lists the signs of an AI Landing Zone.
+const LandingZoneFoundID = "opex.ailz_readiness"
+
 var landingZoneReadiness = Rule{
-	ID: "opex.ailz_readiness", Title: "This is an AI Landing Zone project",
+	ID: LandingZoneFoundID, Title: "This is an AI Landing Zone project",
 	Category: OperationalExcellence, Severity: Info, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkForLandingZone,
 }

@@ -8,9 +8,12 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
-// All is the one list of rules. The gate's own rules come last, since they look at what the others found.
+// All is the one list of rules. Those about gaps and waivers come last, since they look at what the others found.
 func All() []Rule {
-	return slices.Concat(runRules(), workspaceRules(), cloudRules(), judgedRules(), m365Rules(), guardRules(), gateRules())
+	return slices.Concat(
+		runRules(), workspaceRules(), cloudRules(), judgedRules(), m365Rules(), guardRules(),
+		[]Rule{releaseGap()}, gateRules(),
+	)
 }
 
 // Name is the id as the manual shows it, such as "regression.<metric>".

@@ -94,7 +94,7 @@ func reportRegression(p *Pass, s *evals.Series, c evals.MetricChange) {
 		measuredOn = ", on the " + text.Count(c.Pairs, "input") + " that both scored"
 	}
 	reportRun(p, s, Finding{
-		Member: c.Metric, Severity: criticalIf(c.Level == evals.Severe), Evidence: evidence,
+		Member: c.Metric, Severity: criticalIf(c.Level == evals.Severe), Evidence: evidence, Change: &c,
 		Title: fmt.Sprintf("%s %s from %s to %s", c.Metric, moved, text.Number(c.Before), text.Number(c.After)),
 		Summary: fmt.Sprintf("For %s, %s is %s worse than %s%s. %s",
 			s.Name, c.Metric, text.Percent(c.Drop), baselineName(s, c), measuredOn, certainty(s.Newest(), c)),

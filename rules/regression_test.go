@@ -21,7 +21,7 @@ func withRuns(runs ...*evals.Run) given {
 				in.Evals.Runs = append(in.Evals.Runs, run)
 			}
 		}
-		in.Evals.Series = evals.Build(in.Evals, in.Workspace.Project.Thresholds, in.Config.Regression, 10)
+		in.Evals.Series = evals.Build(in.Evals, in.Gate.Thresholds, in.Config.Regression, 10)
 	}
 }
 
@@ -184,7 +184,7 @@ func TestRegressionNotes(t *testing.T) {
 	} {
 		in := Inputs{Signals: &sources.Signals{Status: map[sources.ID]sources.Status{sources.ResultsID: {State: sources.OK}}}, Config: DefaultConfig()}
 		c.given(t, &in)
-		if got := strings.Join(regression.Judge(in).Notes, "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		if got := strings.Join(regression.Run(in).Notes, "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s: the notes are %q, want %q", name, got, c.want)
 		}
 	}

@@ -1,4 +1,5 @@
-// Package rules judges signals. A rule is a pure function: it reads no file, clock or network.
+// Package rules turns signals into findings. A rule is a pure function: it reads no file, clock or network, and
+// changes no signal.
 package rules
 
 import (
@@ -17,6 +18,7 @@ type Rule struct {
 	Title    string
 	Category Category
 	Severity Severity // of a finding that sets none
+	Release  Release  // what its findings mean for a release, if that is more than their severity says
 	Origin   Origin
 	Source   string       // the source field of its findings
 	Needs    []sources.ID // unless all are ok, Check does not run
@@ -30,6 +32,10 @@ type Inputs struct {
 	Now          time.Time
 	LookbackDays int
 	RequireEval  bool
+
+	// The last rules of the list speak of what the others concluded.
+	Earlier       map[string]Conclusion    // by rule id
+	NeededWaivers map[*sources.Waiver]bool // they cover a finding, or a rule that was not checked
 }
 
 // Outcome is how a rule ended.
@@ -43,8 +49,8 @@ const (
 	NotChecked    Outcome = "not_checked"
 )
 
-// Judgement is what one rule concluded.
-type Judgement struct {
+// Conclusion is how one rule ended, and what it found.
+type Conclusion struct {
 	Outcome Outcome
 	// Reason says why the rule was not applicable or not checked. With Fired, it says what part was not checked.
 	Reason   string
@@ -63,11 +69,13 @@ type Pass struct {
 
 // Report adds a finding, and fills in what the rule already says.
 func (p *Pass) Report(f Finding) {
-	f.ID, f.Category, f.Source = p.rule.ID, p.rule.Category, p.rule.Source
+	f.ID, f.Rule, f.Category, f.Source = p.rule.ID, p.rule.ID, p.rule.Category, p.rule.Source
 	if f.Member != "" {
 		f.ID += "." + f.Member
 	}
 	f.Severity = cmp.Or(f.Severity, p.rule.Severity)
+	f.Release = cmp.Or(f.Release, p.rule.Release)
+	f.Metric = cmp.Or(f.Metric, f.Member)
 	f.Title = cmp.Or(f.Title, p.rule.Title)
 	f.Origin = cmp.Or(f.Origin, p.rule.Origin)
 	if f.Evidence == nil {
@@ -95,29 +103,29 @@ func known[T any](p *Pass, read sources.Read[T]) (T, bool) {
 	return read.Value, read.Unread == ""
 }
 
-// Judge runs the rule.
-func (r Rule) Judge(in Inputs) Judgement {
+// Run checks the inputs.
+func (r Rule) Run(in Inputs) Conclusion {
 	for _, id := range r.Needs {
 		switch status := in.Status[id]; {
 		case status.State == sources.OK:
 		case status.Unused:
-			return Judgement{Outcome: NotApplicable, Reason: status.Detail}
+			return Conclusion{Outcome: NotApplicable, Reason: status.Detail}
 		default:
-			return Judgement{Outcome: NotChecked, Reason: Unavailable(id, status)}
+			return Conclusion{Outcome: NotChecked, Reason: Unavailable(id, status)}
 		}
 	}
 	p := Pass{Inputs: in, rule: r}
 	r.Check(&p)
-	judgement := Judgement{Outcome: Passed, Reason: p.notChecked, Findings: p.findings, Notes: p.notes}
+	conclusion := Conclusion{Outcome: Passed, Reason: p.notChecked, Findings: p.findings, Notes: p.notes}
 	switch {
 	case len(p.findings) > 0:
-		judgement.Outcome = Fired
+		conclusion.Outcome = Fired
 	case p.notChecked != "":
-		judgement.Outcome = NotChecked
+		conclusion.Outcome = NotChecked
 	case p.notApplicable != "":
-		judgement.Outcome, judgement.Reason = NotApplicable, p.notApplicable
+		conclusion.Outcome, conclusion.Reason = NotApplicable, p.notApplicable
 	}
-	return judgement
+	return conclusion
 }
 
 // Unavailable is the reason that the rules of a source which is not ok were not checked.

@@ -111,7 +111,7 @@ func (e example) run(t *testing.T, rule Rule) {
 		in.Status[id] = sources.Status{State: sources.OK}
 	}
 	e.given(t, &in)
-	got := rule.Judge(in)
+	got := rule.Run(in)
 	if got.Outcome != e.want.outcome {
 		t.Fatalf("ended as %s, want %s: %+v", got.Outcome, e.want.outcome, got)
 	}

@@ -17,7 +17,7 @@ func fineRun(hoursAgo float64, options ...fakerun.Option) *evals.Run {
 func requiringEval(_ *testing.T, in *Inputs) { in.RequireEval = true }
 
 func projectThreshold(t evals.Threshold) given {
-	return func(_ *testing.T, in *Inputs) { in.Workspace.Project.Thresholds = []evals.Threshold{t} }
+	return func(_ *testing.T, in *Inputs) { in.Gate.Thresholds = []evals.Threshold{t} }
 }
 
 func judgedAgainst(base sources.Base) given {

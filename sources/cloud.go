@@ -74,6 +74,11 @@ func (f Foundry) Evaluations() []EvaluationRule {
 	return slices.Concat(f.Rules.Value, f.Schedules.Value)
 }
 
+// EnabledEvaluations counts the rules and schedules that are switched on.
+func (f Foundry) EnabledEvaluations() int {
+	return len(slices.DeleteFunc(f.Evaluations(), func(rule EvaluationRule) bool { return !rule.Enabled }))
+}
+
 // Agent is an agent of a Foundry project.
 type Agent struct {
 	ID, Name string

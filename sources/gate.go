@@ -9,8 +9,9 @@ import (
 
 // Gate is what loosens or changes the gate itself.
 type Gate struct {
-	Waivers []*Waiver
-	Base    *Base // nil without --base-ref
+	Thresholds []evals.Threshold // those that runs are held to: under --base-ref, the base's
+	Waivers    []*Waiver
+	Base       *Base // nil without --base-ref
 }
 
 // Waiver is an entry of .agentops/waivers.yaml.
@@ -21,8 +22,6 @@ type Waiver struct {
 	Reason  string    `json:"reason"`
 	Expires time.Time `json:"expires"` // the start of its last day, in UTC
 	At      Location  `json:"location"`
-	// Needed says that it matches a finding, or a rule that could not be checked and so might have one.
-	Needed bool `json:"-"`
 }
 
 // Scope names what the waiver covers.

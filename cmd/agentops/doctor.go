@@ -63,7 +63,7 @@ func (f *doctorFlags) failed(err error) error {
 	}
 	folders := []string{f.options.Workspace}
 	if f.recursive {
-		folders = analyzer.Workspaces(f.options.Workspace)
+		folders = analyzer.WorkspaceFolders(f.options.Workspace)
 	}
 	for _, folder := range folders {
 		err = errors.Join(err, reporters.RemoveEvidence(folder, f.outputs.Evidence))

@@ -2,10 +2,7 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 
-	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -64,65 +61,39 @@ func (b *builder) diagnose(id sources.ID) diagnostics {
 	return d
 }
 
-// unread is the check of a cloud source that is not ok. The rule is the one that asks for the source to be wired up.
-func (b *builder) unread(c Check, id sources.ID, wiringRule string) Check {
-	switch status := b.r.Signals.Status[id]; status.State {
-	case sources.Disabled:
-		return c.is(Unknown, fmt.Sprintf("The project has switched off %s.", id))
-	case sources.Failed:
-		return c.is(Blocked, fmt.Sprintf("Reading %s failed: %s", id, summary.Sentence(status.Detail)))
-	default:
-		return b.warn(c, wiringRule, fmt.Sprintf("Doctor skipped %s: %s", id, summary.Sentence(status.Detail)))
-	}
-}
-
-func (b *builder) foundry() Check {
-	project, f := b.r.Signals.Cloud.Foundry, &b.Foundry
+func (b *builder) foundry() Foundry {
+	project := b.r.Signals.Cloud.Foundry
+	var f Foundry
 	d := &f.Diagnostics
 	d.diagnostics, d.Endpoint = b.diagnose(sources.FoundryID), project.Endpoint
-	if f.Status = d.Status; f.Status != sources.OK {
-		return b.unread(check("Foundry control plane", f), sources.FoundryID, "opex.no_foundry_control_configured")
+	f.Status = d.Status
+	if f.Status != sources.OK {
+		return f
 	}
 	f.Agents, f.Rules = len(project.AllAgents()), len(project.Evaluations())
-	for _, rule := range project.Evaluations() {
-		if rule.Enabled {
-			f.EnabledRules++
-		}
-	}
-	d.Agents, d.AgentsError, d.Rules, d.RulesStatus = &f.Agents, project.ClassicAgents.Unread, &f.Rules, "ok"
-	if d.RulesWarning = cmp.Or(project.Rules.Unread, project.Schedules.Unread); d.RulesWarning != "" {
+	f.EnabledRules = project.EnabledEvaluations()
+	d.Agents, d.AgentsError = new(f.Agents), project.ClassicAgents.Unread
+	d.Rules, d.RulesStatus = new(f.Rules), "ok"
+	d.RulesWarning = cmp.Or(project.Rules.Unread, project.Schedules.Unread)
+	if d.RulesWarning != "" {
 		d.RulesStatus = "unavailable"
 	}
-
-	const rule = "opex.release.no_continuous_eval"
-	c := check("Foundry continuous evaluation", f)
-	switch uncovered, unread := b.found(rule), b.notChecked(rule); {
-	case len(uncovered) > 0:
-		return b.warn(c, rule, uncovered[0].Summary)
-	case !project.HasEvaluations:
-		return c.is(Unknown, "Foundry offers no evaluations in this cloud.")
-	case unread != "":
-		return b.warn(c, rule, "Doctor cannot tell whether Foundry evaluates every agent: "+summary.Sentence(unread))
-	case f.EnabledRules > 0:
-		return c.is(Ready, fmt.Sprintf("Foundry evaluates production, with %s.", text.Count(f.EnabledRules, "enabled rule")))
-	case f.Agents == 0:
-		return c.is(Unknown, "The Foundry project has no agent to evaluate.")
-	}
-	return b.warn(c, rule, "No enabled rule or schedule evaluates production.")
+	return f
 }
 
-func (b *builder) monitoring() Check {
-	t, m := b.r.Signals.Cloud.Telemetry, &b.Monitoring
+func (b *builder) monitoring() Monitoring {
+	t := b.r.Signals.Cloud.Telemetry
+	var m Monitoring
 	d := &m.Diagnostics
-	d.diagnostics, d.Target, d.TargetKind, d.TargetSource = b.diagnose(sources.MonitorID), t.Target, t.TargetKind, t.TargetSource
-	c := check("Runtime monitoring", m)
-	if m.Status = d.Status; m.Status != sources.OK {
-		return b.unread(c, sources.MonitorID, "errors.no_runtime_telemetry")
+	d.diagnostics = b.diagnose(sources.MonitorID)
+	d.Target, d.TargetKind, d.TargetSource = t.Target, t.TargetKind, t.TargetSource
+	m.Status = d.Status
+	if m.Status != sources.OK {
+		return m
 	}
 	m.Requests, m.RateLimitHits, m.ErrorRate, m.P95Seconds = t.Requests, t.RateLimitHits, t.ErrorRate(), t.P95Seconds
 	m.InputTokens, m.OutputTokens = &t.InputTokens, &t.OutputTokens
 	d.SafetyStatus, d.TokenStatus, d.RateLimitStatus = sources.OK, sources.OK, sources.OK // one query answers all three
 	d.SafetyHits, d.RateLimitHits = &t.ContentFilterHits, &t.RateLimitHits
-	return c.is(Ready, fmt.Sprintf("Azure Monitor is connected, and has %s in the last %s.",
-		text.Count(int(t.Requests), "request"), text.Count(b.r.Config.LookbackDays, "day")))
+	return m
 }

@@ -1,12 +1,7 @@
 package evidence
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -27,7 +22,7 @@ type Doctor struct {
 	Exclusions   []string           `json:"exclusions"`
 	Excluded     []Finding          `json:"excluded"`
 	Waivers      []WaivedFinding    `json:"waivers"`
-	GuardLogHead sources.GuardHead  `json:"guard_log_head,omitzero"` // kept here, it shows if the log is later cut short
+	GuardLogHead sources.GuardHead  `json:"guard_log_head,omitzero"` // shows if the log is later cut short
 	Provenance   sources.Provenance `json:"provenance"`
 }
 
@@ -51,64 +46,23 @@ type WaivedFinding struct {
 
 func named(f analyzer.Finding) Finding { return Finding{f.ID, f.Severity, f.Title, f.Category, f.At} }
 
-func (b *builder) doctor() Check {
+func newDoctor(r *analyzer.Result) Doctor {
 	const top = 10
-	r, counts := b.r, summary.Count(b.r.Findings)
-	b.Doctor = Doctor{
+	counts := summary.Count(r.Findings)
+	doctor := Doctor{
 		Status: "ok", Total: len(r.Findings), MaxSeverity: counts.Max(), Counts: counts,
 		Verdict: r.Verdict(), Base: r.Signals.Gate.Base, Sources: summary.Sources(r), NotChecked: summary.NotChecked(r),
 		Exclusions: r.Exclusions, GuardLogHead: r.Signals.Guard.LogHead, Provenance: r.Provenance,
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), top)] {
-		b.Doctor.TopFindings = append(b.Doctor.TopFindings, named(f))
+		doctor.TopFindings = append(doctor.TopFindings, named(f))
 	}
 	for _, f := range r.Excluded {
-		b.Doctor.Excluded = append(b.Doctor.Excluded, named(f))
+		doctor.Excluded = append(doctor.Excluded, named(f))
 	}
 	for _, f := range r.Waived {
-		b.Doctor.Waivers = append(b.Doctor.Waivers, WaivedFinding{named(f), f.Subject, f.Waiver.Reason, summary.Day(f.Waiver.Expires)})
+		waived := WaivedFinding{named(f), f.Subject, f.Waiver.Reason, summary.Day(f.Waiver.Expires)}
+		doctor.Waivers = append(doctor.Waivers, waived)
 	}
-
-	c := check("Doctor readiness", &b.Doctor)
-	blockers, warnings := doctorsReasons(r)
-	switch {
-	case len(blockers) > 0:
-		return c.is(Blocked, strings.Join(blockers, " "))
-	case len(warnings) > 0:
-		return c.is(Warning, strings.Join(warnings, " "))
-	}
-	return c.is(Ready, "Doctor found nothing above info in the rules that it checked.")
-}
-
-// doctorsReasons weighs findings whatever the floor and their standing: a release ships old debt too.
-func doctorsReasons(r *analyzer.Result) (blockers, warnings []string) {
-	for _, source := range summary.FailedSources(r) {
-		blockers = append(blockers, fmt.Sprintf("The analysis is incomplete: %s could not be read.", source.Name))
-	}
-	if critical := summary.Where(r.Findings, isCritical); len(critical) > 0 {
-		blockers = append(blockers, "Doctor has "+describe(critical, "critical finding"))
-	}
-	if hidden := summary.Where(slices.Concat(r.Waived, r.Excluded), isCritical); len(hidden) > 0 {
-		warnings = append(warnings, "A waiver or an exclusion sets aside "+describe(hidden, "critical finding"))
-	}
-	if found := summary.Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity == rules.Warning }); len(found) > 0 {
-		warnings = append(warnings, "Doctor has "+describe(found, "warning"))
-	}
-	if r.Options.Offline {
-		warnings = append(warnings, "Doctor ran with --offline, so nothing in the cloud was checked.")
-	}
-	return blockers, warnings
-}
-
-// describe counts findings and names their ids, a critical one's with its title.
-func describe(findings []analyzer.Finding, noun string) string {
-	var names []string
-	for _, group := range summary.ByID(findings) {
-		name := group[0].ID
-		if isCritical(group[0]) {
-			name += " (" + group[0].Title + ")"
-		}
-		names = append(names, name)
-	}
-	return text.Count(len(findings), noun) + ": " + text.List(names) + "."
+	return doctor
 }

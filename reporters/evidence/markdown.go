@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/reporters/summary"
@@ -16,14 +17,14 @@ import (
 func (p *Pack) Markdown() []byte {
 	var d md.Document
 	d.Line("# AgentOps Release Evidence")
-	d.Line("**Production readiness:** %s", p.Status.label())
+	d.Line("**Production readiness:** %s", label(p.Status))
 	d.Item("- **Generated:** %s", summary.Clock(p.GeneratedAt.Time))
 	d.Item("- **Workspace:** %s", md.Code(p.Workspace))
 	if p.Target != nil {
 		d.Item("- **Target:** %s", md.Code(*p.Target))
 	}
-	if run, ok := p.LatestEval.(scoredEval); ok {
-		d.Item("- **Eval:** %s", run.describe())
+	if p.scored != nil {
+		d.Item("- **Eval:** %s", p.scored.describe())
 	}
 	if commit := p.Doctor.Provenance.Commit; commit != "" {
 		d.Item("- **Commit:** %s", md.Code(commit))
@@ -37,7 +38,7 @@ func (p *Pack) Markdown() []byte {
 	d.Line("## Readiness checks")
 	d.Table("Check", "Status", "Summary")
 	for _, check := range p.Checks {
-		d.Row(check.Name, check.Status.label(), check.Summary)
+		d.Row(check.Name, label(check.Status), check.Summary)
 	}
 	if len(p.Links) > 0 {
 		d.Line("## Links")
@@ -62,8 +63,11 @@ func (e scoredEval) describe() string {
 	return strings.Join(parts, "; ")
 }
 
-func (s Status) label() md.Inline {
-	icon := map[Status]md.Inline{Ready: "✅", ReadyWithWarnings: "⚠️", Warning: "⚠️", Blocked: "❌", Unknown: "❔"}[s]
+func label(s analyzer.ReleaseStatus) md.Inline {
+	icon := map[analyzer.ReleaseStatus]md.Inline{
+		analyzer.Ready: "✅", analyzer.ReadyWithWarnings: "⚠️", analyzer.Warning: "⚠️",
+		analyzer.Blocked: "❌", analyzer.Unknown: "❔",
+	}[s]
 	return md.Format("%s %s", icon, s)
 }
 
@@ -74,7 +78,8 @@ func (doctor *Doctor) findings(d *md.Document) {
 	d.Line("## Doctor finding summary")
 	d.Line("Findings: %s", doctor.Counts)
 	for i, f := range doctor.TopFindings {
-		d.Item("%d. **%s** (%s) %s: %s", i+1, f.Severity, strings.ReplaceAll(string(f.Category), "_", " "), md.Code(f.ID), summary.Located(f.Title, f.at))
+		category := strings.ReplaceAll(string(f.Category), "_", " ")
+		d.Item("%d. **%s** (%s) %s: %s", i+1, f.Severity, category, md.Code(f.ID), summary.Located(f.Title, f.at))
 	}
 	if more := doctor.Total - len(doctor.TopFindings); more > 0 {
 		d.Line("The report has %d more.", more)
@@ -97,8 +102,8 @@ func (doctor *Doctor) findings(d *md.Document) {
 
 func (doctor *Doctor) provenance(d *md.Document) {
 	d.Line("## Provenance")
-	d.Line("Made by agentops %s. `agentops evidence verify` tells whether a checkout still has this commit and these files.",
-		doctor.Provenance.ToolVersion)
+	d.Line("Made by agentops %s. `agentops evidence verify` tells whether a checkout still has this commit and "+
+		"these files.", doctor.Provenance.ToolVersion)
 	if base := doctor.Base; base != nil {
 		d.Line("Judged as a change to %s (%s).", md.Code(base.Ref), md.Code(base.Commit))
 	}

@@ -2,10 +2,9 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 
-	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters/summary"
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -43,154 +42,66 @@ type Recorded struct {
 	RecordPath  string  `json:"record_path"`
 }
 
-func (b *builder) workflowFiles(role func(sources.Workflow) bool) []string {
-	var names []string
-	for _, workflow := range b.workspace.CI.Where(role) {
-		names = append(names, workflow.File)
+func (b *builder) workflows() Workflows {
+	ci := b.workspace.CI
+	w := Workflows{
+		PullRequestGate: len(ci.Where(sources.Workflow.IsGate)) > 0,
+		ScheduledDoctor: len(ci.Where(sources.Workflow.IsScheduledDoctor)) > 0,
+		GitHub:          ci.GitHubFolder, AzurePipelines: ci.AzureFolder,
 	}
-	return names
+	for _, workflow := range ci.Where(sources.Workflow.IsDeploy) {
+		w.Deploy = append(w.Deploy, workflow.File)
+	}
+	w.DeployCount, w.Watchdog = len(w.Deploy), w.ScheduledDoctor
+	return w
 }
 
-func (b *builder) pullRequestGate() Check {
-	ci, gates := b.workspace.CI, b.workflowFiles(sources.Workflow.IsGate)
-	deploys, scheduled := b.workflowFiles(sources.Workflow.IsDeploy), len(ci.Where(sources.Workflow.IsScheduledDoctor)) > 0
-	b.Workflows = Workflows{len(gates) > 0, deploys, len(deploys), scheduled, scheduled, ci.GitHubFolder, ci.AzureFolder}
-	c := check("PR gate", &b.Workflows)
-	const swallowed = "opex.pr_gate_not_enforced"
-	switch {
-	case len(gates) == 0:
-		return b.noWorkflow(c, "opex.no_pr_gate", "checks pull requests")
-	case len(b.found(swallowed)) > 0:
-		return b.warn(c, swallowed, "The pull-request gate cannot fail a pull request.")
-	}
-	return c.is(Ready, "Pull requests are checked by "+text.List(gates)+".")
-}
-
-func (b *builder) deployWorkflows() Check {
-	c := check("Deploy workflows", &b.Workflows)
-	if b.Workflows.DeployCount == 0 {
-		return b.noWorkflow(c, "opex.no_deploy_workflow", "checks or ships a release")
-	}
-	return c.is(Ready, "Releases go through "+text.List(b.Workflows.Deploy)+".")
-}
-
-func (b *builder) noWorkflow(c Check, rule, job string) Check {
-	if unread := cmp.Or(b.notChecked(rule), b.workspace.CI.Unread); unread != "" {
-		return b.warn(c, rule, fmt.Sprintf("Doctor cannot tell whether a workflow %s: %s", job, summary.Sentence(unread)))
-	}
-	return b.warn(c, rule, fmt.Sprintf("No workflow %s. 'agentops workflow generate' writes one.", job))
-}
-
-func (b *builder) observability() Check {
-	b.Observability = b.workspace.Tracing()
-	o := &b.Observability
-	b.link("Foundry trace replay", o.ReplayURLs...)
-	b.link("Foundry evaluation", o.EvaluationURLs...)
-	b.link("Foundry datasets", *cmp.Or(o.DatasetsURL, new("")))
-	var lacking []string
-	lacks := func(isLacking bool, what string) {
-		if isLacking {
-			lacking = append(lacking, what)
-		}
-	}
-	lacks(!o.MultiTurn, "a multi-turn dataset")
-	lacks(o.RubricsCount == 0, "a rubric")
-	lacks(!o.Sampling, "trace sampling")
-	lacks(len(o.ReplayURLs) == 0, "a trace replay link")
-	c := check("Foundry observability", o)
-	switch {
-	case o.Status != sources.FileOK:
-		return c.is(Unknown, "The project sets up no observability block or rubric.")
-	case len(lacking) > 0:
-		return b.warn(c, "observability", "Foundry observability still lacks "+text.List(lacking)+".")
-	}
-	return c.is(Ready, "A multi-turn dataset, a rubric, trace sampling and trace replay are all set up.")
-}
-
-func (b *builder) traceDataset() Check {
+func (b *builder) traceDataset() map[string]any {
 	traces := b.workspace.Traces
-	b.TraceDataset = map[string]any{}
+	dataset := map[string]any{}
 	for key, value := range traces.Keys {
-		b.TraceDataset[key] = value
+		dataset[key] = value
 	}
-	b.TraceDataset["status"], b.TraceDataset["manifest"] = cmp.Or(traces.Status, sources.FileMissing), b.absolute(sources.TraceManifestFile)
-	const rule = "opex.release.no_trace_regression_dataset"
-	c := check("Trace-to-dataset flywheel", b.TraceDataset)
-	switch {
-	case traces.Status == sources.FileOK:
-		return c.is(Ready, "Production traces are promoted to a dataset, with a manifest.")
-	case traces.Status == sources.FileInvalid:
-		b.TraceDataset["error"] = traces.Error
-		return b.warn(c, rule, "The manifest of promoted traces is not valid: "+summary.Sentence(traces.Error))
-	case len(b.found(rule)) > 0:
-		return b.warn(c, rule, "Promoted traces have no manifest.")
+	dataset["status"] = cmp.Or(traces.Status, sources.FileMissing)
+	dataset["manifest"] = b.absolute(sources.TraceManifestFile)
+	if traces.Status == sources.FileInvalid {
+		dataset["error"] = traces.Error
 	}
-	return c.is(Unknown, "The project promotes no production traces to a dataset.")
+	return dataset
 }
 
-func (b *builder) landingZone() Check {
-	const rule = "opex.ailz_gaps"
-	zone := b.workspace.LandingZone
-	b.LandingZone.Status = "not_detected"
-	c := check("AI Landing Zone readiness", &b.LandingZone)
-	switch {
-	case zone.Unread != "":
-		return b.warn(c, rule, "Doctor cannot tell whether this is an AI Landing Zone: "+summary.Sentence(zone.Unread))
-	case zone.Value == nil:
-		return c.is(Unknown, "The project is not in an AI Landing Zone.")
+func (b *builder) landingZone() LandingZone {
+	if b.workspace.LandingZone.Value == nil {
+		return LandingZone{Status: "not_detected"}
 	}
-	b.LandingZone = LandingZone{Status: "ready", Readiness: []string{}, Gaps: append([]string{}, b.r.Signals.LandingZoneGaps()...)}
-	for _, f := range b.found("opex.ailz_readiness") {
-		b.LandingZone.Readiness = append(b.LandingZone.Readiness, f.Summary)
-	}
-	if gaps := b.LandingZone.Gaps; len(gaps) > 0 {
-		b.LandingZone.Status = "gaps"
-		return b.warn(c, rule, fmt.Sprintf("The way into the AI Landing Zone has %s, which the report lists.", text.Count(len(gaps), "gap")))
-	}
-	if unread := b.notChecked(rule); unread != "" {
-		b.LandingZone.Status = "unknown"
-		return b.warn(c, rule, "Doctor cannot tell whether the way into the AI Landing Zone has gaps: "+summary.Sentence(unread))
-	}
-	return c.is(Ready, "The way into the AI Landing Zone has no gaps.")
-}
-
-func (b *builder) governance() Check {
-	b.Governance = b.workspace.Governance
-	var present, faulty []string
-	for _, artifact := range []sources.Artifact{b.Governance.Assert, b.Governance.ACS, b.Governance.RedTeam} {
-		switch artifact.Status {
-		case sources.FilePresent:
-			present = append(present, artifact.Kind)
-		case sources.FileMissing, sources.FileInvalid, sources.FilePartial:
-			faulty = append(faulty, fmt.Sprintf("%s is %s", artifact.Kind, artifact.Status))
+	gaps := append([]string{}, b.r.Signals.LandingZoneGaps()...)
+	zone := LandingZone{Status: "unknown", Readiness: []string{}, Gaps: gaps}
+	for _, f := range b.r.AllFindings() {
+		if f.Rule == rules.LandingZoneFoundID {
+			zone.Readiness = append(zone.Readiness, f.Summary)
 		}
 	}
-	c := check("Governance artifacts", &b.Governance)
 	switch {
-	case len(faulty) > 0:
-		return b.warn(c, "governance", "Of the governance files, "+text.List(faulty)+".")
-	case len(present) > 0:
-		return c.is(Ready, "Governance files are in place for "+text.List(present)+".")
+	case len(gaps) > 0:
+		zone.Status = "gaps"
+	case b.r.Readiness.Check(rules.LandingZoneCheck).Status == analyzer.Ready:
+		zone.Status = "ready"
 	}
-	return c.is(Unknown, "The project has no ASSERT, ACS or red-team file.")
+	return zone
 }
 
-func (b *builder) identity() Check {
-	identity := b.workspace.Identity
-	b.Identity = Identity{Status: "not_registered"}
-	c := check("Agent identity", &b.Identity)
-	switch {
-	case identity.AgentID == "" && identity.Declared:
-		return b.warn(c, "agent_identity", "No Entra identity is recorded for the agent.")
-	case identity.AgentID == "":
-		return c.is(Unknown, "agentops.yaml has no identity block.")
+func (b *builder) identity() Identity {
+	known := b.workspace.Identity
+	if known.AgentID == "" {
+		return Identity{Status: "not_registered"}
 	}
-	b.Identity = Identity{Status: "registered", AgentID: &identity.AgentID, Source: "environment"}
-	if record := identity.Record; record != nil && record.AppID != "" {
-		b.Identity.Source = "record"
-		b.Identity.Recorded = &Recorded{
-			orNull(record.DisplayName), orNull(record.ObjectID), orNull(record.RecordedAt), b.absolute(sources.IdentityRecordFile),
+	identity := Identity{Status: "registered", AgentID: &known.AgentID, Source: "environment"}
+	if record := known.Record; record != nil && record.AppID != "" {
+		identity.Source = "record"
+		identity.Recorded = &Recorded{
+			DisplayName: orNull(record.DisplayName), ObjectID: orNull(record.ObjectID),
+			RecordedAt: orNull(record.RecordedAt), RecordPath: b.absolute(sources.IdentityRecordFile),
 		}
 	}
-	return c.is(Ready, "The agent has an Entra identity.")
+	return identity
 }

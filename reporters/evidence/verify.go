@@ -39,7 +39,7 @@ func Open(folder string) (*Pack, error) {
 	var pack Pack
 	err = json.Unmarshal(data, &pack, jsontext.AllowDuplicateNames(true))
 	switch name := filepath.Join(folder, JSONFile); {
-	case pack.Version > packVersion:
+	case pack.Version > Version:
 		return nil, fmt.Errorf("%s was made by a newer agentops; upgrade to read it", name)
 	case err != nil, pack.Version == 0, pack.Status == "":
 		return nil, fmt.Errorf("%s is cut short, was edited, or is no evidence pack; download or make it again", name)

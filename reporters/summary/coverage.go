@@ -2,9 +2,9 @@ package summary
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 )
@@ -39,11 +39,8 @@ func (s Source) Explanation() string {
 	if s.NextStep == "" {
 		return s.Detail
 	}
-	return Sentence(s.Detail) + " Next: " + Sentence(s.NextStep)
+	return text.Sentence(s.Detail) + " Next: " + text.Sentence(s.NextStep)
 }
-
-// Sentence ends s with a full stop.
-func Sentence(s string) string { return strings.TrimRight(s, ". ") + "." }
 
 // Gap is the rules that ended in the same way for the same reason.
 type Gap struct {

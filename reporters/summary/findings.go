@@ -49,32 +49,6 @@ func (c Counts) String() string {
 	return fmt.Sprintf("%d (%d critical, %d warning, %d info)", total, c.Critical, c.Warning, c.Info)
 }
 
-// Where returns the findings that pass a test.
-func Where(findings []analyzer.Finding, test func(analyzer.Finding) bool) []analyzer.Finding {
-	var passing []analyzer.Finding
-	for _, f := range findings {
-		if test(f) {
-			passing = append(passing, f)
-		}
-	}
-	return passing
-}
-
-// ByID groups findings by id, in the order in which the ids first appear.
-func ByID(findings []analyzer.Finding) [][]analyzer.Finding {
-	var groups [][]analyzer.Finding
-	position := map[string]int{}
-	for _, f := range findings {
-		i, seen := position[f.ID]
-		if !seen {
-			i, position[f.ID] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], f)
-	}
-	return groups
-}
-
 // Standing says in a few words why a finding cannot fail the run. It is empty for one that can.
 func Standing(f analyzer.Finding) string {
 	if f.Waiver != nil {
@@ -110,8 +84,8 @@ func Reason(r *analyzer.Result) string {
 		reasons = append(reasons, "Doctor could not read "+list(failed)+".")
 	}
 	floor := r.Options.Floor
-	reaching := len(Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity >= floor }))
-	switch gating := len(Where(r.Findings, r.Gates)); {
+	reaching := len(analyzer.Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity >= floor }))
+	switch gating := len(analyzer.Where(r.Findings, r.Blocks)); {
 	case gating > 0:
 		reasons = append(reasons, fmt.Sprintf("%s at or above the %s floor.", text.Count(gating, "finding"), floor))
 	case len(reasons) > 0: // what was not read may hide findings, so there is no all-clear to give

@@ -14,7 +14,7 @@ func Word(v analyzer.Verdict) string {
 }
 
 // Overall sums up several workspaces, as in "Fail (3 workspaces: 0 incomplete, 1 failed, 2 passed)".
-func Overall(visits []analyzer.Visit) string {
+func Overall(visits []analyzer.WorkspaceResult) string {
 	count := map[analyzer.Verdict]int{}
 	for _, visit := range visits {
 		count[visit.Verdict()]++
@@ -24,9 +24,9 @@ func Overall(visits []analyzer.Visit) string {
 }
 
 // WorstFirst orders workspaces by verdict.
-func WorstFirst(visits []analyzer.Visit) []analyzer.Visit {
+func WorstFirst(visits []analyzer.WorkspaceResult) []analyzer.WorkspaceResult {
 	order := []analyzer.Verdict{analyzer.Incomplete, analyzer.Fail, analyzer.Pass}
-	return slices.SortedStableFunc(slices.Values(visits), func(a, b analyzer.Visit) int {
+	return slices.SortedStableFunc(slices.Values(visits), func(a, b analyzer.WorkspaceResult) int {
 		return slices.Index(order, a.Verdict()) - slices.Index(order, b.Verdict())
 	})
 }
