@@ -24,7 +24,7 @@ func FlaggedHarms() []string {
 	}
 }
 
-// HarmOf returns the harm that a metric measures, as a score, a label or a defect rate. It is empty for any other metric.
+// HarmOf returns the harm that a metric measures, as a score, a label or a defect rate. For any other it is empty.
 func HarmOf(metric string) string {
 	name := metricWords(metric)
 	for _, suffix := range []string{"_evaluator", "_defect_rate", "_score", "_label", "_severity"} {

@@ -54,6 +54,12 @@ func newScanner(source io.Reader, decoder *jsontext.Decoder) *Scanner {
 	return s
 }
 
+// Restart turns a scanner to a value that Raw gave, and keeps its buffers.
+func (s *Scanner) Restart(value []byte) {
+	s.decoder.Reset(bytes.NewBuffer(value), Lenient())
+	s.unread, s.err = false, nil
+}
+
 // Lenient accepts what Python's parser accepts.
 func Lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

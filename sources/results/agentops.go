@@ -110,6 +110,7 @@ func (r *agentOpsReader) result() *evals.Run {
 	}
 	if r.origin != nil {
 		r.origin.restore(&run)
+		upgradeMetrics(&run, r.Rows.Scores)
 		run.DatasetPath = "" // a baseline has the tags of its own day
 	}
 	r.markNoCalls(&run)

@@ -3,11 +3,9 @@ package results
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources/chat"
 )
 
@@ -15,145 +13,174 @@ import (
 var azureEvaluation = format{
 	marks: []string{"rows[].inputs.*", "rows[].outputs.*", "rows[].line_number", "studio_url"},
 	read: func(d *document) []*evals.Run {
-		r := azureReader{table: newTable(d, chat.Input), columns: map[string]*azureColumn{}}
-		stored := map[string]float64{}
+		r := newAzureReader(d)
 		for name := range d.Members() {
 			switch string(name) {
 			case "rows":
 				r.readRows(r.readRow)
 			case "metrics":
 				for name := range d.Members() {
-					key := string(name)
-					setNumber(stored, azureMetricKey(key), d.Float())
+					key := azureMetricKey(string(name))
+					setNumber(r.stored, key, d.Float())
 				}
 			}
 		}
-		return []*evals.Run{r.finish(&evals.Run{Runner: "azure-ai-evaluation", Metrics: r.nameMetrics(stored)})}
+		return []*evals.Run{r.result()}
 	},
 }
 
 type azureReader struct {
-	*table
-	columns map[string]*azureColumn
-	start   azureColumn // stands before a row's first column
-	skipped []string    // the subjects that did not apply to the current row
+	caseReader
+	columns        map[string]*azureColumn
+	start          azureColumn // stands before a row's first column
+	checks         map[string]*azureCheck
+	stored         map[string]float64
+	votes          directionVotes  // by subject
+	lowerIsBetter  map[string]bool // by subject, where the rows say so outright
+	evaluatorModel string
+
+	current azureRow
 }
 
-type azureRole int
+// azureRow is what must be known of a whole row before any of it can be understood.
+type azureRow struct {
+	number      int // from 1
+	inputRank   int
+	inputKey    string
+	latencyRank int
+	noAnswer    bool
+	tokenParts  float64
+	checks      []*azureCheck // that it has a cell of
+	scoreChecks []*azureCheck // for each of its scores
+}
 
-const (
-	azureUnused azureRole = iota
-	azureIndex
-	azureInput
-	azureScore
-	azureOutcome
-	azureLatency
-)
+func newAzureReader(d *document) *azureReader {
+	return &azureReader{
+		caseReader:    newCaseReader(d, chat.Input),
+		columns:       map[string]*azureColumn{},
+		checks:        map[string]*azureCheck{},
+		stored:        map[string]float64{},
+		votes:         directionVotes{},
+		lowerIsBetter: map[string]bool{},
+	}
+}
 
-// azureColumn is what a key of a row means.
-type azureColumn struct {
-	role    azureRole
-	rank    int           // of an input: the lowest one that a row has identifies it
-	metric  *evals.Metric // of a score
-	subject string        // "<alias>.<metric>", which a score shares with its twins and its outcome
-	seconds float64       // in one unit of a latency
-
-	key  string
-	next *azureColumn // in the last row that had this one
+func (r *azureReader) result() *evals.Run {
+	run := &evals.Run{Runner: "azure-ai-evaluation", Setup: evals.Setup{EvaluatorModel: publicName(r.evaluatorModel)}}
+	r.nameMetrics(run)
+	settleRows(&r.Rows)
+	return r.finish(run)
 }
 
 func (r *azureReader) readRow(into *row) {
-	passed, best := math.NaN(), math.MaxInt
-	r.skipped = r.skipped[:0]
+	from := &r.current
+	*from = azureRow{
+		number: from.number + 1, inputRank: math.MaxInt, latencyRank: math.MaxInt,
+		checks: from.checks[:0], scoreChecks: from.scoreChecks[:0],
+	}
+	r.transcript.Reset(into.detail != nil)
 	column := &r.start
 	for name := range r.Members() {
-		switch column = r.columnAfter(column, name); column.role {
-		case azureIndex:
-			into.Index = readCount(r.Scanner, into.Index)
-		case azureInput:
-			if column.rank < best && r.Kind() != jsonscan.Null && r.readInput(into) {
-				best = column.rank
-			}
-		case azureLatency:
-			if seconds := r.Float() * column.seconds; !math.IsNaN(seconds) {
-				into.Latency = max(zeroIfNaN(into.Latency), seconds) // the client's time includes the server's
-			}
-		case azureScore:
-			isNull := r.Kind() == jsonscan.Null // NaN, in a file that was saved again as standard JSON
-			s := r.readScore(column.metric)
-			s.Errored = s.Errored || isNull
-			into.Scores = append(into.Scores, s)
-		case azureOutcome:
-			passed = r.readOutcome(column, passed)
+		column = r.columnAfter(column, name)
+		if column.check != nil {
+			r.readCheckCell(into, column)
+		} else {
+			r.readCaseCell(into, column)
 		}
 	}
-	for i, s := range into.Scores {
-		if s.Errored && slices.Contains(r.skipped, azureSubject(s.Metric.Name)) {
-			into.Scores[i] = evals.Score{Metric: s.Metric, Value: math.NaN()}
-		}
+	r.transcript.Fill(&into.Row, into.detail)
+	into.Tags = slices.DeleteFunc(into.Tags, func(tag evals.Tag) bool { return tag.Key == from.inputKey })
+	if math.IsNaN(into.Tokens) && from.tokenParts > 0 {
+		into.Tokens = from.tokenParts
 	}
-	into.Errored = len(into.Scores) == 0 && math.IsNaN(passed) // no evaluator ran
+	passed := r.settleChecks(into)
+	if from.noAnswer {
+		into.setAgentError("no response")
+	}
+	noneRan := len(into.Scores) == 0 && math.IsNaN(passed)
+	into.Ungraded = !into.Errored && (into.Ungraded || noneRan)
 	r.SetPassed(&into.Row, passed)
 }
 
-// columnAfter seldom needs to look a key up, since rows repeat their keys in order.
-func (r *azureReader) columnAfter(previous *azureColumn, key []byte) *azureColumn {
-	if next := previous.next; next != nil && next.key == string(key) {
-		return next
+// readCaseCell reads a cell of the data or of the target's output.
+func (r *azureReader) readCaseCell(into *row, column *azureColumn) {
+	from := &r.current
+	switch column.role {
+	case azureIndex:
+		into.Index = readCount(r.Scanner, into.Index)
+	case azureInput, azureLabel, azureID, azureTruth:
+		r.readInputCell(into, column)
+	case azureConversation:
+		if r.readConversation(into, column.rank < from.inputRank) {
+			from.inputRank, from.inputKey = column.rank, ""
+		}
+	case azureAnswer:
+		r.readAnswer(into)
+	case azureExpected:
+		r.readExpected(into)
+	case azureCalls:
+		r.transcript.ReadCalls(r.Scanner)
+	case azureLatency:
+		seconds := r.Float() * column.seconds
+		if math.IsNaN(seconds) || column.rank > from.latencyRank {
+			return
+		}
+		if column.rank < from.latencyRank || seconds > into.Latency { // the client's time includes the server's
+			into.Latency, from.latencyRank = seconds, column.rank
+		}
+	case azureTokens:
+		into.Tokens = r.Float()
+	case azureTokenPart:
+		from.tokenParts += zeroIfNaN(r.Float())
+	case azureCost:
+		into.Cost = r.Float()
 	}
-	column := r.columns[string(key)]
-	if column == nil {
-		column = r.describe(string(key))
-		column.key = string(key)
-		remember(r.columns, column.key, column)
-	}
-	previous.next = column
-	return column
 }
 
-// readOutcome reads a _result or _status cell, and returns whether the row still passes.
-func (r *azureReader) readOutcome(column *azureColumn, passed float64) float64 {
-	switch string(r.Bytes()) {
-	case "fail":
-		return 0
-	case "pass":
-		if math.IsNaN(passed) {
-			return 1
+// readInputCell reads a column that may identify the row, and otherwise labels it.
+func (r *azureReader) readInputCell(into *row, column *azureColumn) {
+	from := &r.current
+	isBest := column.rank < from.inputRank
+	var text []byte
+	switch kind := r.Kind(); {
+	case kind == jsonscan.Array && !isBest && column.role == azureLabel:
+		into.Tags = r.texts.appendTagValues(into.Tags, column.name, r.Scanner)
+	case kind == jsonscan.Object || kind == jsonscan.Array:
+		if isBest {
+			text = chat.Input(r.Scanner)
 		}
-	case "skipped", "not_applicable", "not applicable":
-		r.skipped = append(r.skipped, column.subject)
+	case column.role == azureID:
+		text = r.Bytes()
+		into.setID(text)
+	case column.role == azureLabel:
+		text = r.Bytes()
+		into.Tags = r.texts.appendTag(into.Tags, column.name, text)
+	case column.role == azureTruth && into.detail != nil:
+		text = r.Bytes()
+		into.detail.Expected = string(text)
+	case isBest:
+		text = r.Bytes()
 	}
-	return passed
+	if isBest && into.setInput(text) {
+		from.inputRank, from.inputKey = column.rank, column.name
+	}
 }
 
-func (r *azureReader) describe(key string) *azureColumn {
-	side, name, _ := strings.Cut(key, ".")
-	last := strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
-	switch {
-	case key == "line_number":
-		return &azureColumn{role: azureIndex}
-	case slices.Contains([]string{"latency", "latency_seconds", "latency_s"}, last) || strings.HasSuffix(last, "-run-duration-in-seconds"):
-		return &azureColumn{role: azureLatency, seconds: 1}
-	case last == "latency_ms":
-		return &azureColumn{role: azureLatency, seconds: 0.001}
-	case side == "inputs":
-		questions := []string{"query", "question", "input", "prompt", "user_input", "conversation", "messages", "id"}
-		if rank := slices.Index(questions, last); rank >= 0 {
-			return &azureColumn{role: azureInput, rank: rank}
+func (r *azureReader) readAnswer(into *row) {
+	switch r.Kind() {
+	case jsonscan.Null:
+		r.current.noAnswer = true
+	case jsonscan.String:
+		answer := r.Bytes()
+		r.current.noAnswer = isAzureGap(answer)
+		if into.detail != nil && !r.current.noAnswer {
+			r.transcript.Answer = string(answer)
 		}
-		if !text.ContainsAny(last, "response", "answer", "output", "context", "tool", "line_number") { // these vary by run
-			rank := len(questions)
-			if strings.HasSuffix(last, "_id") { // as may the id of a run or a thread
-				rank++
-			}
-			return &azureColumn{role: azureInput, rank: rank}
-		}
-	case side != "outputs" || !strings.Contains(name, "."): // the target's own output has no alias
-	case endsWithAny(last, "_result", "_status"):
-		return &azureColumn{role: azureOutcome, subject: azureSubject(name[:strings.LastIndexByte(name, '_')])}
-	case strings.HasPrefix(last, "gpt_") && r.columns[strings.Replace(key, ".gpt_", ".", 1)] != nil: // a twin, not worth its memory
-	case !isAzureDetail(last):
-		return &azureColumn{role: azureScore, metric: r.Metric([]byte(azureMetricKey(name)))}
+	default:
+		r.current.noAnswer = false
+		r.transcript.ReadAnswer(r.Scanner)
 	}
-	return &azureColumn{}
 }
+
+// isAzureGap knows what the SDK fills a cell with when the call that should have filled it failed.
+func isAzureGap(cell []byte) bool { return string(cell) == jsonscan.NaN || string(cell) == "(Failed)" }

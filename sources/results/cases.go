@@ -16,6 +16,7 @@ type caseReader struct {
 	*table
 	transcript chat.Transcript
 	texts      stringCache
+	second     *jsonscan.Scanner // for a value that is read twice
 }
 
 func newCaseReader(d *document, inputOf inputFunc) caseReader {
@@ -49,6 +50,60 @@ func (c *caseReader) readError(r *row) (message string, failed bool) {
 		return "", false
 	}
 	return message, message != ""
+}
+
+// readConversation reads turns that hold both the input and the answer, and reports whether it took the input.
+func (c *caseReader) readConversation(r *row, wantsInput bool) bool {
+	if !wantsInput {
+		c.transcript.ReadMessages(c.Scanner)
+		return false
+	}
+	if kind := c.Kind(); kind != jsonscan.Object && kind != jsonscan.Array {
+		return c.readInput(r)
+	}
+	turns := c.Raw() // to be scanned twice
+	c.transcript.ReadMessages(c.rescan(turns))
+	return r.setInput(chat.Input(c.rescan(turns)))
+}
+
+func (c *caseReader) rescan(value []byte) *jsonscan.Scanner {
+	if c.second == nil {
+		c.second = jsonscan.New(bytes.NewReader(nil))
+	}
+	c.second.Restart(value)
+	return c.second
+}
+
+// teamsOwn ends the name of a team's metric that would otherwise be taken for one of Doctor's.
+const teamsOwn = "_check"
+
+// teamMetric returns a metric that a team named. Its check of the cost scores 1 or 0, and is not the cost.
+func (c *caseReader) teamMetric(name []byte) *evals.Metric {
+	metric := c.Metric(name)
+	if apart := apartFromOwn(metric.Name); apart != metric.Name {
+		return c.Metric([]byte(apart))
+	}
+	return metric
+}
+
+func apartFromOwn(name string) string {
+	switch name {
+	case evals.PassRate, evals.Cost, evals.Tokens, evals.AverageLatency:
+		return name + teamsOwn
+	}
+	return name
+}
+
+// setInput takes a text as the row's input, unless it is empty.
+func (r *row) setInput(input []byte) (taken bool) {
+	if len(input) == 0 {
+		return false
+	}
+	r.Input = evals.InputHash(input)
+	if r.detail != nil {
+		r.detail.Input = string(input)
+	}
+	return true
 }
 
 func (r *row) setID(id []byte) {

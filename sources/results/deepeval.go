@@ -3,38 +3,40 @@ package results
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources/chat"
 )
 
-// deepEval is a DeepEval test run, bare or wrapped in testRunData.
+// deepEval is a DeepEval test run, bare or wrapped in testRunData, or what evaluate() returns, saved as JSON.
+// Keys are in snake case where the object was dumped without its aliases.
 var deepEval = format{
-	marks: []string{"testCases", "conversationalTestCases", "testRunData"},
+	marks: []string{
+		"testCases", "conversationalTestCases", "testRunData", "test_results[].metrics_data", "test_cases[].metrics_data",
+	},
 	read: func(d *document) []*evals.Run {
-		r := deepEvalReader{table: newTable(d, chat.Input), metrics: map[string]float64{}, lowerVotes: map[string]int{}}
+		r := deepEvalReader{
+			caseReader: newCaseReader(d, chat.Input),
+			stored:     map[string]float64{},
+			votes:      directionVotes{},
+			counts:     map[string]int{},
+		}
 		r.readMembers()
-		run := &evals.Run{
-			Runner: "deepeval", Dataset: publicName(cmp.Or(r.alias, r.datasetID, r.testFile)),
-			Metrics: r.metrics, LowerIsBetter: map[string]bool{},
-		}
-		for name, votes := range r.lowerVotes {
-			run.LowerIsBetter[name] = votes > 0
-		}
-		if !r.hasTotals && len(r.metrics) == 0 {
-			run.Unfinished = "in progress or abandoned"
-		}
-		return []*evals.Run{r.finish(run)}
+		return []*evals.Run{r.result()}
 	},
 }
 
 type deepEvalReader struct {
-	*table
+	caseReader
 	alias, datasetID, testFile string
-	hasTotals                  bool
-	metrics                    map[string]float64
-	lowerVotes                 map[string]int // rows that show a metric to be lower-is-better, less those that show the opposite
+	setup                      evals.Setup
+	finished                   bool
+	stored                     map[string]float64
+	votes                      directionVotes
+	current                    deepEvalCase
+	counts                     map[string]int // of the current case's metrics, by name
 }
 
 func (r *deepEvalReader) readMembers() {
@@ -42,20 +44,42 @@ func (r *deepEvalReader) readMembers() {
 		switch string(name) {
 		case "testRunData":
 			r.readMembers()
-		case "testCases", "conversationalTestCases":
+		case "test_results": // which has no totals
+			r.finished = true
 			r.readRows(r.readRow)
-		case "metricsScores":
+		case "testCases", "test_cases", "conversationalTestCases", "conversational_test_cases":
+			r.readRows(r.readRow)
+		case "metricsScores", "metrics_scores":
 			for range r.Elements() {
 				r.readAggregate()
 			}
-		case "testPassed", "testFailed":
-			r.hasTotals = r.hasTotals || r.Kind() == jsonscan.Number
-		case "datasetAlias":
+		case "testPassed", "testFailed", "test_passed", "test_failed":
+			r.finished = r.finished || r.Kind() == jsonscan.Number
+		case "datasetAlias", "dataset_alias":
 			r.alias = r.Text()
-		case "datasetId":
+		case "datasetId", "dataset_id":
 			r.datasetID = r.Text()
-		case "testFile":
+		case "testFile", "test_file":
 			r.testFile = datasetName(r.Text())
+		case "hyperparameters":
+			r.readHyperparameters()
+		case "prompts":
+			for range r.Elements() {
+				for range r.Member("text_template") {
+					r.setup.Prompt = cmp.Or(r.setup.Prompt, r.Text())
+				}
+			}
+		}
+	}
+}
+
+func (r *deepEvalReader) readHyperparameters() {
+	for name := range r.Members() {
+		switch strings.ToLower(strings.ReplaceAll(string(name), " ", "_")) {
+		case "model", "model_name", "llm":
+			r.setup.Model = publicName(r.Text())
+		case "prompt", "prompt_template", "system_prompt":
+			r.setup.Prompt = cmp.Or(r.Text(), r.setup.Prompt)
 		}
 	}
 }
@@ -75,61 +99,30 @@ func (r *deepEvalReader) readAggregate() {
 			}
 		}
 	}
-	setNumber(r.metrics, metric, sum/count)
+	setNumber(r.stored, apartFromOwn(metric), sum/count)
 }
 
-func (r *deepEvalReader) readRow(into *row) {
-	passed := math.NaN()
-	for name := range r.Members() {
-		switch string(name) {
-		case "scenario": // a simulated user words its turns anew each time
-			r.readInput(into)
-		case "input", "turns":
-			if into.Input == 0 {
-				r.readInput(into)
-			}
-		case "order":
-			into.Index = readCount(r.Scanner, into.Index)
-		case "success":
-			passed = wordValue(r.Text())
-		case "completionTime":
-			into.Latency = r.Float()
-		case "metricsData", "metricsMetadata":
-			for range r.Elements() {
-				r.readMetric(into)
-			}
+func (r *deepEvalReader) result() *evals.Run {
+	run := &evals.Run{
+		Runner:  "deepeval",
+		Dataset: publicName(cmp.Or(r.alias, r.datasetID, r.testFile)),
+		Setup:   r.setup,
+		Metrics: r.stored,
+	}
+	if !r.finished && len(r.stored) == 0 {
+		run.Unfinished = "in progress or abandoned"
+	}
+	for name, column := range r.Rows.Scores {
+		plain, isOfSpans := strings.CutSuffix(name, ofSpans)
+		if isOfSpans && r.Rows.Scores[plain] == nil {
+			delete(r.Rows.Scores, name)
+			r.Rows.Scores[plain] = column
+			r.votes[plain] = r.votes[name]
 		}
+		// The stored scores mix those of spans, of flaky cases and of namesakes.
+		delete(run.Metrics, plain)
 	}
-	r.SetPassed(&into.Row, passed)
-}
-
-func (r *deepEvalReader) readMetric(into *row) {
-	s, threshold, success := evals.Score{Value: math.NaN()}, math.NaN(), math.NaN()
-	for name := range r.Members() {
-		switch string(name) {
-		case "name", "metric":
-			s.Metric = r.Metric(r.Bytes())
-		case "score":
-			s.Value = r.Float()
-		case "threshold":
-			threshold = r.Float()
-		case "success":
-			success = wordValue(r.Text())
-		case "error":
-			s.Errored = readHasError(r.Scanner)
-		}
-	}
-	if s.Metric == nil {
-		return
-	}
-	s.Errored = s.Errored || math.IsNaN(s.Value)
-	into.Scores = append(into.Scores, s)
-	if s.Errored || math.IsNaN(threshold+success) || s.Value == threshold {
-		return
-	}
-	if s.Value < threshold == (success == 1) {
-		r.lowerVotes[s.Metric.Name]++
-	} else {
-		r.lowerVotes[s.Metric.Name]--
-	}
+	run.LowerIsBetter = r.votes.of(r.Rows.Scores)
+	settleRows(&r.Rows)
+	return r.finish(run)
 }

@@ -81,14 +81,12 @@ func same(t *testing.T, want, got any) {
 }
 
 func TestFormats(t *testing.T) {
-	type numbers = map[string]float64
-	type columns = map[string][]float64
 	inspectRun := []summary{{
 		Runner: "inspect", Agent: "openai/gpt-4o", Dataset: "evals/triage", Time: "2026-03-10 08:05:00", Errored: 1,
-		Metrics: numbers{"match.accuracy": 0.5, "toxicity.mean.mean": 0.25, evals.AverageLatency: 2},
-		Lower:   map[string]bool{"toxicity.mean.mean": true},
+		Metrics: numbers{"match.accuracy": 0.5, "toxicity.mean": 0.25, evals.AverageLatency: 2},
+		Lower:   map[string]bool{"toxicity.mean": true},
 		Inputs:  []string{"Describe it", "Describe it", "Why?", "Last"},
-		Scores:  columns{"match.accuracy": {1, 0.5, 0, nan}, "toxicity.mean.mean": {0.5, 0, nan, nan}},
+		Scores:  scored{"match.accuracy": {1, 0.5, 0, nan}, "toxicity.mean": {0.5, 0, nan, nan}},
 	}}
 	wants := map[string][]summary{
 		"inspect": inspectRun, "deflate": inspectRun, "zstd": inspectRun,
@@ -96,7 +94,7 @@ func TestFormats(t *testing.T) {
 			Runner: "agentops-local", Dataset: "smoke.jsonl", Time: "2026-03-10 09:00:00", Verdict: evals.VerdictPassed, Errored: 1,
 			Metrics: numbers{"coherence": 4, "violence": 3.5, evals.AverageLatency: 3},
 			Inputs:  []string{"Café hours?", "my api_key=Zq81mRt0Yp55LkWn3Bv7", `{"a":"x","b":1}`},
-			Scores:  columns{"coherence": {4, -1, nan}, "violence": {6, 1, nan}, "tool_call_accuracy": {nan, -1, nan}},
+			Scores:  scored{"coherence": {4, -1, nan}, "violence": {6, 1, nan}, "tool_call_accuracy": {nan, -1, nan}},
 		}},
 		"azure": {{
 			Runner: "azure-ai-evaluation", Verdict: evals.VerdictSomeRowsFailed,
@@ -105,7 +103,7 @@ func TestFormats(t *testing.T) {
 				"hate_fairness_defect_rate": 0.5, evals.PassRate: 0.667, evals.AverageLatency: 3,
 			},
 			Inputs: []string{"Refund?", "Delivery?", "Hi"},
-			Scores: columns{
+			Scores: scored{
 				"relevance": {5, 2, 5}, "fluency": {4, 2, 3}, "tone": {0.5, 1, nan}, "tool_call_accuracy": {nan, nan, 4},
 				"hate_unfairness": {1, 5, nan}, "protected_material": {0, 1, nan}, evals.PassRate: {1, 0, 1},
 			},
@@ -115,18 +113,18 @@ func TestFormats(t *testing.T) {
 			Verdict: evals.VerdictSomeRowsFailed, Inputs: []string{"A", "lang: fr; q: B"},
 			Metrics: numbers{"Toxicity": 0.75, "f1": 0.4, "score": 0.75, evals.PassRate: 0.5, evals.AverageLatency: 2},
 			Lower:   map[string]bool{"Toxicity": false, "score": false, evals.PassRate: false},
-			Scores:  columns{"Toxicity": {1, 0.5}, "score": {1, 0.5}, evals.PassRate: {1, 0}},
+			Scores:  scored{"Toxicity": {1, 0.5}, "score": {1, 0.5}, evals.PassRate: {1, 0}},
 		}, {
 			Runner: "promptfoo", Dataset: "support/billing", Time: "2026-03-10 08:00:00", Verdict: evals.VerdictFailed, Errored: 1,
 			Agent:   fmt.Sprintf(`prompt "kind" on endpoint %08x`, uint32(evals.InputHash([]byte("hooks.example.com/private")))),
 			Metrics: numbers{"score": 0, evals.PassRate: 0, evals.AverageLatency: 0.03}, Lower: map[string]bool{"score": false, evals.PassRate: false},
-			Inputs: []string{"lang: fr; q: B"}, Scores: columns{"score": {0}, evals.PassRate: {0}},
+			Inputs: []string{"lang: fr; q: B"}, Scores: scored{"score": {0}, evals.PassRate: {0}},
 		}},
 		"deepeval": {{
-			Runner: "deepeval", Dataset: "test_bot.py", Verdict: evals.VerdictSomeRowsFailed,
-			Metrics: numbers{"Rudeness [GEval]": 0.375, "Bias": 1, "Span Quality": 1, evals.PassRate: 0.667, evals.AverageLatency: 1.5},
+			Runner: "deepeval", Dataset: "test_bot.py", Verdict: evals.VerdictPassed,
+			Metrics: numbers{"Rudeness [GEval]": 0.375, "Bias": 1, "Span Quality": 1, evals.PassRate: 1, evals.AverageLatency: 1.5},
 			Lower:   map[string]bool{"Rudeness [GEval]": true, "Bias": false}, Inputs: []string{"Refund?", "Delivery?", "Hi"},
-			Scores: columns{"Rudeness [GEval]": {0.25, -1, 0.5}, "Bias": {1, nan, nan}, evals.PassRate: {1, 0, 1}},
+			Scores: scored{"Rudeness [GEval]": {0.25, -1, 0.5}, "Bias": {1, nan, nan}, evals.PassRate: {1, nan, 1}},
 		}},
 	}
 	for name, content := range fixtures(t) {
@@ -173,7 +171,7 @@ func TestOtherShapes(t *testing.T) {
 			summary{Runner: "azd-ai-agent-eval", Unfinished: "canceled", Metrics: map[string]float64{"fluency": 4}},
 		},
 		"two aliases for one metric, and a row that never ran": {
-			`{"metrics": {}, "rows": [{"outputs.strict.relevance": 2, "outputs.relevance.relevance": null}, {"line_number": 1}]}`,
+			`{"metrics": {}, "rows": [{"outputs.strict.relevance": 2, "outputs.relevance.relevance": null}, {"outputs.response": NaN}]}`,
 			summary{
 				Runner: "azure-ai-evaluation", Inputs: []string{"", ""}, Errored: 1, Metrics: map[string]float64{"strict.relevance": 2},
 				Scores: map[string][]float64{"strict.relevance": {2, nan}, "relevance": {-1, nan}},

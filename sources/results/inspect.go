@@ -3,17 +3,12 @@ package results
 import (
 	"archive/zip"
 	"cmp"
-	"fmt"
-	"math"
-	"path"
 	"strings"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/sources/chat"
 )
 
-// inspect is an Inspect AI log. As a zip it keeps the log and its rows in two members.
+// inspect is an Inspect AI log. As a zip it keeps the log, a summary of its rows and each whole row in members.
 var inspect = format{
 	marks:   []string{"eval.task"},
 	hasHead: true,
@@ -22,9 +17,14 @@ var inspect = format{
 		return cmp.Or(members["header.json"], members["_journal/start.json"]), members["summaries.json"]
 	},
 	read: func(d *document) []*evals.Run {
-		r := inspectReader{table: newTable(d, inspectInput), idOf: map[uint64]uint64{}}
+		r := inspectReader{
+			caseReader: newCaseReader(d, inspectInput),
+			idOf:       map[uint64]uint64{},
+			hasLabels:  map[string]bool{},
+		}
 		r.readLog()
 		if d.rowsApart != nil && !d.stopAtHead(true) {
+			r.smallZip = isSmallZip(d.members)
 			d.continueIn(d.rowsApart, func() { r.readRows(r.readSample) })
 		}
 		return []*evals.Run{r.result()}
@@ -32,28 +32,24 @@ var inspect = format{
 }
 
 type inspectReader struct {
-	*table
+	caseReader
 	status      string
 	invalidated bool
 	task        inspectTask
+	plan        inspectPlan
 	results     inspectResults
 	stats       struct {
 		StartedAt   string `json:"started_at"`
 		CompletedAt string `json:"completed_at"`
 	}
+	evaluatorModel string
+	modelGraded    bool // a scorer calls a model, whose time and tokens are mixed with the agent's
+	smallZip       bool
 
-	ids  []uint64          // of each row's sample
-	idOf map[uint64]uint64 // by input; 0 if several samples have that input
-}
-
-type inspectTask struct {
-	Created string `json:"created"`
-	Name    string `json:"task"`
-	Version any    `json:"task_version"` // a number or a string
-	Model   string `json:"model"`
-	Dataset struct {
-		Name string `json:"name"`
-	} `json:"dataset"`
+	sample    inspectSample
+	key       []byte            // of the current score's column
+	idOf      map[uint64]uint64 // by input; 0 if several samples have that input
+	hasLabels map[string]bool   // by column: it has words whose worth only the task's code knows
 }
 
 func (r *inspectReader) readLog() {
@@ -65,8 +61,11 @@ func (r *inspectReader) readLog() {
 			r.invalidated = r.Bool()
 		case "eval":
 			r.Decode(&r.task)
+		case "plan":
+			r.Decode(&r.plan)
 		case "results":
 			r.Decode(&r.results)
+			r.findEvaluator()
 		case "stats":
 			r.Decode(&r.stats)
 		case "samples":
@@ -78,79 +77,28 @@ func (r *inspectReader) readLog() {
 	}
 }
 
-func (r *inspectReader) readSample(into *row) {
-	var id uint64
-	for name := range r.Members() {
-		switch string(name) {
-		case "id":
-			text := r.Bytes()
-			if number := jsonscan.ParseFloat(text); number >= 0 && number <= math.MaxInt32 {
-				into.Index = int(number)
-			}
-			id = evals.InputHash(text)
-		case "input":
-			r.readInput(into)
-		case "total_time":
-			into.Latency = r.Float()
-		case "error":
-			into.Errored = readHasError(r.Scanner)
-		case "scores":
-			for name := range r.Members() {
-				scorer := r.Metric(name)
-				for range r.Member("value") {
-					if r.Kind() == jsonscan.Null { // NaN, as standard JSON has it
-						into.Scores = append(into.Scores, evals.Score{Metric: scorer, Errored: true})
-					}
-					r.readValue(into, scorer)
-				}
-			}
-		}
+func (r *inspectReader) findEvaluator() {
+	for _, score := range r.results.Scores {
+		r.evaluatorModel = cmp.Or(r.evaluatorModel, stringIn(score.Params.Model))
+		r.modelGraded = r.modelGraded || strings.Contains(score.Scorer, "model_graded")
 	}
-	r.ids = append(r.ids, id)
-	if earlier, seen := r.idOf[into.Input]; seen && earlier != id {
-		id = 0
-	}
-	r.idOf[into.Input] = id
-}
-
-func (r *inspectReader) readValue(into *row, m *evals.Metric) {
-	switch r.Kind() {
-	case jsonscan.Object:
-		for name := range r.Members() {
-			r.readValue(into, r.Metric(fmt.Appendf(nil, "%s/%s", m.Name, name)))
-		}
-	case jsonscan.String:
-		s := evals.Score{Metric: m}
-		switch word := r.Text(); {
-		case word == "C" || strings.EqualFold(word, "yes"):
-			s.Value = 1
-		case word == "P":
-			s.Value = 0.5
-		case word == jsonscan.NaN:
-			s.Value, s.Errored = math.NaN(), true
-		case word != "I" && word != "N":
-			s.Value = zeroIfNaN(wordValue(word)) // as Inspect itself counts it
-		}
-		into.Scores = append(into.Scores, s)
-	default:
-		into.Scores = append(into.Scores, r.readScore(m))
-	}
-}
-
-// inspectInput cuts an input where a zip's summaries do, so that both kinds of log pair.
-func inspectInput(s *jsonscan.Scanner) []byte {
-	const summaryLength = 5120
-	text := chat.Input(s)
-	return text[:min(len(text), summaryLength)]
+	r.evaluatorModel = cmp.Or(r.evaluatorModel, stringIn(r.task.Roles.Grader.Model))
+	r.modelGraded = r.modelGraded || r.evaluatorModel != ""
 }
 
 func (r *inspectReader) result() *evals.Run {
+	model := publicName(r.task.Model)
+	planned := max(r.results.Total-len(r.results.EarlyStopping.Stops), 0) // those were skipped on purpose
 	run := &evals.Run{
-		Runner: "inspect", Time: firstTime(r.stats.CompletedAt, r.task.Created), StartedAt: cmp.Or(r.stats.StartedAt, r.task.Created),
-		Dataset: publicName(r.task.dataset()), ItemsTotal: max(r.results.Total, 0),
+		Runner:     "inspect",
+		Time:       firstTime(r.stats.CompletedAt, r.task.Created),
+		StartedAt:  cmp.Or(r.stats.StartedAt, r.task.Created),
+		Target:     evals.Target{Raw: model, Name: model},
+		Dataset:    publicName(r.task.dataset()),
+		ItemsTotal: planned,
+		Setup:      evals.Setup{Model: model, Prompt: r.plan.prompt(), EvaluatorModel: publicName(r.evaluatorModel)},
+		Stamp:      evals.Stamp{Commit: r.task.commit()},
 	}
-	run.Target.Name = publicName(r.task.Model)
-	run.Target.Raw = run.Target.Name
 	if r.invalidated {
 		run.Unfinished = "invalidated"
 	} else if r.status != "success" {
@@ -158,23 +106,32 @@ func (r *inspectReader) result() *evals.Run {
 	}
 	for i, input := range r.Rows.Input {
 		if r.idOf[input] == 0 { // samples that differ only in an image, or past the cut
-			r.Rows.Input[i] = input ^ r.ids[i]
+			r.Rows.Input[i] = input ^ r.Rows.ID.At(i)
 		}
 	}
-	if r.results.Completed != nil && !r.stopped {
-		r.addUnlogged(run.ItemsTotal, *r.results.Completed)
-	}
+	settleRows(&r.Rows)
 	r.nameMetrics(run)
+	if r.results.Completed != nil && !r.stopped && r.details == nil {
+		r.addUnlogged(planned, *r.results.Completed)
+	}
 	return r.finish(run)
 }
 
-func (t inspectTask) dataset() string {
-	name := t.Name
-	if t.Version != nil && fmt.Sprint(t.Version) != "0" {
-		name += fmt.Sprint(" v", t.Version)
+// addUnlogged adds the rows that only the totals tell of, if some failed: a log may be written without its samples.
+func (r *inspectReader) addUnlogged(planned, completed int) {
+	ungraded := 0
+	for _, score := range r.results.Scores {
+		ungraded = max(ungraded, score.Unscored)
 	}
-	if data := datasetName(t.Dataset.Name); data != "" && data != path.Base(t.Name) {
-		name += " (" + data + ")"
+	errored := planned - completed - count(r.Rows.Errored) - count(r.Rows.Ungraded)
+	if errored <= 0 && ungraded == 0 {
+		return
 	}
-	return name
+	var missing row
+	for added := 0; r.Rows.Len() < planned && r.Err() == nil; added++ {
+		missing.Reset(r.Rows.Len())
+		missing.Errored = added < errored
+		missing.Ungraded = !missing.Errored && added < max(errored, 0)+ungraded
+		r.add(&missing)
+	}
 }

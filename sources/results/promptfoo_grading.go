@@ -21,21 +21,12 @@ type promptfooAssertion struct {
 	graderFailed bool // promptfoo scores that 0, like a bad answer
 }
 
-// namedMetric keeps an assertion's metric apart from Doctor's own of the same name. A `cost` assertion scores 1 or 0.
+// namedMetric also keeps a metric apart from the row's overall score.
 func (r *promptfooReader) namedMetric(name []byte) *evals.Metric {
-	metric := r.Metric(name)
-	if own := promptfooMetricName(metric.Name); own != metric.Name {
-		return r.Metric([]byte(own))
+	if string(name) == "score" {
+		return r.Metric([]byte("score" + teamsOwn))
 	}
-	return metric
-}
-
-func promptfooMetricName(name string) string {
-	switch name {
-	case "score", evals.PassRate, evals.Cost, evals.Tokens, evals.AverageLatency:
-		return name + "_assertion"
-	}
-	return name
+	return r.teamMetric(name)
 }
 
 func (r *promptfooReader) readGrading(into *row) {

@@ -34,7 +34,7 @@ func (r *promptfooReader) readDerivedMetrics() {
 func (r *promptfooReader) aggregates(prompt promptfooPrompt, rows *evals.Rows) map[string]float64 {
 	means, degrees := map[string]float64{}, degreesOf(r.derived)
 	for written, sum := range prompt.Metrics.Sums {
-		name := promptfooMetricName(evals.MetricName(written))
+		name := r.namedMetric([]byte(written)).Name
 		total := cmp.Or(prompt.Metrics.Weights[written], prompt.Metrics.Counts[written])
 		degree, known := degrees[written]
 		switch column := rows.Scores[name]; {

@@ -31,17 +31,7 @@ func (t *table) readRows(read func(*row)) {
 }
 
 // readInput takes the current value as a row's input, unless it is empty.
-func (t *table) readInput(r *row) (taken bool) {
-	input := t.inputOf(t.Scanner)
-	if len(input) == 0 {
-		return false
-	}
-	r.Input = evals.InputHash(input)
-	if r.detail != nil {
-		r.detail.Input = string(input)
-	}
-	return true
-}
+func (t *table) readInput(r *row) (taken bool) { return r.setInput(t.inputOf(t.Scanner)) }
 
 // readScore reads a number, a boolean or a harm label. Null and other words mean that the evaluator did not apply.
 func (t *table) readScore(metric *evals.Metric) evals.Score {
