@@ -61,7 +61,7 @@ func newPool(b *testing.B, rules int) *pool {
 	p.check(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(p.root, "key")).Run())
 	p.text(".agentops/guard/"+approval.SignersFile, "dba@example.com "+p.read(filepath.Join(p.root, "key.pub")))
 	p.text(".agentops/guard/policy/pool.yaml", strings.NewReplacer("DATABASE", target.URL, "100ms", "1ns", "per: candidate", "per: policy").
-		Replace(p.read("../guard/demo/policy.yaml")))
+		Replace(p.read("../guard/testdata/policy.yaml")))
 	return p
 }
 
@@ -86,7 +86,7 @@ func (p *pool) candidate(id, humanApproval string) {
 	now := time.Now().Format(time.RFC3339)
 	p.text("candidate.yaml", strings.NewReplacer(
 		"HASH", document.HashBytes([]byte(state.String())), "WINDOW", now+"/"+now, "cand-0001", id, "required", humanApproval,
-	).Replace(p.read("../guard/demo/candidate.yaml")))
+	).Replace(p.read("../guard/testdata/candidate.yaml")))
 }
 
 // fillLog has guard approve and apply one candidate, and repeats those receipts under other names.

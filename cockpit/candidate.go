@@ -1,28 +1,19 @@
 package cockpit
 
 import (
-	"cmp"
-	"fmt"
 	"time"
 
-	"github.com/agentops/agentops/guard/candidate"
-	"github.com/agentops/agentops/guard/document"
-	"github.com/agentops/agentops/guard/receipt"
-	"github.com/agentops/agentops/guard/verdict"
-	"github.com/agentops/agentops/internal/redact"
-	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/guard/inspect"
 )
 
 type candidateView struct {
 	candidateRow
+	Proposal *inspect.Candidate
 	Notices  []item
+	Waiting  []waitingRow
 	Facts    []figure
-	Proposal *candidate.Candidate
-	Changes  []changedValue
 	Steps    []step
 }
-
-type changedValue struct{ Path, Before, After string }
 
 // step is one receipt.
 type step struct {
@@ -33,76 +24,48 @@ type step struct {
 	Failures, PassingChecks []item
 }
 
-func (g *guardFolder) candidate(c *receipt.Candidate) (candidateView, error) {
-	described, err := g.Describe(c)
-	if err != nil {
-		return candidateView{}, err
+// candidate returns nil if no candidate has the id.
+func (g *guardFolder) candidate(id string, now time.Time) (*candidateView, error) {
+	if g.Folder == nil {
+		return nil, nil
 	}
-	proposal := described.Review.Candidate
-	view := candidateView{candidateRow: rowOf(c), Notices: g.notices, Proposal: proposal, Facts: []figure{
-		{"Target", c.Target}, {"Environment", proposal.Environment}, {"Agent", c.Agent}, {"Tool", proposal.Tool},
-		{"Ticket", proposal.Ticket}, {"Risk", proposal.Risk},
-	}}
-	for _, change := range described.Review.Changes {
-		view.Changes = append(view.Changes, changedValue{string(change.Path), valueAt(change.Path, change.Before), valueAt(change.Path, change.After)})
+	c, err := g.Candidate(id, now)
+	if c == nil || err != nil {
+		return nil, err
 	}
-	rows, err := g.History(c)
-	for _, row := range rows {
-		view.Steps = append(view.Steps, stepOf(row))
+	view := &candidateView{candidateRow: candidateRowOf(c.Summary), Proposal: c, Notices: g.notices}
+	view.Facts = []figure{
+		{Label: "Target", Value: c.Target},
+		{Label: "Environment", Value: c.Environment},
+		{Label: "Agent", Value: c.Agent},
+		{Label: "Tool", Value: c.Tool},
+		{Label: "Ticket", Value: c.Ticket},
+		{Label: "Risk", Value: c.Risk},
 	}
-	return view, err
+	if c.Waiting != nil {
+		row := waitingRowOf(*c.Waiting)
+		row.CandidateID = "" // this is its page
+		view.Waiting = []waitingRow{row}
+	}
+	for _, receipt := range c.Receipts {
+		view.Steps = append(view.Steps, stepOf(receipt))
+	}
+	return view, nil
 }
 
-// valueAt masks a value that only its path gives away, as at /db/password.
-func valueAt(path document.Pointer, value document.Value) string {
-	const longest = 2000
-	if value.Exists() && !redact.HasSecret(value.String()) && redact.HasSecret(string(path)+"="+value.String()) {
-		return redact.Mask
+func stepOf(receipt inspect.Receipt) step {
+	s := step{
+		item: item{Tone: toneOfLevel(receipt.Level), Label: capital(receipt.Event), Detail: receipt.Text},
+		Seq:  receipt.Seq, Time: receipt.Time, Subject: receipt.Subject, Policy: receipt.Policy,
 	}
-	return text.Excerpt(value.String(), longest)
-}
-
-func stepOf(row *receipt.Row) step {
-	s := step{Seq: row.Seq, Time: row.Time, Subject: row.Target, Policy: fmt.Sprintf("%s v%d", row.PolicyID, row.PolicyVersion)}
-	if row.Trace != nil {
-		s.Subject = cmp.Or(row.CandidateID, s.Subject)
-	}
-	account, err := receipt.Explain(row)
-	if err != nil {
-		s.item = item{Tone: critical, Label: "Corrupt receipt", Detail: err.Error()}
-		return s
-	}
-	s.item = item{Tone: stepTone(row), Label: capital(string(row.Event)), Detail: account.Text}
-	if row.Recovered {
+	if receipt.Recovered {
 		s.Label += " (recovered after a crash)"
 	}
-	for _, check := range account.Checks {
-		if check.OK {
-			s.PassingChecks = append(s.PassingChecks, item{Tone: good, Label: check.ID})
-		} else {
-			s.Failures = append(s.Failures, item{Tone: s.Tone, Label: check.ID + ": " + check.Detail, Detail: check.Fix})
-		}
+	for _, sentence := range receipt.Passed {
+		s.PassingChecks = append(s.PassingChecks, item{Tone: good, Label: sentence})
+	}
+	for _, check := range receipt.Failed {
+		s.Failures = append(s.Failures, item{Tone: s.Tone, Label: check.Problem, Detail: check.Fix})
 	}
 	return s
-}
-
-// stepTone is given a row whose detail has been read once already.
-func stepTone(row *receipt.Row) tone {
-	switch row.Event {
-	case receipt.OutputValidated:
-		return resultBadge(cmp.Or(row.Trace, &receipt.Trace{Decision: verdict.Block}).Decision).Tone
-	case receipt.PostChangeValidated:
-		if reading, _ := receipt.Detail[receipt.Reading](row); reading.Status != receipt.Pass {
-			return critical
-		}
-		return good
-	case receipt.Closed:
-		closing, _ := receipt.Detail[receipt.Closing](row)
-		return resultBadge(closing.Result).Tone
-	case receipt.OutputApproved, receipt.Resumed:
-		return good
-	case receipt.Rejected, receipt.Stopped, receipt.CompensationStarted, receipt.LogRepaired:
-		return warning
-	}
-	return info
 }

@@ -60,7 +60,7 @@ func (s *site) guardedWrites() guard.Guard {
 	s.write(guard.DefaultDir+"/"+approval.SignersFile, "dba@example.com "+string(ssh.MarshalAuthorizedKey(public)))
 	s.write(guard.DefaultDir+"/policy/pool.yaml", fmt.Sprintf(poolPolicy, pool.URL))
 
-	g, ctx := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: func(string) string { return "" }}, s.Context()
+	g, ctx := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{}}, s.Context()
 	done := func(outcome *guard.Outcome, err error) *guard.Outcome { must(s, err); return outcome }
 	hash := done(g.Show(ctx, "pool-test", "")).Hash
 	done(g.Propose(ctx, guard.Input{Data: fmt.Appendf(nil, poolCandidate, "too-big", hash, 99)}))
@@ -76,9 +76,9 @@ func TestGuard(t *testing.T) {
 	s.get("/guard/capped", http.StatusNotFound)
 
 	g := s.guardedWrites()
-	s.doctor(0).page("/").has("<h1>Ready with warnings", `href="/guard/capped"`, "Compensated: pool-test")
-	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Block</span>", "Compensated</span>")
-	s.page("/guard/too-big").has("diff_touches_unrequested_resource: ")
+	s.doctor(0).page("/").has("<h1>Ready with warnings", `href="/guard/capped"`, "Undone: pool-test")
+	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Blocked</span>", "Undone</span>", "Nothing waits")
+	s.page("/guard/too-big").has("The policy does not allow the change: ", "No secret was found in it.", "− 32", "+ 99")
 	page := s.page("/guard/capped").has("Grow it &lt;b&gt;now", "− 32", "+ 60", "/size reads 56").lacks("<form", "<button")
 	for _, event := range []string{"Output generated", "Output approved", "Write started", "Post change validated", "Compensation started", "Closed"} {
 		_, page.text, _ = strings.Cut(page.has(event+"</h3>").text, event+"</h3>")
@@ -86,7 +86,7 @@ func TestGuard(t *testing.T) {
 
 	_, err := g.Stop("pool-test")
 	must(t, err)
-	s.page("/guard").has("Writes are stopped")
+	s.page("/guard").has("Waiting for dba@example.com", "agentops guard resume pool-test --key")
 
 	log := guard.DefaultDir + "/" + receipt.File
 	receipts, err := os.ReadFile(s.dir.Abs(log))

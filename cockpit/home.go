@@ -26,7 +26,7 @@ func (s snapshot) home() (overview, error) {
 	} else {
 		err = o.addCheck(check{journal: j, now: s.now, outdated: s.outdated()})
 	}
-	if guard := s.guard().panel(); guard.Note != "" || len(guard.Items) > 0 {
+	if guard := s.guard().panel(s.now); guard.Note != "" || len(guard.Items) > 0 {
 		o.Setup = append(o.Setup, guard)
 	}
 	return o, err

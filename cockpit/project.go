@@ -12,7 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/guard"
+	"github.com/agentops/agentops/guard/inspect"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
@@ -75,7 +75,7 @@ func (p *project) snapshot(ctx context.Context) snapshot {
 	s.runs = p.runs.at(runs, func() *runSet { return readRuns(ctx, p.settings(ctx, s.now)) })
 	s.listing = p.listing.at(runs, func() *listing { return listRuns(ctx, p.settings(ctx, s.now)) })
 
-	receipts := stampOf(s.workspace, guard.DefaultDir)
+	receipts := stampOf(s.workspace, inspect.Dir)
 	s.guard = p.guard.at(receipts, func() *guardFolder { return readGuard(s.workspace) })
 	s.stamp = checks + runs + receipts
 	return s

@@ -127,7 +127,7 @@ func (p *project) corruptRun(s snapshot, reason string) response {
 }
 
 func (p *project) guardPage(s snapshot, r *http.Request) response {
-	view, err := s.guard().page(pageNumber(r))
+	view, err := s.guard().page(pageNumber(r), s.now)
 	if err != nil {
 		return p.corruptReceipt(s, err)
 	}
@@ -135,13 +135,12 @@ func (p *project) guardPage(s snapshot, r *http.Request) response {
 }
 
 func (p *project) candidatePage(s snapshot, r *http.Request) response {
-	g := s.guard()
-	if g.Inspection == nil || g.Candidate(r.PathValue("id")) == nil {
-		return p.problem(s, http.StatusNotFound, "No such candidate", "No receipt has this id. The Guard page lists them all.")
-	}
-	view, err := g.candidate(g.Candidate(r.PathValue("id")))
+	view, err := s.guard().candidate(r.PathValue("id"), s.now)
 	if err != nil {
 		return p.corruptReceipt(s, err)
+	}
+	if view == nil {
+		return p.problem(s, http.StatusNotFound, "No such candidate", "No receipt has this id. The Guard page lists them all.")
 	}
 	return p.draw(s, "guard", "Candidate "+view.ID, "candidate", view)
 }

@@ -29,6 +29,7 @@ func ProtectedFolders() []string { return []string{policy.Folder, "receipts", "c
 type Guard struct {
 	Dir    string
 	Getenv func(string) string
+	Clock  Clock
 	Agent  string // if set, the only agent whose candidates are accepted
 }
 
@@ -38,6 +39,8 @@ type Records struct {
 	Policies policy.Set
 	Signers  approval.Signers
 	FS       fs.FS
+
+	commands commands
 }
 
 // session is one command's hold on the folder.
@@ -48,6 +51,7 @@ type session struct {
 	secrets secret.Detector
 
 	searched document.Value // the latest state that was found to hold no secret
+	lastRead document.Value // whole, to know its hidden fields when a reply echoes them
 }
 
 // read loads the folder for a command that appends nothing.
@@ -65,7 +69,8 @@ func (g Guard) read() (*session, error) {
 		return nil, g.brokenLog(err)
 	}
 	secrets := secret.New(append(policies.Variables(), TokenVariable), g.Getenv)
-	return &session{Guard: g, Records: &Records{Log: log, Policies: policies, Signers: signers, FS: fsys}, secrets: secrets}, nil
+	records := &Records{Log: log, Policies: policies, Signers: signers, FS: fsys, commands: commands{g.Dir}}
+	return &session{Guard: g, Records: records, secrets: secrets}, nil
 }
 
 // open loads the folder for a command that appends receipts. Even a refusal needs a place for its receipt.
@@ -77,7 +82,7 @@ func (g Guard) open() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.writer, err = receipt.NewWriter(s.Log, g.Dir, g.Getenv(receipt.KeyVariable))
+	s.writer, err = receipt.NewWriter(s.Log, g.Dir, g.Getenv(receipt.KeyVariable), g.Clock.Now)
 	return s, err
 }
 

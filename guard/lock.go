@@ -1,8 +1,8 @@
 package guard
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -28,12 +28,14 @@ func fileName(target string) string {
 // lock takes a target's lock, which dies with the process. It returns nil if another run keeps it.
 func (g Guard) lock(ctx context.Context, target string) (unlock func(), err error) {
 	lock := flock.New(filepath.Join(g.Dir, "control", "target."+fileName(target)+".lock"))
-	wait, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	if _, err := lock.TryLockContext(wait, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", target, err)
+	for end := g.Clock.Now().Add(lockWait); g.Clock.Now().Before(end); g.Clock.Sleep(10 * time.Millisecond) {
+		locked, err := lock.TryLock()
+		if locked {
+			return func() { lock.Close() }, nil
+		}
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, fmt.Errorf("cannot lock %s: %w", target, err)
+		}
 	}
-	return func() { lock.Close() }, nil
+	return nil, nil
 }

@@ -33,11 +33,13 @@ func Inspect(workspace fs.FS, observe func(*receipt.Row) error) (*Inspection, er
 	}
 	found := &Inspection{Records: &Records{FS: fsys}}
 	found.Policies, found.Faults = policy.LoadAll(fsys, policy.Folder)
-	if found.Signers, err = approval.LoadSigners(fsys, approval.SignersFile); err != nil {
+	found.Signers, err = approval.LoadSigners(fsys, approval.SignersFile)
+	if err != nil {
 		found.Faults = append(found.Faults, err)
 	}
 	found.Log, err = receipt.Read(fsys, receipt.Options{Signers: found.Signers, Observe: observe})
-	if found.Damage, _ = errors.AsType[*receipt.Damage](err); found.Damage != nil {
+	found.Damage, _ = errors.AsType[*receipt.Damage](err)
+	if found.Damage != nil {
 		err = nil
 	}
 	return found, err
@@ -79,12 +81,12 @@ func (g Guard) VerifyLog(anchor string) (*Outcome, error) {
 	}
 	log, err := receipt.Read(fsys, receipt.Options{Signers: signers, EverySignature: true})
 	if damage, ok := errors.AsType[*receipt.Damage](err); ok {
-		return (&Outcome{Checks: []verdict.Check{verdict.ChainIntact.Judge(g.inDir(damage).Error())}}).end(verdict.Block), nil
+		return (&Outcome{Checks: []verdict.Check{verdict.ChainIntact.Check(g.inDir(damage).Error())}}).end(verdict.Block), nil
 	} else if err != nil {
 		return nil, err
 	}
 	head := log.Head()
-	outcome := &Outcome{Checks: []verdict.Check{verdict.ChainIntact.Judge()}, Head: &head}
+	outcome := &Outcome{Checks: []verdict.Check{verdict.ChainIntact.Check()}, Head: &head}
 	if anchor != "" {
 		present := log.At(seq).Hash == document.FormatHash(sum)
 		outcome.Checks = append(outcome.Checks, verdict.AnchorPresent.Unless(present, "the log ends at %d, and has no receipt %d with that hash", head.Seq, seq))

@@ -3,7 +3,9 @@ package guard
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
@@ -12,11 +14,14 @@ import (
 
 // Outcome is what a command has to say: the object of --json and of the MCP tools.
 type Outcome struct {
-	Result      verdict.Result  `json:"result"`
-	ExitCode    int             `json:"exit_code"`
-	CandidateID string          `json:"candidate_id"`
-	Checks      []verdict.Check `json:"checks"`
-	Receipt     *receipt.Row    `json:"receipt"` // the last one of this command
+	Result      verdict.Result     `json:"result"`
+	ExitCode    int                `json:"exit_code"`
+	Next        string             `json:"next,omitempty"`   // what is left to do, and for whom
+	Reason      string             `json:"reason,omitempty"` // why a write did not verify
+	Drift       []document.Pointer `json:"drift,omitempty"`  // what changed outside the patch
+	CandidateID string             `json:"candidate_id"`
+	Checks      []verdict.Check    `json:"checks"`
+	Receipt     *receipt.Row       `json:"receipt"` // the last one of this command
 
 	Message   string        `json:"message,omitempty"`
 	Steps     []Step        `json:"-"`
@@ -63,12 +68,27 @@ func (o *Outcome) say(format string, args ...any) *Outcome {
 	return o
 }
 
+func (o *Outcome) addMessage(sentence string) {
+	o.Message = strings.TrimSpace(o.Message + " " + sentence)
+}
+
+// explain says why a run did not verify: what step 6 found, and what came of step 7.
+func (o *Outcome) explain(closing string) {
+	var clauses []string
+	for _, failure := range verdict.Failures(o.Checks) {
+		if !strings.Contains(closing, failure.Detail) && !slices.Contains(clauses, failure.Detail) {
+			clauses = append(clauses, failure.Detail)
+		}
+	}
+	o.Reason = strings.Trim(strings.Join(append(clauses, closing), "; "), "; ")
+}
+
 func (o *Outcome) step(number int, format string, args ...any) {
 	o.Steps = append(o.Steps, Step{Number: number, Text: fmt.Sprintf(format, args...)})
 }
 
-// judged adds the checks of one of the steps 1 to 4. A check that is made again replaces its earlier answer.
-func (s *session) judged(o *Outcome, step int, checks ...verdict.Check) {
+// addChecks adds the checks of one of the steps 1 to 4. A check that is made again replaces its earlier answer.
+func (s *session) addChecks(o *Outcome, step int, checks ...verdict.Check) {
 	const longest = 1000
 	for i := range checks {
 		checks[i].Detail = s.secrets.Excerpt(checks[i].Detail, longest)

@@ -58,7 +58,8 @@ func follow(at, path string) string {
 // split returns the folder from which a path starts, and its segments.
 func split(at, path string) (string, []string) {
 	volume := filepath.VolumeName(path)
-	if path = filepath.ToSlash(path[len(volume):]); strings.HasPrefix(path, "/") {
+	path = filepath.ToSlash(path[len(volume):])
+	if strings.HasPrefix(path, "/") {
 		at = cmp.Or(volume, filepath.VolumeName(at)) + string(filepath.Separator)
 	}
 	return at, strings.Split(path, "/")

@@ -20,6 +20,7 @@ import (
 type Input struct {
 	ID, File string
 	Data     []byte
+	Short    *ShortProposal
 }
 
 // ReadCandidate reads no more of a candidate than it takes to see that it is too large.
@@ -42,7 +43,7 @@ const (
 type run struct {
 	*session
 	command command
-	the     check.Case
+	facts   check.Facts
 	subject receipt.Row // what its receipts have in common
 	state   check.State // the read of step 3
 	outcome *Outcome
@@ -51,7 +52,7 @@ type run struct {
 }
 
 func (g Guard) start(ctx context.Context, command command, input Input) (*Outcome, error) {
-	r, err := g.newRun(command, input)
+	r, err := g.newRun(ctx, command, input)
 	if err != nil {
 		return nil, err
 	}
@@ -66,32 +67,36 @@ func (g Guard) start(ctx context.Context, command command, input Input) (*Outcom
 	if err == nil && r.outcome.Result == verdict.Publish && command == applying {
 		err = r.apply(ctx)
 	}
+	if err == nil && r.outcome.Result == verdict.Draft {
+		r.notifyOfDraft(ctx)
+	}
+	r.outcome.Next = r.nextStep(r.outcome, r.facts.Target)
 	if earlier := r.outcome.Recovered; err != nil && earlier != nil {
 		err = fmt.Errorf("%w\nbefore that, the interrupted run of %s was closed as %s", err, earlier.CandidateID, earlier.Result)
 	}
 	return r.outcome, err
 }
 
-func (g Guard) newRun(command command, input Input) (*run, error) {
+func (g Guard) newRun(ctx context.Context, command command, input Input) (*run, error) {
 	s, err := g.open()
 	if err != nil {
 		return nil, err
 	}
 	r := &run{session: s, command: command, outcome: new(Outcome).end(verdict.Publish)}
-	frozen, err := r.freeze(input)
+	frozen, err := r.freeze(ctx, input)
 	if err != nil {
 		return nil, err
 	}
-	r.the = check.Case{Frozen: frozen, Signers: s.Signers, Ledger: &s.Ledger}
+	r.facts = check.Facts{Frozen: frozen, Signers: s.Signers, Ledger: &s.Ledger}
 	if p := s.Policies.For(frozen.Target); p != nil && p.Governs(frozen.Environment, frozen.Tool) {
-		r.the.Policy = p
+		r.facts.Policy = p
 	}
-	r.subject = receipt.Row{Target: r.label(frozen.Target), Stamp: policy.StampOf(r.the.Policy), Trace: r.trace(frozen)}
+	r.subject = receipt.Row{Target: r.label(frozen.Target), Stamp: policy.StampOf(r.facts.Policy), Trace: r.trace(frozen)}
 	r.outcome.CandidateID = r.label(frozen.ID)
 	return r, nil
 }
 
-func (r *run) freeze(input Input) (*candidate.Frozen, error) {
+func (r *run) freeze(ctx context.Context, input Input) (*candidate.Frozen, error) {
 	switch entry := r.Candidate(input.ID); {
 	case entry != nil:
 		frozen, err := r.thaw(entry)
@@ -99,6 +104,12 @@ func (r *run) freeze(input Input) (*candidate.Frozen, error) {
 			frozen.Search(r.secrets) // its proposer may not have had the variables that this process has
 		}
 		return frozen, err
+	case input.Short != nil:
+		data, err := r.expand(ctx, input.Short)
+		if err != nil {
+			return nil, err
+		}
+		input.Data = data
 	case input.File != "":
 		file, err := os.Open(input.File)
 		if err == nil {
@@ -173,18 +184,33 @@ func (r *run) recordDecision(ctx context.Context) (err error) {
 	}
 	r.subject.Decision = r.outcome.Result
 	validation := receipt.Validation{Command: string(r.command), Checks: r.outcome.Checks}
-	if r.the.Want.Exists() {
-		validation.Changes = document.Diff(r.state.Stable, r.the.Want)
-	}
+	validation.Changes = r.changes()
 	row := r.subject.With(receipt.OutputValidated, validation)
 	row.Paged = r.page
-	if r.the.Intent.Text != "" {
-		row.IntentHash = document.Hash(r.the.Intent)
+	if r.facts.Intent.Text != "" {
+		row.IntentHash = document.Hash(r.facts.Intent)
 	}
-	if r.outcome.Receipt, err = r.writer.Append(row); err == nil && r.page {
-		r.outcome.Message = r.escalate(ctx, r.the.Policy, r.the.Ticket, r.outcome.Receipt)
+	r.outcome.Receipt, err = r.writer.Append(row)
+	if err == nil && r.page {
+		r.outcome.addMessage(r.escalate(ctx, r.facts.Policy, r.facts.Ticket, r.outcome.Receipt))
 	}
 	return err
+}
+
+// changes is guard's own diff. For a candidate that was stopped before step 3, it rests on the state that the agent saw.
+func (r *run) changes() []document.Difference {
+	if r.facts.Want.Exists() {
+		return document.Diff(r.facts.Before, r.facts.Want)
+	}
+	if r.facts.Secret != "" || r.outcome.Result == verdict.AlreadyApplied {
+		return nil
+	}
+	seen := r.seen(r.facts.ConfigHash)
+	want, _, err := seen.Patch(candidate.Ops(r.facts.Diff))
+	if err != nil || !seen.Exists() {
+		return nil
+	}
+	return document.Diff(seen, want)
 }
 
 func (r *run) release() {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agentops/agentops/guard/approval"
 	"github.com/agentops/agentops/guard/check"
@@ -29,8 +28,8 @@ type Signing struct {
 	Confirm   func(*Review) bool // shows what is about to be signed
 }
 
-// petition is something that needs a signature.
-type petition struct {
+// signingRequest is something that needs a signature.
+type signingRequest struct {
 	subject  receipt.Row
 	event    receipt.Event
 	question func() check.Question // as the log stands when it is called
@@ -40,7 +39,7 @@ type petition struct {
 type refusal struct{ error }
 
 // ask gets a statement signed, checks it and enters it. If it did not enter one, the outcome or the error says why.
-func (s *session) ask(outcome *Outcome, signing Signing, p petition) (entered bool, err error) {
+func (s *session) ask(outcome *Outcome, signing Signing, p signingRequest) (entered bool, err error) {
 	if outcome.Review != nil && signing.Confirm != nil && !signing.Confirm(outcome.Review) {
 		return false, errors.New("nothing was signed")
 	}
@@ -56,14 +55,14 @@ func (s *session) ask(outcome *Outcome, signing Signing, p petition) (entered bo
 	}
 	err = s.writer.Locked(func() (err error) {
 		var state, reason string
-		if now := time.Now(); isRefused {
+		if now := s.Clock.Now(); isRefused {
 			state, reason = check.Invalid, refused.Error()
 		} else {
-			state, reason = p.question().Judge(s.Place(signed, now), s.Signers, now)
+			state, reason = p.question().Evaluate(s.Place(signed, now), s.Signers, now)
 		}
 		row := p.subject.With(p.event, signed)
 		if reason != "" {
-			s.judged(outcome, 4, verdict.Failures(check.Consent(state, "the signature does not count: "+reason))[0])
+			s.addChecks(outcome, 4, verdict.Failures(check.Consent(state, "the signature does not count: "+reason))[0])
 			row = s.refused(p.subject, state, outcome.Checks)
 		}
 		outcome.Receipt, err = s.writer.Append(row)
@@ -89,18 +88,25 @@ func (s *session) obtain(signing Signing, q check.Question) (signed approval.Sig
 	}
 	var key *approval.Key
 	if signing.Key != "" {
-		if key, err = approval.LoadKey(signing.Key); err != nil {
+		key, err = approval.LoadKey(signing.Key)
+		if err != nil {
 			return signed, err
 		}
 	}
 	i := slices.IndexFunc(q.By, func(name string) bool {
-		return (signing.Approver == "" || signing.Approver == name) && (key == nil && s.Signers.HasKey(name) || key != nil && s.Signers.Owns(name, key.Public))
+		switch {
+		case signing.Approver != "" && signing.Approver != name:
+			return false
+		case key == nil:
+			return s.Signers.HasKey(name)
+		}
+		return s.Signers.Owns(name, key.Public)
 	})
 	if i < 0 {
 		return signed, refusal{fmt.Errorf("%s does not list the signer's key for any of the approvers (%s)", approval.SignersFile, text.List(q.By))}
 	}
 	statement := q.Statement
-	statement.Approver, statement.LogHead, statement.ExpiresAt = q.By[i], s.Head().Hash, time.Now().Add(q.TTL).UTC().Truncate(time.Millisecond)
+	statement.Approver, statement.LogHead, statement.ExpiresAt = q.By[i], s.Head().Hash, s.after(q.TTL)
 	signed.Text = string(document.Canonical(statement))
 	if signing.Print {
 		return signed, s.keepPending(signed.Text)
@@ -124,7 +130,7 @@ func (s *session) pending() map[string]string {
 
 func (s *session) keepPending(statement string) error {
 	for file, earlier := range s.pending() {
-		if parsed, err := (approval.Signed{Text: earlier}).Statement(); err == nil && time.Now().After(parsed.ExpiresAt) {
+		if parsed, err := (approval.Signed{Text: earlier}).Statement(); err == nil && s.Clock.Now().After(parsed.ExpiresAt) {
 			os.Remove(file)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/agentops/agentops/guard/receipt"
-	"github.com/agentops/agentops/guard/verdict"
 )
 
 // Propose is draft mode: steps 1 to 4, and never a write.
@@ -62,10 +61,10 @@ func (r *run) apply(ctx context.Context) error {
 // conclude is steps 6 and 7. Recovery from a crash joins here.
 func (c *change) conclude(ctx context.Context, reply receipt.Reply) {
 	reading := c.verify(ctx) // 6: fresh reads decide, whatever the write replied
-	result, reason := c.Remedy(reply, reading, c.last)
-	if result == verdict.Compensated {
-		c.compensate(ctx) // 7: undo, and read that back too
+	remedy := c.Remedy(reply, reading, c.last)
+	if remedy.Undo {
+		c.compensate(ctx, remedy.Reason) // 7: undo, and watch that too
 		return
 	}
-	c.close(ctx, receipt.Closing{Result: result, Reason: reason})
+	c.close(ctx, receipt.Closing{Result: remedy.Result, Reason: remedy.Reason})
 }

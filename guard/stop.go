@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/agentops/agentops/guard/check"
 	"github.com/agentops/agentops/guard/policy"
@@ -47,10 +46,6 @@ func (s Stop) String() string {
 }
 
 func describeTarget(target string) string { return cmp.Or(target, "every target") }
-
-func stoppedUntil(target string) string {
-	return fmt.Sprintf("%s is stopped until an approver runs '%s --key KEY'", describeTarget(target), strings.TrimSpace("agentops guard resume "+target))
-}
 
 // Stops returns the stops that are in force.
 func (r *Records) Stops() ([]Stop, error) {
@@ -105,18 +100,20 @@ func (r *Records) stopsOn(target string) (reasons []string, err error) {
 
 // Stop is the kill switch of one target, or with "" of all. The file comes first: it works whatever else is broken.
 func (g Guard) Stop(name string) (*Outcome, error) {
-	if err := g.makeFolders(); err != nil {
-		return nil, err
-	}
-	policies, _ := policy.LoadAll(os.DirFS(g.Dir), policy.Folder)
+	policies, faults := policy.LoadAll(os.DirFS(g.Dir), policy.Folder)
 	target, p := resolve(policies, name)
-	if err := g.writeStopFile(target); err != nil {
+	switch {
+	case len(faults) > 0: // the name may be in a file that does not load, and the stop has to outlast its repair
+	case len(policies) == 0:
+		return nil, fmt.Errorf("nothing was stopped: there is no policy in %s; %s", g.Dir, otherFolder(name))
+	case p == nil && name != "":
+		return nil, fmt.Errorf("nothing was stopped: %w", unknownTarget(policies, name))
+	}
+	if err := cmp.Or(g.makeFolders(), g.writeStopFile(target)); err != nil {
 		return nil, err
 	}
-	outcome := new(Outcome).end(verdict.Stopped).say("%s.", stoppedUntil(target))
-	if p == nil && name != "" || len(policies) == 0 {
-		outcome.Message += fmt.Sprintf(" But no policy in %s matches, so check the name and --dir.", g.Dir)
-	}
+	outcome := new(Outcome).end(verdict.Stopped).say("%s is stopped until %s runs: %s",
+		describeTarget(target), anyApprover(p), commands{g.Dir}.signed("resume", target))
 	row := receipt.Row{Target: target, Stamp: policy.StampOf(p)}.With(receipt.Stopped, receipt.Note{Text: "created " + stopFile(target)})
 	s, err := g.open()
 	if err == nil {
@@ -126,6 +123,23 @@ func (g Guard) Stop(name string) (*Outcome, error) {
 		return nil, fmt.Errorf("%s was created and stops all the same, but there is no receipt of it:\n%w", path.Join(g.Dir, stopFile(target)), err)
 	}
 	return outcome, nil
+}
+
+// otherFolder looks above the working directory for the guard folder that was meant.
+func otherFolder(name string) string {
+	here, _ := os.Getwd()
+	for folder := here; ; folder = filepath.Dir(folder) {
+		dir := filepath.Join(folder, DefaultDir)
+		if policies, _ := policy.LoadAll(os.DirFS(dir), policy.Folder); len(policies) > 0 {
+			if name != "" {
+				name = text.Nearest(name, policies.Resources())
+			}
+			return "you may mean: " + commands{dir}.line("stop", name)
+		}
+		if folder == filepath.Dir(folder) {
+			return "name guard's folder with --dir"
+		}
+	}
 }
 
 // resolve returns the resource that a person means, with its policy if it has one.
@@ -152,10 +166,10 @@ func (g Guard) Resume(name string, signing Signing) (*Outcome, error) {
 	}
 	target, p := resolve(s.Policies, name)
 	if present, _ := s.stopFiles(target); p == nil && name != "" && len(present) == 0 && s.Target(target).Stopped == 0 {
-		return nil, s.unknownTarget(name)
+		return nil, unknownTarget(s.Policies, name)
 	}
 	outcome := new(Outcome)
-	entered, err := s.ask(outcome, signing, petition{
+	entered, err := s.ask(outcome, signing, signingRequest{
 		subject: receipt.Row{Target: target, Stamp: policy.StampOf(p)}, event: receipt.Resumed,
 		question: func() check.Question {
 			return check.AskToResume(s.Policies, target, max(s.Target(target).Stopped, s.Target(target).Resumed))
@@ -179,6 +193,9 @@ func (g Guard) Resume(name string, signing Signing) (*Outcome, error) {
 	return outcome.end(verdict.Resumed), err
 }
 
-func (s *session) unknownTarget(name string) error {
-	return fmt.Errorf("no policy has the target %q; the targets are: %s", name, cmp.Or(text.List(s.Policies.Resources()), "none yet"))
+func unknownTarget(policies policy.Set, name string) error {
+	if len(policies) == 0 {
+		return fmt.Errorf("no policy has the target %q; there is no policy yet", name)
+	}
+	return fmt.Errorf("no policy has the target %q; the nearest is %q", name, text.Nearest(name, policies.Resources()))
 }

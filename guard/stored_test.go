@@ -13,7 +13,7 @@ import (
 )
 
 // stored is a signed log with every event, as the first release wrote it. It must never be regenerated.
-var stored = Guard{Dir: filepath.Join("testdata", "stored"), Getenv: func(string) string { return "" }}
+var stored = Guard{Dir: filepath.Join("testdata", "stored"), Getenv: func(string) string { return "" }, Clock: SystemClock{}}
 
 func TestStoredReceiptsOpen(t *testing.T) {
 	if outcome, err := stored.VerifyLog(""); err != nil || outcome.Result != verdict.OK || outcome.Head.Seq != 24 {
@@ -25,7 +25,7 @@ func TestStoredReceiptsOpen(t *testing.T) {
 	}
 	var states []string
 	for _, c := range s.Candidates {
-		outcome, err := s.Describe(c)
+		outcome, err := s.Describe(c, c.Proposed)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,7 +51,7 @@ func longLog(b *testing.B, receipts int) Guard {
 		rows = append(rows, row.With(row.Event, row.Detail))
 		return nil
 	})
-	g := Guard{Dir: b.TempDir(), Getenv: stored.Getenv}
+	g := Guard{Dir: b.TempDir(), Getenv: stored.Getenv, Clock: stored.Clock}
 	if err == nil {
 		err = g.makeFolders()
 	}

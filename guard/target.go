@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/agentops/agentops/guard/call"
 	"github.com/agentops/agentops/guard/candidate"
@@ -18,14 +17,14 @@ import (
 )
 
 // fetch makes a call that returns JSON. The reply comes back too, unless the call could not be made.
-func (s *session) fetch(ctx context.Context, c *policy.Call, ticket string) (document.Value, call.Reply, error) {
+func (s *session) fetch(ctx context.Context, p *policy.Policy, c *policy.Call, ticket string) (document.Value, call.Reply, error) {
 	request, err := c.Render(policy.Values{Ticket: ticket, Getenv: s.Getenv})
 	if err != nil {
 		return document.Value{}, call.Reply{}, err
 	}
 	reply := call.Fetch(ctx, request, s.Getenv)
 	if !reply.OK {
-		return document.Value{}, reply, errors.New(s.describe(reply))
+		return document.Value{}, reply, errors.New(s.describe(p, reply))
 	}
 	// PowerShell starts its output with a byte order mark.
 	body, err := io.ReadAll(files.Text(bytes.NewReader(reply.Body)))
@@ -41,32 +40,46 @@ func (s *session) fetch(ctx context.Context, c *policy.Call, ticket string) (doc
 
 const excerptLength = 300
 
-// summarize keeps of a reply what a receipt may hold.
-func (s *session) summarize(reply call.Reply) receipt.Reply {
+// summarize keeps of a reply what a receipt may hold. The policy is nil unless the reply comes from its target, which
+// may echo the fields that the policy hides.
+func (s *session) summarize(p *policy.Policy, reply call.Reply) receipt.Reply {
+	body, secrets := string(reply.Body), s.secrets
+	if p != nil && p.HidesPartOf("") {
+		if echo, err := document.Parse(reply.Body); err == nil && len(p.Only) == 0 {
+			body = echo.Without(p.Ignore).String()
+		}
+		var hidden []document.Value
+		for _, field := range p.HiddenFields(s.lastRead) {
+			hidden = append(hidden, field.After)
+		}
+		secrets = secrets.Knowing(hidden...)
+	}
 	return receipt.Reply{
 		Status:  s.secrets.Excerpt(reply.Status, excerptLength),
-		Excerpt: s.secrets.Excerpt(string(reply.Body)+" "+string(reply.Stderr), excerptLength),
-		Unclear: reply.Unclear, Lost: reply.Lost,
+		Excerpt: secrets.Excerpt(body+" "+string(reply.Stderr), excerptLength),
+		Unclear: reply.Unclear, Refused: reply.Refused, Lost: reply.Lost,
 	}
 }
 
-func (s *session) describe(reply call.Reply) string {
-	summary := s.summarize(reply)
-	return strings.TrimSuffix(summary.Status+": "+summary.Excerpt, ": ")
+func (s *session) describe(p *policy.Policy, reply call.Reply) string {
+	return s.summarize(p, reply).String()
 }
+
+var errSecretInState = errors.New("holds what looks like a secret")
 
 // readTarget is the only source of what guard believes about a target.
 func (s *session) readTarget(ctx context.Context, p *policy.Policy) (check.State, error) {
-	whole, reply, err := s.fetch(ctx, p.Read, "")
+	whole, reply, err := s.fetch(ctx, p, p.Read, "")
 	if err != nil {
 		return check.State{}, fmt.Errorf("cannot read %s: %w", p.Target.Resource, err)
 	}
-	state := check.State{Whole: whole, Stable: whole.Without(p.Ignore), ETag: reply.ETag}
+	state := check.State{Whole: whole, Stable: p.Stable(whole), ETag: reply.ETag}
+	s.lastRead = whole
 	// Searching is slow, and from one read to the next little changes.
 	for _, change := range document.Diff(s.searched, state.Stable) {
 		if place := s.secrets.Find(change.Path, change.After); place != "" {
-			return check.State{}, fmt.Errorf("cannot use the state of %s: %s holds what looks like a secret; "+
-				"have read leave it out, or list it under ignore", p.Target.Resource, place)
+			return check.State{}, fmt.Errorf("cannot use the state of %s: %s %w; "+
+				"list it under ignore, or keep just the paths that matter with only", p.Target.Resource, place, errSecretInState)
 		}
 	}
 	s.searched = state.Stable
@@ -81,7 +94,7 @@ func (s *session) intent(ctx context.Context, p *policy.Policy, ticket string) (
 	case !candidate.IsTicket(ticket):
 		return intent, "the policy takes its intent from a ticket, and none is named", nil
 	}
-	doc, reply, err := s.fetch(ctx, p.Intent.Ticket, ticket)
+	doc, reply, err := s.fetch(ctx, nil, p.Intent.Ticket, ticket)
 	if reply.Unknown || errors.Is(err, policy.ErrUnsafeValue) {
 		return intent, fmt.Sprintf("the ticket %s is unknown (%v)", ticket, err), nil
 	} else if err != nil {
@@ -89,7 +102,8 @@ func (s *session) intent(ctx context.Context, p *policy.Policy, ticket string) (
 	}
 	intent.Text, _ = doc.At("/text").AsText()
 	intent.Target, _ = doc.At("/target").AsText()
-	if intent.Scope = doc.At("/scope"); intent.Text == "" {
+	intent.Scope = doc.At("/scope")
+	if intent.Text == "" {
 		return policy.Intent{}, "the answer for the ticket " + ticket + " is not {text, target, scope}", nil
 	}
 	if s.secrets.Find("", document.Of(intent)) != "" {

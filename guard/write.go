@@ -1,77 +1,58 @@
 package guard
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"time"
+	"slices"
 
-	"github.com/google/uuid"
-
-	"github.com/agentops/agentops/guard/call"
 	"github.com/agentops/agentops/guard/check"
 	"github.com/agentops/agentops/guard/document"
-	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
-	"github.com/agentops/agentops/internal/redact"
 )
 
 func (r *run) change() *change {
 	return &change{
-		session: r.session, Change: check.Change{Policy: r.the.Policy, Before: r.state.Stable, Want: r.the.Want},
-		subject: r.subject, ticket: r.the.Ticket, last: r.state, outcome: r.outcome,
+		session: r.session, Change: check.Change{Policy: r.facts.Policy, Before: r.state.Stable, Want: r.facts.Want},
+		subject: r.subject, ticket: r.facts.Ticket, last: r.state, outcome: r.outcome,
 	}
 }
 
 // plan shows both calls, and makes the policy's dry run.
-func (r *run) plan(ctx context.Context) (err error) {
-	c, plan := r.change(), new(Plan)
-	if plan.Write, plan.Undo, err = c.requests(nil); err != nil {
+func (r *run) plan(ctx context.Context) error {
+	c := r.change()
+	write, writeErr := c.shown(c.Policy.Write, "write", c.Want)
+	undo, undoErr := c.shown(c.Policy.Undo, "undo", c.Before)
+	if err := cmp.Or(writeErr, undoErr); err != nil {
 		return err
 	}
-	plan.Write, plan.Undo = r.masked(plan.Write), r.masked(plan.Undo)
-	r.outcome.Plan = plan
+	r.outcome.Plan = &Plan{Write: r.masked(write), Undo: r.masked(undo)}
 	r.outcome.end(verdict.Planned)
 	if c.Policy.DryRun == nil {
 		return nil
 	}
-	request, err := c.Policy.DryRun.Render(c.values("dry_run", c.Want, r.Getenv))
+	dryRun, err := c.request(c.Policy.DryRun, "dry_run", c.Want)
 	if err != nil {
-		return fmt.Errorf("cannot make the dry run: %w", err)
+		return err
 	}
-	reply := call.Send(ctx, request, r.Getenv)
-	if plan.DryRun = new(r.summarize(reply)); !reply.OK {
-		r.judged(r.outcome, 3, verdict.Rehearsed.Judge("the dry run failed: "+r.describe(reply)))
+	reply := c.send(ctx, dryRun)
+	r.outcome.Plan.DryRun = &reply.Reply
+	if !reply.accepted {
+		r.addChecks(r.outcome, 3, verdict.Rehearsed.Check("the dry run failed: "+reply.String()))
 	}
 	return nil
 }
 
-// masked hides a secret that was typed into the policy itself.
-func (s *session) masked(request policy.Request) policy.Request {
-	mask := func(name, value string) string {
-		if s.secrets.In(value) || s.secrets.In(name+"="+value) {
-			return redact.Mask
-		}
-		return value
-	}
-	request.URL = mask("", request.URL)
-	for name, value := range request.Headers {
-		request.Headers[name] = mask(name, value)
-	}
-	for i := len(request.Argv) - 1; i > 0; i-- {
-		request.Argv[i] = mask(request.Argv[i-1], request.Argv[i])
-	}
-	if s.secrets.Find("", request.Body) != "" {
-		request.Body = document.Of(redact.Mask)
-	}
-	return request
-}
-
 // begin is the last look before the write. It returns no change unless write_started is on disk.
-func (r *run) begin(ctx context.Context) (started *change, write policy.Request, err error) {
+func (r *run) begin(ctx context.Context) (started *change, write request, err error) {
 	c := r.change()
-	if write, _, err = c.requests(r.Getenv); err != nil {
+	write, err = c.request(c.Policy.Write, "write", c.Want)
+	if err != nil {
+		return nil, write, err
+	}
+	// No write may start whose undo lacks something.
+	if _, err := c.request(c.Policy.Undo, "undo", c.Before); err != nil {
 		return nil, write, err
 	}
 	if err := c.undisturbed(); err != nil {
@@ -89,7 +70,10 @@ func (r *run) begin(ctx context.Context) (started *change, write policy.Request,
 		if ctx.Err() != nil {
 			return fmt.Errorf("nothing was written: %w", context.Cause(ctx))
 		}
-		start := receipt.Start{Before: c.Before, Want: c.Want, WantHash: document.Hash(c.Want), Deadline: deadline(write)}
+		start := receipt.Start{
+			Before: c.Before, Want: c.Want, WantHash: document.Hash(c.Want), Deadline: r.after(write.Timeout),
+			HidesSecret: c.hidesSecret(),
+		}
 		if _, err := r.writer.Append(r.subject.With(receipt.WriteStarted, start)); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
@@ -99,45 +83,21 @@ func (r *run) begin(ctx context.Context) (started *change, write policy.Request,
 	return started, write, err
 }
 
+func (c *change) hidesSecret() bool {
+	return c.Policy.UndoCarriesHidden() && slices.ContainsFunc(c.Policy.HiddenFields(c.last.Whole),
+		func(field document.Difference) bool { return c.secrets.Find(field.Path, field.After) != "" })
+}
+
 // recheck asks again what may have changed while the target was being read.
 func (r *run) recheck() error {
-	stops, err := r.stopsOn(r.the.Target)
+	stops, err := r.stopsOn(r.facts.Target)
 	if err != nil {
 		return err
 	}
 	checks, err := r.consent()
-	if failures := verdict.Failures(append(checks, verdict.NotStopped.Judge(stops...), r.the.Current(""))); len(failures) > 0 {
-		r.judged(r.outcome, 5, failures...)
+	checks = append(checks, verdict.NotStopped.Check(stops...), r.facts.Current(""))
+	if failures := verdict.Failures(checks); len(failures) > 0 {
+		r.addChecks(r.outcome, 5, failures...)
 	}
 	return err
-}
-
-func deadline(request policy.Request) time.Time {
-	return time.Now().Add(request.Timeout).UTC().Truncate(time.Millisecond)
-}
-
-// requests renders the write and its undo. No write may start whose undo lacks something.
-func (c *change) requests(getenv func(string) string) (write, undo policy.Request, err error) {
-	if write, err = c.Policy.Write.Render(c.values("write", c.Want, getenv)); err != nil {
-		return write, undo, fmt.Errorf("cannot make the write: %w", err)
-	}
-	undo, err = c.undoRequest(getenv)
-	return write, undo, err
-}
-
-func (c *change) undoRequest(getenv func(string) string) (policy.Request, error) {
-	undo, err := c.Policy.Undo.Render(c.values("undo", c.Before, getenv))
-	if err != nil {
-		return undo, fmt.Errorf("cannot make the undo: %w", err)
-	}
-	return undo, nil
-}
-
-func (c *change) values(purpose string, desired document.Value, getenv func(string) string) policy.Values {
-	return policy.Values{Desired: desired, ETag: c.last.ETag, Ticket: c.ticket, RequestID: requestID(c.subject.CandidateHash, purpose), Getenv: getenv}
-}
-
-// requestID is the same whenever a candidate makes the same call. It has the form of a UUID, which many services demand.
-func requestID(candidateHash, purpose string) string {
-	return uuid.NewHash(sha256.New(), uuid.Nil, []byte(candidateHash+" "+purpose), 8).String()
 }

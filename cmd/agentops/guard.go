@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -30,7 +31,7 @@ type guardFlags struct {
 type guardAction func(cmd *cobra.Command, argument string) (*guard.Outcome, error)
 
 func guardCommand() *cobra.Command {
-	f := &guardFlags{Guard: guard.Guard{Getenv: os.Getenv}}
+	f := &guardFlags{Guard: guard.Guard{Getenv: os.Getenv, Clock: guard.SystemClock{}}}
 	cmd := &cobra.Command{
 		Use:   "guard",
 		Short: "Qualify an agent's production write, verify it, and undo it if it is wrong",
@@ -42,7 +43,7 @@ Exit codes:
   2  block: not acceptable
   3  draft: needs an approval or more evidence
   4  recompute: start again from fresh state
-  5  compensated or not_applied: the target does not have the change
+  5  compensated or not_applied: the write was undone, or was refused
   6  escalated: a person has to look at the target`,
 		Example: `  agentops guard init --demo
   agentops guard propose candidate.yaml
@@ -55,7 +56,8 @@ Exit codes:
 	cmd.PersistentFlags().StringVar(&f.Dir, "dir", guard.DefaultDir, "guard's `folder`")
 	cmd.PersistentFlags().BoolVar(&f.json, "json", false, "print one JSON object")
 	cmd.AddCommand(f.initCommand(), f.showCommand(), f.proposeCommand(), f.approveCommand(), f.applyCommand(),
-		f.rollbackCommand(), f.stopCommand(), f.resumeCommand(), f.logCommand(), f.mcpCommand())
+		f.rollbackCommand(), f.stopCommand(), f.resumeCommand(), f.logCommand(), f.mcpCommand(),
+		demoDatabaseCommand())
 	return cmd
 }
 
@@ -103,22 +105,33 @@ func interruptible(cmd *cobra.Command) context.Context {
 
 func (f *guardFlags) initCommand() *cobra.Command {
 	var play bool
-	cmd := f.command("init", "Create guard's folders and a commented policy", cobra.NoArgs, func(cmd *cobra.Command, _ string) (*guard.Outcome, error) {
-		if !play {
-			return f.Init()
-		}
-		if !f.json {
+	var template string
+	cmd := f.command("init", "Create guard's folders and a first policy", cobra.NoArgs,
+		func(cmd *cobra.Command, _ string) (*guard.Outcome, error) {
+			switch {
+			case !play:
+				return f.Init(template)
+			case f.json:
+				return demo.Play(interruptible(cmd), io.Discard)
+			}
 			_, err := demo.Play(interruptible(cmd), cmd.OutOrStdout())
 			return nil, err
-		}
-		outcome, err := demo.Play(interruptible(cmd), io.Discard)
-		if err == nil {
-			outcome.ExitCode = 0 // the demo did what it should
-		}
-		return outcome, err
-	})
-	cmd.Flags().BoolVar(&play, "demo", false, "instead, play an example in a temporary folder")
+		})
+	cmd.Flags().StringVar(&template, "template", "",
+		"start from a working policy for this `server`: "+strings.Join(guard.Templates(), ", "))
+	cmd.Flags().BoolVar(&play, "demo", false, "instead, play an example in a new temporary folder, and keep that")
+	cmd.MarkFlagsMutuallyExclusive("template", "demo")
 	return cmd
+}
+
+// demoDatabaseCommand is the target of the demo's policy, so that its folder goes on working after the demo.
+func demoDatabaseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: demo.DatabaseCommand + " FILE [SIZE]", Hidden: true, Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return demo.Database(cmd.OutOrStdout(), args[0], args[1:]...)
+		},
+	}
 }
 
 func (f *guardFlags) showCommand() *cobra.Command {

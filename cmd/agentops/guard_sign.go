@@ -93,7 +93,7 @@ func (f *guardFlags) approveCommand() *cobra.Command {
 			}
 			return f.Approve(interruptible(cmd), id, mode, signing)
 		})
-	cmd.Flags().BoolVar(&reject, "reject", false, "refuse the candidate for good, or withdraw a standing approval")
+	cmd.Flags().BoolVar(&reject, "reject", false, "refuse the candidate and its change, or withdraw a standing approval")
 	cmd.Flags().BoolVar(&plan, "plan", false, "allow 'apply --plan' only")
 	cmd.Flags().StringVar(&target, "policy", "", "give the policy of this `target` a standing approval")
 	cmd.MarkFlagsMutuallyExclusive("reject", "plan")
@@ -101,7 +101,7 @@ func (f *guardFlags) approveCommand() *cobra.Command {
 }
 
 func (f *guardFlags) rollbackCommand() *cobra.Command {
-	return f.signedCommand("rollback ID --key KEY", "Undo a verified change, if the target has not moved since", cobra.ExactArgs(1),
+	return f.signedCommand("rollback ID --key KEY", "Take back a verified or escalated change, on the paths that it changed", cobra.ExactArgs(1),
 		func(cmd *cobra.Command, id string, signing guard.Signing) (*guard.Outcome, error) {
 			return f.Rollback(interruptible(cmd), id, signing)
 		})

@@ -38,7 +38,8 @@ func LoadSigners(fsys fs.FS, file string) (Signers, error) {
 	}
 	signers := Signers{text: string(data)}
 	for i, line := range strings.Split(signers.text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		entry, err := parseSigner(line)

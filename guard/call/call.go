@@ -1,4 +1,4 @@
-// Package call makes the calls that a policy describes: a command or an HTTP request, once, within limits.
+// Package call makes the calls that a policy describes: a command, an HTTP request or an MCP tool, once, within limits.
 package call
 
 import (
@@ -19,7 +19,8 @@ type Reply struct {
 	Status  string // such as "exit 0", "HTTP 412" or "no answer within 30s"
 	OK      bool
 	Unclear bool // it may yet take effect
-	Lost    bool // HTTP 412: someone else wrote first
+	Refused bool // it never started, or was turned away before it could do anything
+	Lost    bool // it says that it wrote nothing, since someone else came first
 	Unknown bool // the other side works, and knows no such thing
 	Body    []byte
 	Stderr  []byte
@@ -45,12 +46,18 @@ func Fetch(ctx context.Context, request policy.Request, getenv func(string) stri
 func do(ctx context.Context, request policy.Request, getenv func(string) string, body *capped) (reply Reply) {
 	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout, fmt.Errorf("no answer within %s", request.Timeout))
 	defer cancel()
-	if request.URL != "" {
+	switch {
+	case request.Tool != "":
+		reply = callTool(ctx, request, getenv, body)
+	case request.URL != "":
 		reply = overHTTP(ctx, request, body)
-	} else {
+	default:
 		reply = runCommand(ctx, request, getenv, body)
 	}
 	reply.Body = body.data
+	if !reply.Unclear && request.Refused.Matches(reply.Body, reply.Stderr) {
+		reply.OK, reply.Lost = false, true
+	}
 	return reply
 }
 

@@ -20,6 +20,7 @@ func overHTTP(ctx context.Context, request policy.Request, body *capped) Reply {
 	if err != nil {
 		reply := unanswered(ctx, err)
 		reply.Unclear = connected.Load() // with no connection, nothing was sent
+		reply.Refused = !reply.Unclear
 		return reply
 	}
 	defer response.Body.Close()
@@ -31,10 +32,32 @@ func overHTTP(ctx context.Context, request policy.Request, body *capped) Reply {
 		Status:  fmt.Sprintf("HTTP %d", code),
 		OK:      code/100 == 2,
 		Unclear: code == http.StatusAccepted || code >= http.StatusInternalServerError,
-		Lost:    code == http.StatusPreconditionFailed,
+		Refused: turnedAway(code),
+		Lost:    lostRace(code),
 		Unknown: code == http.StatusNotFound || code == http.StatusGone,
 		ETag:    response.Header.Get("ETag"),
 	}
+}
+
+func lostRace(code int) bool {
+	switch code {
+	case http.StatusConflict, http.StatusPreconditionFailed, http.StatusLocked, http.StatusPreconditionRequired:
+		return true
+	}
+	return false
+}
+
+// turnedAway leaves out 400 and 422: a service may save a change, find that it does not load, and answer with those.
+func turnedAway(code int) bool {
+	switch code {
+	case http.StatusMovedPermanently, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+		http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired, http.StatusTooManyRequests,
+		http.StatusNotFound, http.StatusGone, http.StatusMethodNotAllowed,
+		http.StatusLengthRequired, http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong,
+		http.StatusUnsupportedMediaType:
+		return true
+	}
+	return false
 }
 
 func send(ctx context.Context, request policy.Request) (*http.Response, error) {
@@ -52,7 +75,11 @@ func send(ctx context.Context, request policy.Request) (*http.Response, error) {
 		return nil, err
 	}
 	outgoing.Header = header
-	// A bare transport follows no redirect. It does send a request again when a reused connection breaks, so none is reused.
+	return sendOnce(outgoing)
+}
+
+// sendOnce follows no redirect. A transport sends a request again when a reused connection breaks, so none is reused.
+func sendOnce(request *http.Request) (*http.Response, error) {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-	return transport.RoundTrip(outgoing)
+	return transport.RoundTrip(request)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func sample(t testing.TB) string {
-	data, err := os.ReadFile("../demo/candidate.yaml")
+	data, err := os.ReadFile("../testdata/candidate.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,16 +20,16 @@ var (
 
 // Checks is step 1. The caller adds the faults that only it can see, such as an id that is taken.
 func (f *Frozen) Checks(faults ...string) []verdict.Check {
-	schema := verdict.SchemaValid.Judge(slices.Concat(faults, f.faults)...)
+	schema := verdict.SchemaValid.Check(slices.Concat(faults, f.faults)...)
 	secrets := verdict.ContainsSecret.Unless(f.Secret == "", "%s holds what looks like a secret", f.Secret)
 	if !f.Content.Exists() {
-		// Nothing else can be judged, and a text that cannot be parsed cannot be cleared of secrets either.
+		// Nothing else can be checked, and a text that cannot be parsed cannot be cleared of secrets either.
 		return verdict.Failures([]verdict.Check{schema, secrets})
 	}
 	checks := []verdict.Check{schema}
 	// A field that was forgotten is a fault of the schema: it neither passes this check nor asks for anything.
 	if problems := f.directExecution(); len(problems) > 0 || f.Operation != "" && f.ExecutionMode != "" {
-		checks = append(checks, verdict.DirectExecution.Judge(problems...))
+		checks = append(checks, verdict.DirectExecution.Check(problems...))
 	}
 	return append(checks,
 		secrets,
@@ -65,7 +65,7 @@ func (f *Frozen) directExecution() (problems []string) {
 	return problems
 }
 
-// demand records a field's first fault. What is left of a member that could not be decoded is not judged.
+// demand records a field's first fault. What is left of a member that could not be decoded is not checked.
 func (f *Frozen) demand(holds bool, field, problem string) {
 	member, _, _ := strings.Cut(field, "/")
 	if !holds && !f.faulty[member] && !f.faulty[field] {

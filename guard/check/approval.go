@@ -59,8 +59,8 @@ func Expiry(signed approval.Statement, entered time.Time, ttl time.Duration) tim
 	return slices.MinFunc([]time.Time{signed.ExpiresAt, entered.Add(ttl)}, time.Time.Compare)
 }
 
-// Judge gives the approval_state that an answer earns and, unless that is Approved, the reason.
-func (q Question) Judge(answer receipt.Answer, signers approval.Signers, now time.Time) (state, reason string) {
+// Evaluate gives the approval_state that an answer earns and, unless that is Approved, the reason.
+func (q Question) Evaluate(answer receipt.Answer, signers approval.Signers, now time.Time) (state, reason string) {
 	signed, err := q.Scope(answer, signers)
 	switch expiry := Expiry(signed, answer.Entered, q.TTL); {
 	case err != nil:
@@ -87,41 +87,49 @@ func Consent(state, reason string) []verdict.Check {
 }
 
 // Question is what the approver of this candidate is asked.
-func (c *Case) Question(mode approval.Mode) Question {
-	q := Ask(c.Policy, approval.Approve, mode)
-	q.CandidateHash, q.IntentHash, q.Since = c.Hash, document.Hash(c.Intent), c.Entry.Seq()
+func (f *Facts) Question(mode approval.Mode) Question {
+	q := Ask(f.Policy, approval.Approve, mode)
+	q.CandidateHash, q.IntentHash, q.Since = f.Hash, f.Entry.IntentHash, f.Entry.Seq()
+	if f.Intent.Text != "" {
+		q.IntentHash = document.Hash(f.Intent)
+	}
 	return q
 }
 
 // AgainstApprovals is step 4. It gives the approval_state and, if that is not enough for the mode, the reason.
-func (c *Case) AgainstApprovals(mode approval.Mode, own []receipt.Answer, standing *receipt.Answer) (state, reason string) {
-	if c.Entry.Rejected {
+func (f *Facts) AgainstApprovals(mode approval.Mode, own []receipt.Answer, standing *receipt.Answer) (state, reason string) {
+	if f.Entry.Rejected {
 		return Rejected, "an approver rejected this candidate"
 	}
 	state, reason = Unapproved, "no one has approved this candidate"
 	for _, answer := range own {
-		if state, reason = c.Question(mode).Judge(answer, c.Signers, c.Now); state == Approved {
+		if f.Rejection != nil && answer.HeadSeq < f.Rejection.LastAnswer {
+			state, reason = Outdated, "its approval is older than the rejection of the same change, as "+f.Rejection.ID
+			continue
+		}
+		state, reason = f.Question(mode).Evaluate(answer, f.Signers, f.Now)
+		if state == Approved {
 			return state, ""
 		}
 		reason = "its approval does not count: " + reason
 	}
-	if state == Invalid || !c.Policy.Approval.Standing() {
+	if state == Invalid || !f.Policy.Approval.Standing() {
 		return state, reason
 	}
-	standingState, why := StandingApproval(Ask(c.Policy, approval.Approve, mode), standing, c.Signers, c.Now)
+	standingState, why := StandingApproval(Ask(f.Policy, approval.Approve, mode), standing, f.Signers, f.Now)
 	if why != "" {
 		if standingState == Invalid {
 			state = Invalid
 		}
 		return state, reason + ", and " + why
 	}
-	if why = c.beyondStanding(); why != "" {
+	if why := f.beyondStanding(); why != "" {
 		return state, reason + ", and the standing approval does not cover " + why
 	}
 	return Standing, ""
 }
 
-// StandingApproval judges the newest statement about a policy as a whole.
+// StandingApproval checks the newest statement about a policy as a whole.
 func StandingApproval(q Question, newest *receipt.Answer, signers approval.Signers, now time.Time) (state, reason string) {
 	if newest == nil {
 		return Unapproved, "the policy has no standing approval"
@@ -129,31 +137,68 @@ func StandingApproval(q Question, newest *receipt.Answer, signers approval.Signe
 	if signed, _ := newest.Statement(); signed.Action == approval.Reject {
 		return Unapproved, "the standing approval was withdrawn"
 	}
-	if state, reason = q.Judge(*newest, signers, now); state != Approved {
+	state, reason = q.Evaluate(*newest, signers, now)
+	if state != Approved {
 		return state, "the standing approval does not count: " + reason
 	}
 	return Standing, ""
 }
 
-func (c *Case) beyondStanding() string {
-	switch {
-	case c.Risk == candidate.HighRisk:
+// Repeats reports whether this candidate would do any of what another asked for, however the two are spelt.
+func (f *Facts) Repeats(other *candidate.Frozen) bool {
+	ops := candidate.Ops(other.Diff)
+	if document.Hash(ops) == f.Entry.DiffHash {
+		return true
+	}
+	if !f.Want.Exists() {
+		return false
+	}
+	if theirs, _, err := f.Before.Patch(ops); err == nil && theirs.Equal(f.Want) {
+		return true
+	}
+	return slices.ContainsFunc(ops, func(op document.Op) bool { return f.Want.Holds(op) && !f.Before.Holds(op) })
+}
+
+// Rejections returns the target's rejected candidates, newest first. One whose very diff has been written since, which
+// took an approval of its own, no longer counts.
+func (f *Facts) Rejections() (rejected []*receipt.Candidate) {
+	target := f.Ledger.Target(f.Target)
+	lastWritten := map[string]int{}
+	for _, write := range target.Writes {
+		lastWritten[write.Candidate.DiffHash] = write.Candidate.LastWrite
+	}
+	for _, other := range slices.Backward(target.Rejected) {
+		if lastWritten[other.DiffHash] < other.LastAnswer {
+			rejected = append(rejected, other)
+		}
+	}
+	return rejected
+}
+
+func (f *Facts) beyondStanding() string {
+	patched := paths(f.Diff)
+	switch marked := slices.IndexFunc(patched, f.Policy.AlwaysAsks); {
+	case f.Rejection != nil:
+		return "a change that was rejected, as " + f.Rejection.ID
+	case marked >= 0:
+		return string(patched[marked]) + ", for which the policy always asks a person"
+	case f.Risk == candidate.HighRisk:
 		return "risk_level high"
-	case c.HumanApproval == candidate.ApprovalRequired:
+	case f.HumanApproval == candidate.ApprovalRequired:
 		return "a candidate that asks for its own"
 	}
-	lastHour, want := 0, document.Hash(c.Want)
-	for _, write := range c.Ledger.Target(c.Target).Writes {
+	lastHour, want := 0, document.Hash(f.Want)
+	for _, write := range f.Ledger.Target(f.Target).Writes {
 		// The same request can be spelt as many diffs, so the state that it asks for counts too.
-		same := write.Candidate.DiffHash == c.Entry.DiffHash || write.WantHash == want
-		if same && write.Candidate.Result.Failed() && write.PolicyHash == c.Policy.Stamp.PolicyHash {
+		same := write.Candidate.DiffHash == f.Entry.DiffHash || write.WantHash == want
+		if same && write.Candidate.Result.Failed() && write.PolicyHash == f.Policy.Stamp.PolicyHash {
 			return "a change that already failed, as " + write.Candidate.ID
 		}
-		if c.Now.Sub(write.At) < time.Hour {
+		if f.Now.Sub(write.At) < time.Hour {
 			lastHour++
 		}
 	}
-	if budget := c.Policy.Approval.MaxWritesPerHour; budget != nil && lastHour >= *budget {
+	if budget := f.Policy.Approval.MaxWritesPerHour; budget != nil && lastHour >= *budget {
 		return "more than " + text.Count(*budget, "write") + " an hour"
 	}
 	return ""

@@ -12,8 +12,8 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
-// Case is a candidate that has passed step 1, under the policy that governs it.
-type Case struct {
+// Facts are a candidate that has passed step 1, under the policy that governs it.
+type Facts struct {
 	*candidate.Frozen
 	Policy  *policy.Policy
 	Signers approval.Signers
@@ -21,8 +21,10 @@ type Case struct {
 	Entry   *receipt.Candidate // the candidate in the ledger
 	Now     time.Time
 
-	Intent policy.Intent  // from step 2 on
-	Want   document.Value // from step 3 on
+	Intent    policy.Intent      // from step 2 on
+	Before    document.Value     // from step 3 on
+	Want      document.Value     // from step 3 on
+	Rejection *receipt.Candidate // from step 4 on: the newest rejected candidate that asked for the same
 }
 
 // State is one read of a target.

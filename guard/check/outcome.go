@@ -60,16 +60,19 @@ func (c comparison) problem() string {
 
 // Holds reports whether one read satisfies every postcondition.
 func (c Change) Holds(state State) bool {
-	return !slices.ContainsFunc(c.Policy.Conditions(), func(condition *policy.Postcondition) bool { return !c.compare(condition, state).holds })
+	return !slices.ContainsFunc(c.Policy.Conditions(), func(condition *policy.Postcondition) bool {
+		return !c.compare(condition, state).holds
+	})
 }
 
-// Undone reports whether one read shows the state from before the write.
-func (c Change) Undone(state State) bool { return state.Stable.Equal(c.Before) }
+// Landed reports whether one read shows the change, and no other.
+func (c Change) Landed(state State) bool { return state.Stable.Equal(c.Want) && c.Holds(state) }
 
 // Verify is step 6, given the last read and whether enough reads in a row were good.
 func (c Change) Verify(last State, settled bool, secrets secret.Detector) receipt.Reading {
+	drift := c.drift(last.Stable)
 	reading := receipt.Reading{
-		Status: receipt.Fail, Drift: c.drift(last.Stable),
+		Status: receipt.Fail, Drift: document.Paths(drift),
 		Expected: map[string]document.Value{}, Observed: map[string]document.Value{},
 	}
 	for _, condition := range c.Policy.Conditions() {
@@ -81,46 +84,91 @@ func (c Change) Verify(last State, settled bool, secrets secret.Detector) receip
 		reading.Expected[condition.Name], reading.Observed[condition.Name] = result.expected, result.observed
 		reading.Checks = append(reading.Checks, verdict.Postcondition(condition.Name).Unless(result.holds, "%s", result.problem()))
 	}
+	reading.Checks = append(reading.Checks, verdict.NothingElseChanged.Unless(len(drift) == 0, "%s", Moved(drift)))
 	if settled {
 		reading.Status = receipt.Pass
-	} else if c.Holds(last) {
-		reading.Checks = append(reading.Checks, verdict.Postcondition("settle").Judge(
+	} else if c.Landed(last) {
+		reading.Checks = append(reading.Checks, verdict.Postcondition("settle").Check(
 			fmt.Sprintf("the postconditions did not hold for %d reads in a row", c.Policy.Settle.Stable)))
 	}
 	return reading
 }
 
-// drift is what has changed that was neither asked for nor is judged by a postcondition.
-func (c Change) drift(after document.Value) (drift []document.Pointer) {
-	var judged []document.Pointer
-	for _, condition := range c.Policy.Conditions() {
-		judged = append(judged, *condition.Path)
-	}
-	for _, change := range document.Diff(c.Before, after) {
-		if !document.Under(change.Path, judged) && !change.After.Equal(c.Want.At(change.Path)) {
-			drift = append(drift, change.Path)
-		}
-	}
-	return drift
+// drift is what has changed outside the patch: all that would be left if the patch were taken back.
+func (c Change) drift(after document.Value) []document.Difference {
+	reverted, _ := document.Revert(c.Before, c.Want, after)
+	return document.Diff(c.Before, reverted)
 }
 
-// Remedy is the decision of step 7. Compensated means that the write has to be undone.
-func (c Change) Remedy(reply receipt.Reply, reading receipt.Reading, last State) (result verdict.Result, reason string) {
-	switch {
-	case reading.Status == receipt.Unknown:
-		return verdict.Escalated, reading.Reason
-	case reading.Status == receipt.Pass:
-		return verdict.Verified, ""
-	case reply.Lost:
-		return verdict.NotApplied, "someone else wrote first, so there is nothing to undo"
-	case c.Undone(last) && reply.Unclear:
-		return verdict.Escalated, "the target is as before, but the write had no clear answer and may yet land"
-	case c.Undone(last):
-		return verdict.NotApplied, "the target is as before, so there is nothing to undo"
-	case len(reading.Drift) > 0:
-		return verdict.Escalated, "an undo could overwrite someone's work at " + document.List(reading.Drift)
+// UndoGoal is what the undo of a failed write should leave. It takes back the patch, and restores the paths that the
+// policy holds unchanged. Any other difference may be someone's work, and stays.
+func (c Change) UndoGoal(last State) document.Value {
+	var held []document.Pointer
+	for _, condition := range c.Policy.Conditions() {
+		if condition.Equals == policy.Unchanged {
+			held = append(held, *condition.Path)
+		}
 	}
-	return verdict.Compensated, ""
+	reverted, _ := document.Revert(c.Before, c.Want, last.Stable)
+	return reverted.CopyFrom(c.Before, held)
+}
+
+// LandedLate reports whether the write has shown up since an undo was sent against a state that lacked some of it.
+func (c Change) LandedLate(undone document.Value, last State) bool {
+	_, moved := document.Revert(c.Before, c.Want, last.Stable)
+	arrived := slices.ContainsFunc(document.Diff(undone, last.Stable), func(d document.Difference) bool {
+		return d.After.Equal(c.Want.At(d.Path)) && !d.After.Equal(c.Before.At(d.Path))
+	})
+	return arrived && len(moved) == 0
+}
+
+// Remedy is the decision of step 7.
+type Remedy struct {
+	Undo   bool
+	Result verdict.Result // with Undo, the result if that works
+	Reason string
+}
+
+// Remedy decides what follows a write. Reads cannot show a write that is saved but not live, or is still on its way,
+// so a target that looks as before is no reason to leave the undo out.
+func (c Change) Remedy(reply receipt.Reply, reading receipt.Reading, last State) Remedy {
+	drift := "the target also changed outside the patch: " + Moved(c.drift(last.Stable))
+	untouched := c.UndoGoal(last).Equal(last.Stable)
+	switch {
+	case reading.Status == receipt.Pass:
+		return Remedy{Result: verdict.Verified}
+	case reply.Lost:
+		return Remedy{Result: verdict.NotApplied, Reason: "the target wrote nothing (" + reply.Status + "), so there is nothing to undo"}
+	case reply.Refused && untouched:
+		return Remedy{Result: verdict.NotApplied, Reason: "the write was refused or never started (" + reply.Status + "), so there is nothing to undo"}
+	case reading.Status == receipt.Unknown:
+		return Remedy{Result: verdict.Escalated, Reason: reading.Reason}
+	case reply.Refused:
+		return Remedy{Result: verdict.Escalated, Reason: "the write was refused (" + reply.Status + "), and yet " + Moved(document.Diff(c.Before, last.Stable))}
+	case len(reading.Drift) > 0:
+		return Remedy{Undo: !c.Holds(last), Result: verdict.Escalated, Reason: drift}
+	case reply.Unclear:
+		return Remedy{Undo: true, Result: verdict.Escalated, Reason: "the write may yet land, whole or in part (" + reply.Status + ")"}
+	}
+	return Remedy{Undo: true, Result: verdict.Compensated}
+}
+
+// Asked says what a change would do.
+func Asked(differences []document.Difference) string {
+	var places []string
+	for _, d := range differences {
+		places = append(places, fmt.Sprintf("%s from %s to %s", d.Path, brief(d.Before), brief(d.After)))
+	}
+	return text.List(places)
+}
+
+// Moved says how some places have changed.
+func Moved(differences []document.Difference) string {
+	var places []string
+	for _, d := range differences {
+		places = append(places, fmt.Sprintf("%s went from %s to %s", d.Path, brief(d.Before), brief(d.After)))
+	}
+	return text.List(places)
 }
 
 // Reads says what the target holds wherever that differs from another state.

@@ -15,8 +15,8 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
-// Surroundings is what step 2 has to be told.
-type Surroundings struct {
+// Circumstances is what step 2 has to be told.
+type Circumstances struct {
 	Stops     []string // why writes are stopped
 	NoTicket  string   // why the ticket could not be had
 	Protected func(path string) bool
@@ -24,7 +24,7 @@ type Surroundings struct {
 
 // Unlisted is all of step 2 for a candidate that no policy governs.
 func Unlisted(c *candidate.Frozen) verdict.Check {
-	return verdict.TargetAllowed.Judge(fmt.Sprintf("no policy has the resource %q in the environment %q with the tool %q", c.Target, c.Environment, c.Tool))
+	return verdict.TargetAllowed.Check(fmt.Sprintf("no policy has the resource %q in the environment %q with the tool %q", c.Target, c.Environment, c.Tool))
 }
 
 // Version holds a policy to what the receipts have pinned.
@@ -34,62 +34,62 @@ func Version(p *policy.Policy, ledger *receipt.Ledger) verdict.Check {
 }
 
 // AgainstPolicy is step 2.
-func (c *Case) AgainstPolicy(around Surroundings) []verdict.Check {
+func (f *Facts) AgainstPolicy(around Circumstances) []verdict.Check {
 	return []verdict.Check{
-		verdict.TargetAllowed.Judge(c.ticketProblems(around.NoTicket)...),
-		verdict.NotStopped.Judge(around.Stops...),
-		Version(c.Policy, c.Ledger),
-		verdict.PostconditionDeclared.Judge(append(c.Unverifiable(), c.unknownPostconditions()...)...),
-		verdict.DiffInScope.Judge(c.outOfScope()...),
-		verdict.ProtectedPath.Judge(c.aimedAt(around.Protected)...),
-		verdict.ExplainedBySources.Judge(c.unexplained()...),
-		c.enoughEvidence(),
-		verdict.EvidenceFresh.Judge(c.staleEvidence()...),
-		verdict.IntentUnchanged.Judge(c.intentProblems(around.NoTicket)...),
-		verdict.ClaimsSupported.Unless(len(c.UnsupportedClaims) == 0, "the agent itself lists %s", text.Count(len(c.UnsupportedClaims), "unsupported claim")),
+		verdict.TargetAllowed.Check(f.ticketProblems(around.NoTicket)...),
+		verdict.NotStopped.Check(around.Stops...),
+		Version(f.Policy, f.Ledger),
+		verdict.PostconditionDeclared.Check(append(f.Unverifiable(), f.unknownPostconditions()...)...),
+		verdict.DiffInScope.Check(f.outOfScope()...),
+		verdict.ProtectedPath.Check(f.aimedAt(around.Protected)...),
+		verdict.ExplainedBySources.Check(f.unexplained()...),
+		f.enoughEvidence(),
+		verdict.EvidenceFresh.Check(f.staleEvidence()...),
+		verdict.IntentUnchanged.Check(f.intentProblems(around.NoTicket)...),
+		verdict.ClaimsSupported.Unless(len(f.UnsupportedClaims) == 0, "the agent itself lists %s", text.Count(len(f.UnsupportedClaims), "unsupported claim")),
 	}
 }
 
-func (c *Case) ticketProblems(noTicket string) []string {
+func (f *Facts) ticketProblems(noTicket string) []string {
 	switch {
 	case noTicket != "":
 		return []string{noTicket}
-	case c.Policy.Intent.Ticket != nil && c.Intent.Target != c.Target:
-		return []string{fmt.Sprintf("the ticket %s is for %q", c.Ticket, c.Intent.Target)}
+	case f.Policy.Intent.Ticket != nil && f.Intent.Target != f.Target:
+		return []string{fmt.Sprintf("the ticket %s is for %q", f.Ticket, f.Intent.Target)}
 	}
 	return nil
 }
 
 // Unverifiable names the patched paths that step 6 would not look at.
-func (c *Case) Unverifiable() (problems []string) {
-	for _, path := range paths(c.Diff) {
-		if !c.Policy.Verifies(path) {
+func (f *Facts) Unverifiable() (problems []string) {
+	for _, path := range paths(f.Diff) {
+		if !f.Policy.Verifies(path) {
 			problems = append(problems, fmt.Sprintf("%s lies under no 'is: requested' postcondition", path))
 		}
 	}
 	return problems
 }
 
-func (c *Case) unknownPostconditions() (problems []string) {
-	for _, name := range c.ValidationChecks {
-		if c.Policy.Postconditions[name] == nil {
+func (f *Facts) unknownPostconditions() (problems []string) {
+	for _, name := range f.ValidationChecks {
+		if f.Policy.Postconditions[name] == nil {
 			problems = append(problems, fmt.Sprintf("the policy has no postcondition %q", name))
 		}
 	}
 	return problems
 }
 
-func (c *Case) outOfScope() (problems []string) {
-	for _, operation := range c.Diff {
-		if err := c.Policy.Permits(operation.Op, c.Intent); err != nil {
+func (f *Facts) outOfScope() (problems []string) {
+	for _, operation := range f.Diff {
+		if err := f.Policy.Permits(operation.Op, f.Intent); err != nil {
 			problems = append(problems, err.Error())
 		}
 	}
 	return problems
 }
 
-func (c *Case) aimedAt(protected func(string) bool) (problems []string) {
-	for _, operation := range c.Diff {
+func (f *Facts) aimedAt(protected func(string) bool) (problems []string) {
+	for _, operation := range f.Diff {
 		for _, value := range operation.Value.All() {
 			if path, isText := value.AsText(); isText && protected(path) {
 				problems = append(problems, fmt.Sprintf("%s: %s lands in one of guard's own folders", operation, brief(value)))
@@ -99,13 +99,13 @@ func (c *Case) aimedAt(protected func(string) bool) (problems []string) {
 	return problems
 }
 
-func (c *Case) unexplained() (problems []string) {
+func (f *Facts) unexplained() (problems []string) {
 	approved, listed := map[string]bool{}, map[string]bool{}
-	for _, source := range c.ApprovedSources {
+	for _, source := range f.ApprovedSources {
 		approved[source] = true
 	}
-	permitted := wildcard.Compile(c.Policy.Evidence.Sources)
-	for _, evidence := range c.Evidence {
+	permitted := wildcard.Compile(f.Policy.Evidence.Sources)
+	for _, evidence := range f.Evidence {
 		listed[evidence.SourceID] = true
 		if !approved[evidence.SourceID] {
 			problems = append(problems, evidence.SourceID+" is not in approved_sources")
@@ -114,7 +114,7 @@ func (c *Case) unexplained() (problems []string) {
 			problems = append(problems, source+" is not among the policy's evidence.sources")
 		}
 	}
-	for _, operation := range c.Diff {
+	for _, operation := range f.Diff {
 		if !slices.ContainsFunc(operation.Because, func(source string) bool { return listed[source] }) {
 			problems = append(problems, fmt.Sprintf("%s cites no listed evidence", operation))
 		}
@@ -127,38 +127,38 @@ func (c *Case) unexplained() (problems []string) {
 	return problems
 }
 
-func (c *Case) enoughEvidence() verdict.Check {
+func (f *Facts) enoughEvidence() verdict.Check {
 	sources := map[string]bool{}
-	for _, evidence := range c.Evidence {
+	for _, evidence := range f.Evidence {
 		sources[evidence.SourceID] = true
 	}
-	least := c.Policy.Evidence.Min
+	least := f.Policy.Evidence.Min
 	return verdict.EnoughEvidence.Unless(len(sources) >= least, "the evidence has %s, and the policy asks for %d", text.Count(len(sources), "source"), least)
 }
 
-func (c *Case) staleEvidence() (problems []string) {
-	for _, evidence := range c.Evidence {
+func (f *Facts) staleEvidence() (problems []string) {
+	for _, evidence := range f.Evidence {
 		end, err := evidence.WindowEnd()
-		switch age := c.Now.Sub(end); {
+		switch age := f.Now.Sub(end); {
 		case err != nil: // a kind that needs no window
 		case age < 0:
 			problems = append(problems, "the window of "+evidence.SourceID+" ends in the future")
-		case age > c.Policy.Evidence.MaxAge:
+		case age > f.Policy.Evidence.MaxAge:
 			problems = append(problems, fmt.Sprintf("the window of %s ended %s ago, and max_age is %s",
-				evidence.SourceID, age.Round(time.Second), c.Policy.Evidence.MaxAge))
+				evidence.SourceID, age.Round(time.Second), f.Policy.Evidence.MaxAge))
 		}
 	}
 	return problems
 }
 
-func (c *Case) intentProblems(noTicket string) []string {
+func (f *Facts) intentProblems(noTicket string) []string {
 	switch {
 	case noTicket != "":
 		return []string{"there is no ticket to compare it with"}
-	case c.Entry.IntentHash != "" && c.Entry.IntentHash != document.Hash(c.Intent):
+	case f.Entry.IntentHash != "" && f.Entry.IntentHash != document.Hash(f.Intent):
 		return []string{"the intent has changed since the proposal"}
-	case !sameText(c.RequestedIntent, c.Intent.Text):
-		return []string{fmt.Sprintf("requested_intent is not %q", c.Intent.Text)}
+	case !sameText(f.RequestedIntent, f.Intent.Text):
+		return []string{fmt.Sprintf("requested_intent is not %q", f.Intent.Text)}
 	}
 	return nil
 }

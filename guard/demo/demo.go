@@ -1,4 +1,4 @@
-// Package demo plays guard's pool example for real, in a temporary folder and against a loopback database.
+// Package demo plays guard's pool example for real, in a new folder that it leaves behind to be explored.
 package demo
 
 import (
@@ -9,129 +9,140 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/crypto/ssh"
 
 	"github.com/agentops/agentops/guard"
 	"github.com/agentops/agentops/guard/approval"
+	"github.com/agentops/agentops/guard/candidate"
+	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/report"
 )
 
-var (
-	//go:embed policy.yaml
-	policyText string
-	//go:embed candidate.yaml
-	candidateText string
-)
+//go:embed policy.yaml
+var policyText string
 
-// database is a connection pool that reports success and silently keeps its size within a cap.
-type database struct{ size atomic.Int64 }
+const target = "db-pool-prod"
 
-func (d *database) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	const silentCap = 56
-	if r.Method == http.MethodGet {
-		fmt.Fprintf(w, `{"pool_max":%d,"in_use":%d}`, d.size.Load(), time.Now().UnixMilli()%32)
-		return
-	}
-	var request struct {
-		Size int64 `json:"max_conns"`
-	}
-	if err := json.UnmarshalRead(r.Body, &request); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	d.size.Store(min(request.Size, silentCap))
-	fmt.Fprint(w, `{"ok":true}`)
+// player tells the story to w as it happens.
+type player struct {
+	w             io.Writer
+	person, agent guard.Guard
+	key           string
 }
 
-// Play tells the story to w as it happens, and returns the outcome of the apply.
+// Play returns the outcome of the apply that is undone, with the exit code 0 of a demo that did what it should.
 func Play(ctx context.Context, w io.Writer) (*guard.Outcome, error) {
-	dir, err := os.MkdirTemp("", "guard-demo-")
+	folder, err := os.MkdirTemp("", "guard-demo-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+	p := &player{w: w, key: filepath.Join(folder, "key")}
+	p.person = guard.Guard{
+		Dir: filepath.Join(folder, guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{},
+	}
+	p.agent = p.person
+	p.agent.Agent = "ops-assistant"
+	if err := p.setUp(); err != nil {
 		return nil, err
 	}
-	var db database
-	db.size.Store(32)
-	server := &http.Server{Handler: &db}
-	defer server.Close()
-	go server.Serve(listener) //nolint:errcheck // it ends when it is closed
 
-	g := guard.Guard{Dir: dir, Getenv: func(string) string { return "" }}
-	key, err := setUp(g, "http://"+listener.Addr().String())
+	fmt.Fprintln(w, "A policy lets an agent size a connection pool, now at 32, between 8 and 64.")
+	fmt.Fprintln(w, "Neither knows that the database silently caps the pool at 56.")
+	if _, err := p.propose(ctx, "1. The agent asks for 200, which the policy refuses.", 200); err != nil {
+		return nil, err
+	}
+	capped, err := p.propose(ctx, "2. It asks for 60, which needs a person.", 60)
 	if err != nil {
 		return nil, err
 	}
-	return play(ctx, w, g, key, &db)
+	undone, err := p.approveAndApply(ctx, capped)
+	if err != nil {
+		return nil, err
+	}
+	waiting, err := p.propose(ctx, "3. It asks for 48, which now waits for you.", 48)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(w, `
+The demo's folder is kept. To go on:
+
+  cd %s
+  agentops cockpit                  # its Guard page has all three candidates
+  agentops guard show
+  agentops guard approve %s --key key
+  agentops guard apply %[2]s
+`, guard.ShellWord(folder), waiting)
+	undone.ExitCode, undone.Message = 0, "The demo's folder is kept: "+folder
+	return undone, nil
 }
 
-// setUp writes the policy and a throwaway key, whose file it returns.
-func setUp(g guard.Guard, address string) (string, error) {
-	if _, err := g.Init(); err != nil {
-		return "", err
-	}
+// setUp writes the database, its policy and a throwaway key.
+func (p *player) setUp() error {
+	_, initErr := p.person.Init("")
+	program, programErr := os.Executable()
 	public, private, keyErr := ed25519.GenerateKey(nil)
 	block, privateErr := ssh.MarshalPrivateKey(private, "")
 	listed, publicErr := ssh.NewPublicKey(public)
-	if err := cmp.Or(keyErr, privateErr, publicErr); err != nil {
-		return "", err
+	if err := cmp.Or(initErr, programErr, keyErr, privateErr, publicErr); err != nil {
+		return err
 	}
-	write := func(name, content string) error {
-		return os.WriteFile(filepath.Join(g.Dir, name), []byte(content), 0o600)
-	}
-	return filepath.Join(g.Dir, "key"), cmp.Or(
-		write("key", string(pem.EncodeToMemory(block))),
-		write(approval.SignersFile, "dba@example.com "+string(ssh.MarshalAuthorizedKey(listed))),
-		write("policy/db-pool.yaml", strings.ReplaceAll(policyText, "DATABASE", address)),
+	inGuard := func(name string) string { return filepath.Join(p.person.Dir, name) }
+	database := inGuard("control/database.json")
+	argv := strings.Trim(document.Of([]string{program, "guard", DatabaseCommand, database}).String(), "[]")
+	signer := "dba@example.com " + string(ssh.MarshalAuthorizedKey(listed))
+	return cmp.Or(
+		os.WriteFile(p.key, pem.EncodeToMemory(block), 0o600),
+		os.WriteFile(database, stateOf(32), 0o600),
+		os.WriteFile(inGuard(approval.SignersFile), []byte(signer), 0o600),
+		os.WriteFile(inGuard("policy/db-pool.yaml"), []byte(strings.ReplaceAll(policyText, "DATABASE", argv)), 0o600),
 	)
 }
 
-func play(ctx context.Context, w io.Writer, g guard.Guard, key string, db *database) (*guard.Outcome, error) {
-	const id = "cand-0001"
-	target, err := g.Show(ctx, "db-pool-prod", "")
+// propose makes the short proposal that an agent makes over MCP, and returns the candidate's id.
+func (p *player) propose(ctx context.Context, caption string, size int) (string, error) {
+	shown, err := p.agent.Show(ctx, target, "")
+	if err != nil {
+		return "", err
+	}
+	now := p.agent.Clock.Now().UTC()
+	window := now.Add(-10*time.Minute).Format(time.RFC3339) + "/" + now.Format(time.RFC3339)
+	fmt.Fprintf(p.w, "\n%s The pool reads %s.\n\n", caption, shown.State.At("/pool_max"))
+	outcome, err := p.agent.Propose(ctx, guard.Input{Short: &guard.ShortProposal{
+		Target: target, Hash: shown.Hash, Ticket: "CHG-1001",
+		Change: []document.Op{{Path: "/pool_max", Value: document.Of(size)}},
+		Reason: fmt.Sprintf("Grow the pool to %d, since requests wait", size),
+		Evidence: []candidate.Evidence{
+			{Kind: "metric", SourceID: "pool-waits", Claim: "Requests wait for a connection", Window: window},
+			{Kind: "runbook", SourceID: "pool-sizing", Claim: "Grow the pool when waits rise"},
+		},
+	}})
+	if err != nil {
+		return "", err
+	}
+	return outcome.CandidateID, p.tell(outcome)
+}
+
+func (p *player) approveAndApply(ctx context.Context, id string) (*guard.Outcome, error) {
+	fmt.Fprintf(p.w, "\n$ agentops guard approve %s --key key\n", id)
+	confirm := func(review *guard.Review) bool { return report.Review(p.w, review) == nil }
+	if _, err := p.person.Approve(ctx, id, approval.Apply, guard.Signing{Key: p.key, Confirm: confirm}); err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(p.w, "\n$ agentops guard apply %s\n", id)
+	outcome, err := p.person.Apply(ctx, guard.Input{ID: id})
 	if err != nil {
 		return nil, err
 	}
-	now := time.Now().UTC()
-	window := now.Add(-10*time.Minute).Format(time.RFC3339) + "/" + now.Format(time.RFC3339)
-	candidate := strings.NewReplacer("HASH", target.Hash, "WINDOW", window).Replace(candidateText)
-	signing := guard.Signing{Key: key, Confirm: func(review *guard.Review) bool { return report.Review(w, review) == nil }}
+	return outcome, p.tell(outcome)
+}
 
-	fmt.Fprintln(w, "An agent wants to grow a connection pool from 32 to 60. The policy allows up to 64.")
-	fmt.Fprintln(w, "Neither knows that the database silently caps the pool at 56.")
-	var outcome *guard.Outcome
-	for _, scene := range []struct {
-		command string
-		act     func() (*guard.Outcome, error)
-	}{
-		{"propose candidate.yaml", func() (*guard.Outcome, error) { return g.Propose(ctx, guard.Input{Data: []byte(candidate)}) }},
-		{"approve " + id + " --key KEY", func() (*guard.Outcome, error) { return g.Approve(ctx, id, approval.Apply, signing) }},
-		{"apply " + id, func() (*guard.Outcome, error) { return g.Apply(ctx, guard.Input{ID: id}) }},
-	} {
-		fmt.Fprintf(w, "\n$ agentops guard %s\n", scene.command)
-		if outcome, err = scene.act(); err == nil {
-			err = report.Text(w, outcome)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	fmt.Fprint(w, "\n$ agentops guard log\n")
-	if err := (report.Listing{}).Write(w, g); err != nil {
-		return nil, err
-	}
-	fmt.Fprintf(w, "\nThe database reported success, and guard read it back instead. The pool is now at %d.\n", db.size.Load())
-	return outcome, nil
+// tell leaves out the next step, which the demo takes itself.
+func (p *player) tell(outcome *guard.Outcome) error {
+	outcome.Next = ""
+	return report.Text(p.w, outcome)
 }

@@ -5,26 +5,26 @@ import (
 	"maps"
 )
 
-// Change is what one place held before and after. Either may be missing.
-type Change struct {
+// Difference is what one place held before and after. Either may be missing.
+type Difference struct {
 	Path   Pointer `json:"path"`
 	Before Value   `json:"before,omitzero"`
 	After  Value   `json:"after,omitzero"`
 }
 
-func (c Change) String() string { return fmt.Sprintf("%s: %s -> %s", c.Path, c.Before, c.After) }
+func (d Difference) String() string { return fmt.Sprintf("%s: %s -> %s", d.Path, d.Before, d.After) }
 
 // Diff returns the deepest places at which two values differ. Lists are compared position by position.
-func Diff(before, after Value) []Change {
+func Diff(before, after Value) []Difference {
 	if before.Equal(after) {
 		return nil
 	}
 	return diff(nil, "", before, after)
 }
 
-func diff(changes []Change, path Pointer, before, after Value) []Change {
+func diff(changes []Difference, path Pointer, before, after Value) []Difference {
 	if before.index == nil || before.text.Kind() != after.text.Kind() {
-		return append(changes, Change{Path: path, Before: before, After: after})
+		return append(changes, Difference{Path: path, Before: before, After: after})
 	}
 	added := maps.Collect(after.children())
 	for segment, child := range before.children() {
@@ -35,29 +35,39 @@ func diff(changes []Change, path Pointer, before, after Value) []Change {
 	}
 	for segment, child := range after.children() {
 		if added[segment].Exists() {
-			changes = append(changes, Change{Path: path.AppendToken(segment), After: child})
+			changes = append(changes, Difference{Path: path.AppendToken(segment), After: child})
 		}
 	}
 	return changes
 }
 
+// Paths returns where some differences are.
+func Paths(differences []Difference) []Pointer {
+	paths := make([]Pointer, len(differences))
+	for i, difference := range differences {
+		paths[i] = difference.Path
+	}
+	return paths
+}
+
 // Dropped returns the entries that a change loses: the value that it removes, or the members and elements of the old
 // value that the new one lacks. An element may move within its list, but one that was edited counts as lost.
-func (c Change) Dropped() (dropped []Change) {
-	if c.Before.Exists() && !c.After.Exists() {
-		return []Change{c}
+func (d Difference) Dropped() (dropped []Difference) {
+	if d.Before.Exists() && !d.After.Exists() {
+		return []Difference{d}
 	}
 	kept := map[string]int{}
-	if c.After.isList() {
-		for _, item := range c.After.children() {
+	if d.After.isList() {
+		for _, item := range d.After.children() {
 			kept[item.String()]++
 		}
 	}
-	for segment, child := range c.Before.children() {
-		entry := Change{Path: c.Path.AppendToken(segment), Before: child}
-		if c.Before.isObject() {
-			entry.After = c.After.child(segment)
-		} else if kept[child.String()]--; kept[child.String()] >= 0 {
+	for segment, child := range d.Before.children() {
+		entry := Difference{Path: d.Path.AppendToken(segment), Before: child}
+		if d.Before.isObject() {
+			entry.After = d.After.child(segment)
+		} else if kept[child.String()] > 0 {
+			kept[child.String()]--
 			continue
 		}
 		dropped = append(dropped, entry.Dropped()...)

@@ -103,7 +103,7 @@ func TestDropped(t *testing.T) {
 		{`{"a":1}`, `null`, `[/a: 1 -> nothing]`},
 		{`1`, `2`, `[]`},
 	} {
-		if got := fmt.Sprint(Change{Before: must(c.before), After: must(c.after)}.Dropped()); got != c.want {
+		if got := fmt.Sprint(Difference{Before: must(c.before), After: must(c.after)}.Dropped()); got != c.want {
 			t.Errorf("%s to %s drops %s", c.before, c.after, got)
 		}
 	}
@@ -118,7 +118,7 @@ func values(depth int) *rapid.Generator[any] {
 	return rapid.OneOf(scalars, rapid.SliceOfN(values(depth-1), 0, 3).AsAny(), rapid.MapOfN(keys, values(depth-1), 0, 3).AsAny())
 }
 
-// Patch is written here for what it reports, so a library that has long been in use is the judge of what it does.
+// Patch is written here for what it reports, so a library that has long been in use is the reference for what it does.
 func TestPatchAgreesWithALibrary(t *testing.T) {
 	options := jsonpatch.NewApplyOptions()
 	options.SupportNegativeIndices = false

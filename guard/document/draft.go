@@ -58,8 +58,8 @@ func (d *draft) value() Value {
 func (d *draft) MarshalJSON() ([]byte, error) { return d.value().MarshalJSON() }
 
 // edit applies an operation to one child.
-func (d *draft) edit(segment string, op Op) (change Change, ok bool) {
-	change = Change{Path: op.Path, Before: d.child(segment).value(), After: op.Value}
+func (d *draft) edit(segment string, op Op) (change Difference, ok bool) {
+	change = Difference{Path: op.Path, Before: d.child(segment).value(), After: op.Value}
 	if d == nil || d.whole.Exists() || op.Op != Add && !change.Before.Exists() {
 		return change, false
 	}

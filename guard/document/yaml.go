@@ -32,7 +32,8 @@ const maxYAML = 1 << 20
 type converter int
 
 func (room *converter) convert(node *yaml.Node, depth int) (tree any, fault *yamldoc.Error) {
-	switch *room -= converter(len(node.Value)); {
+	*room -= converter(len(node.Value))
+	switch {
 	case *room < 0:
 		return nil, &yamldoc.Error{Line: node.Line, Problem: fmt.Sprintf("larger than the limit of %d MiB, counting what aliases repeat", maxYAML>>20)}
 	case depth > MaxDepth:
@@ -44,7 +45,8 @@ func (room *converter) convert(node *yaml.Node, depth int) (tree any, fault *yam
 				return nil, &yamldoc.Error{Line: key.Line, Key: key.Value, Problem: "a key must be plain text and appear once"}
 			}
 			*room -= converter(len(key.Value))
-			if members[key.Value], fault = room.convert(value, depth+1); fault != nil {
+			members[key.Value], fault = room.convert(value, depth+1)
+			if fault != nil {
 				return nil, fault
 			}
 		}
@@ -52,7 +54,8 @@ func (room *converter) convert(node *yaml.Node, depth int) (tree any, fault *yam
 	case node.Kind == yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			if items[i], fault = room.convert(item, depth+1); fault != nil {
+			items[i], fault = room.convert(item, depth+1)
+			if fault != nil {
 				return nil, fault
 			}
 		}

@@ -7,30 +7,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentops/agentops/guard"
-	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/verdict"
 	"github.com/agentops/agentops/internal/version"
 )
-
-const instructions = `Guard stands between you and a production write. Call guard_show with a target to get its state, its
-scope and a candidate to fill in; then guard_propose; then, once the result is publish or a person has approved,
-guard_apply. A failed check says how to fix it. You cannot approve anything.`
-
-const candidateHelp = `The candidate, as an object or as JSON or YAML text. Start from the one that guard_show gives, and fill in
-id, conversation_id, change_ticket, proposed_write, idempotency_key,
-proposed_diff: [{op: add|replace|remove, path: JSON Pointer, value, because: [source_id]}],
-rollback_patch: [{op, path, value}], approved_sources: [source_id], and
-evidence: [{kind, source_id, claim, time_window: "START/END" in RFC 3339}] from at least two sources.
-The kinds kql_result, log, trace and metric need time_window; current_config, runbook, git_diff, ticket and
-human_observation do not. An id names one content: a corrected candidate needs a new id, and supersedes: the old one.`
 
 // server counts the calls in progress, since a write must be closed even when its client has gone.
 type server struct {
@@ -47,6 +34,7 @@ type showArguments struct {
 
 type proposeArguments struct {
 	Candidate jsontext.Value `json:"candidate"`
+	guard.ShortProposal
 }
 
 type applyArguments struct {
@@ -58,43 +46,14 @@ type applyArguments struct {
 func newServer(g guard.Guard) *server {
 	s := &server{guard: g}
 	s.Server = mcp.NewServer(&mcp.Implementation{Name: "agentops-guard", Version: version.Number()}, &mcp.ServerOptions{Instructions: instructions})
-	words := func(description string) *jsonschema.Schema {
-		return &jsonschema.Schema{Type: "string", Description: description}
-	}
-	candidate := &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "object"}, {Type: "string"}}, Description: candidateHelp}
-	s.AddTool(&mcp.Tool{
-		Name:        "guard_show",
-		Description: "With no argument, list the targets, stops and open candidates. With a target, give its live state, hash, scope and a candidate to fill in. With an id, give that candidate's diff, checks and outcome.",
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
-		InputSchema: object(map[string]*jsonschema.Schema{
-			"target": words("A target's resource name."), "id": words("A candidate's id."), "ticket": words("With a target: the change ticket that gives the intent."),
-		}),
-	}, handler(s, s.show))
-	s.AddTool(&mcp.Tool{
-		Name:        "guard_propose",
-		Description: "Freeze a change candidate and check it. Never writes to the target. The result is publish (it may be applied), draft (it waits for a person), recompute (start again from fresh state) or block.",
-		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true},
-		InputSchema: object(map[string]*jsonschema.Schema{"candidate": candidate}, "candidate"),
-	}, handler(s, s.propose))
-	s.AddTool(&mcp.Tool{
-		Name:        "guard_apply",
-		Description: "Apply an approved candidate, given by id or inline: check it again, write once, read the target back, and undo the write if it is wrong. Only verified and already_applied mean that the change is in place. Safe to repeat: a candidate never writes twice.",
-		Annotations: &mcp.ToolAnnotations{IdempotentHint: true},
-		InputSchema: object(map[string]*jsonschema.Schema{
-			"id": words("The id of a proposed candidate."), "candidate": candidate,
-			"plan": {Type: "boolean", Description: "Only show the calls that would be made."},
-		}),
-	}, handler(s, s.apply))
+	s.AddTool(showTool(), handler(s, s.show))
+	s.AddTool(proposeTool(), handler(s, s.propose))
+	s.AddTool(applyTool(), handler(s, s.apply))
 	return s
 }
 
-func object(properties map[string]*jsonschema.Schema, required ...string) *jsonschema.Schema {
-	nothing := &jsonschema.Schema{Not: &jsonschema.Schema{}}
-	return &jsonschema.Schema{Type: "object", Properties: properties, Required: required, AdditionalProperties: nothing}
-}
-
 // handler decodes the arguments itself. The SDK's decoder would round large numbers and drop a repeated key, and
-// guard has to judge the candidate as it was sent.
+// guard has to check the candidate as it was sent.
 func handler[Arguments any](s *server, tool func(context.Context, Arguments) (*guard.Outcome, error)) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		s.running.RLock()
@@ -113,13 +72,43 @@ func handler[Arguments any](s *server, tool func(context.Context, Arguments) (*g
 		if err != nil {
 			outcome = guard.Failure(err)
 		}
-		answer := document.Canonical(outcome)
+		answer, err := reply(outcome)
+		if err != nil {
+			return nil, err
+		}
 		return &mcp.CallToolResult{
 			Content:           []mcp.Content{&mcp.TextContent{Text: string(answer)}},
 			StructuredContent: answer,
 			IsError:           outcome.Result == verdict.Error,
 		}, nil
 	}
+}
+
+// reply is an outcome as an agent needs it: the result and the next step first, and of the checks those that failed.
+func reply(outcome *guard.Outcome) (jsontext.Value, error) {
+	type receiptName struct {
+		Seq           int    `json:"seq"`
+		Event         string `json:"event"`
+		PolicyID      string `json:"policy_id"`
+		PolicyVersion int    `json:"policy_version"`
+	}
+	answer := struct {
+		guard.Outcome
+		Recovered jsontext.Value `json:"recovered,omitzero"`
+		Receipt   *receiptName   `json:"receipt,omitempty"`
+	}{Outcome: *outcome}
+	answer.Checks = verdict.Failures(outcome.Checks)
+	if row := outcome.Receipt; row != nil {
+		answer.Receipt = &receiptName{row.Seq, string(row.Event), row.PolicyID, row.PolicyVersion}
+	}
+	if outcome.Recovered != nil {
+		recovered, err := reply(outcome.Recovered)
+		if err != nil {
+			return nil, err
+		}
+		answer.Recovered = recovered
+	}
+	return json.Marshal(answer, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 }
 
 // drain returns once no call is in progress, and lets none start.
@@ -133,21 +122,32 @@ func (s *server) show(ctx context.Context, arguments showArguments) (*guard.Outc
 }
 
 func (s *server) propose(ctx context.Context, arguments proposeArguments) (*guard.Outcome, error) {
-	if arguments.data() == nil {
-		return nil, errors.New("give a candidate")
+	input := arguments.input()
+	if (input.Short == nil) == (input.Data == nil) {
+		return nil, errors.New("give either target, hash, change, reason and evidence, or a full candidate")
 	}
-	return s.guard.Propose(ctx, guard.Input{Data: arguments.data()})
+	return s.guard.Propose(ctx, input)
 }
 
 func (s *server) apply(ctx context.Context, arguments applyArguments) (*guard.Outcome, error) {
-	input := guard.Input{ID: arguments.ID, Data: arguments.data()}
+	input := arguments.input()
+	input.ID = arguments.ID
+	isShort, isFull := input.Short != nil, input.Data != nil
 	switch {
-	case (input.ID == "") == (input.Data == nil):
-		return nil, errors.New("give either an id or a candidate")
+	case isShort && isFull, (input.ID != "") == (isShort || isFull):
+		return nil, errors.New("give one of: an id; target, hash, change, reason and evidence; a full candidate")
 	case arguments.Plan:
 		return s.guard.Plan(ctx, input)
 	}
 	return s.guard.Apply(ctx, input)
+}
+
+func (a proposeArguments) input() guard.Input {
+	input := guard.Input{Data: a.data()}
+	if !reflect.ValueOf(a.ShortProposal).IsZero() {
+		input.Short = &a.ShortProposal
+	}
+	return input
 }
 
 // data is the candidate's text, or nil if there is none.

@@ -27,6 +27,16 @@ func (p *Policy) compile() []error {
 		c.demand(path != "", key, "cannot be the whole document")
 		c.pointer(key, &path)
 	}
+	for i, path := range p.Only {
+		c.pointer(fmt.Sprintf("only[%d]", i), &path)
+	}
+	for i, path := range p.Approval.Always {
+		key := fmt.Sprintf("approval.always[%d]", i)
+		allowed := slices.ContainsFunc(p.Allow, func(rule Rule) bool { return rule.Path != nil && meets(*rule.Path, path) })
+		if c.pointer(key, &path) {
+			c.demand(allowed, key, "no allow rule reaches %s; check its spelling", path)
+		}
+	}
 	for i, path := range p.Controls {
 		c.comparedPath(fmt.Sprintf("controls[%d]", i), &path)
 	}
@@ -67,6 +77,7 @@ func (c *compiler) calls() {
 		}
 	}
 	c.demand(c.Escalate == nil || !c.Escalate.body.Exists(), "escalate.body", "remove it: the body is the receipt")
+	c.demand(c.Notify == nil || !c.Notify.body.Exists(), "notify.body", "remove it: guard writes the body")
 	for _, writer := range []*Call{c.Write, c.Undo} {
 		c.demand(!c.Read.sameAs(writer), "read", "is the same call as one that writes; guard needs its own look at the target")
 		c.demand(!c.DryRun.sameAs(writer), "dry_run", "is the same call as one that writes, so a plan would change the target")
@@ -80,7 +91,7 @@ func (c *compiler) placeholders(key string) []string {
 		return nil
 	case "intent.ticket":
 		return []string{ticketName}
-	case "escalate":
+	case "escalate", "notify":
 		return []string{ticketName, requestIDName}
 	}
 	names := []string{anyPointer, stateName, ticketName, requestIDName}
@@ -97,9 +108,13 @@ func (c *compiler) pointer(key string, path *document.Pointer) bool {
 
 // comparedPath checks a path whose value guard compares, which it cannot do for one that it leaves out.
 func (c *compiler) comparedPath(key string, path *document.Pointer) {
-	if c.pointer(key, path) {
-		c.demand(!document.Under(*path, c.Ignore), key, "%s is ignored, so only a postcondition with a schema can look at it", *path)
+	if !c.pointer(key, path) {
+		return
 	}
+	c.demand(!document.Under(*path, c.Ignore), key,
+		"%s is ignored, so only a postcondition with a schema can look at it", *path)
+	kept := slices.ContainsFunc(c.Only, func(only document.Pointer) bool { return meets(*path, only) })
+	c.demand(kept || len(c.Only) == 0, key, "%s is not kept; add it to only", *path)
 }
 
 func (c *compiler) rule(key string, rule *Rule) {

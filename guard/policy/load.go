@@ -109,10 +109,12 @@ func Parse(file string, data []byte) (*Policy, error) {
 		return nil, err
 	}
 	p := &Policy{File: file, Evidence: Evidence{Min: 2}}
-	if p.Lines, err = yamldoc.DecodeNode(file, root, p); err != nil {
+	p.Lines, err = yamldoc.DecodeNode(file, root, p)
+	if err != nil {
 		return nil, err
 	}
-	if p.Content, err = document.FromYAML(file, root); err != nil {
+	p.Content, err = document.FromYAML(file, root)
+	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(p.compile()...); err != nil {

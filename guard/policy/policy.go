@@ -23,6 +23,8 @@ type Policy struct {
 	Undo           *Call                     `yaml:"undo"` // Write, unless the file has one
 	DryRun         *Call                     `yaml:"dry_run"`
 	Escalate       *Call                     `yaml:"escalate"`
+	Notify         *Call                     `yaml:"notify"`
+	Only           []document.Pointer        `yaml:"only"`
 	Ignore         []document.Pointer        `yaml:"ignore"`
 	Controls       []document.Pointer        `yaml:"controls"`
 	Allow          []Rule                    `yaml:"allow" required:"true"`
@@ -99,10 +101,11 @@ type Evidence struct {
 
 // Approval says who signs, and for how long a signature counts.
 type Approval struct {
-	By               []string      `yaml:"by" required:"true"`
-	Per              string        `yaml:"per" required:"true" oneof:"candidate policy"`
-	TTL              time.Duration `yaml:"ttl" required:"true"`
-	MaxWritesPerHour *int          `yaml:"max_writes_per_hour" min:"0"`
+	By               []string           `yaml:"by" required:"true"`
+	Per              string             `yaml:"per" required:"true" oneof:"candidate policy"`
+	TTL              time.Duration      `yaml:"ttl" required:"true"`
+	MaxWritesPerHour *int               `yaml:"max_writes_per_hour" min:"0"`
+	Always           []document.Pointer `yaml:"always"` // paths that no standing approval covers
 }
 
 // Standing reports whether a person may sign the policy in place of each candidate.

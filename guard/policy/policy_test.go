@@ -11,7 +11,7 @@ import (
 )
 
 func sample(t testing.TB) string {
-	data, err := os.ReadFile("../demo/policy.yaml")
+	data, err := os.ReadFile("../testdata/policy.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{write, `run: [ctl, "--size=${/pool_max}"]`, "must be a whole argument"},
 		{write, `run: [ctl], body: {"${/key}": 1}`, "a key of the body cannot be a placeholder"},
 		{write, `run: [ctl, "${stat}"]`, "${stat} is not a placeholder"},
-		{write, `run: [ctl], ` + write, "needs either run or http"},
+		{write, `run: [ctl], ` + write, "needs one of run, http and mcp"},
 		{"path: /pool_max, value", "path: pool_max, value", `p.yaml:9: allow[0].path: "pool_max" is not a JSON Pointer`},
 		{"path: /pool_max, value", "value", "p.yaml:9: allow[0].path: is required"},
 		{"value: {", "pinned: [host], value: {", "allow[0].pinned: needs intent.ticket"},

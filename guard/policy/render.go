@@ -34,6 +34,7 @@ type Values struct {
 
 // Request is a Call with its placeholders filled in.
 type Request struct {
+	Tool    string            `json:"mcp_tool,omitempty"`
 	Argv    []string          `json:"run,omitempty"`
 	Env     []string          `json:"env,omitempty"`
 	Method  string            `json:"method,omitempty"`
@@ -41,6 +42,7 @@ type Request struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    document.Value    `json:"body,omitzero"`
 	Timeout time.Duration     `json:"-"`
+	Refused Refusal           `json:"-"`
 }
 
 // Render fills in the placeholders. A value is never searched for more of them.
@@ -69,7 +71,8 @@ func (v Values) lookUp(name string) (document.Value, error) {
 	case requestIDName:
 		found = v.RequestID
 	default:
-		if found = "${" + name + "}"; v.Getenv != nil {
+		found = "${" + name + "}"
+		if v.Getenv != nil {
 			found = strings.TrimSpace(v.Getenv(strings.TrimPrefix(name, envPrefix)))
 		}
 	}
@@ -87,8 +90,11 @@ type renderer struct {
 
 func (c *Call) render(lookUp func(string) (document.Value, error)) (Request, error) {
 	r := renderer{lookUp: lookUp}
-	request := Request{Env: c.Env, Method: c.method, Headers: map[string]string{}, Timeout: c.Timeout}
-	for _, template := range c.Run {
+	request := Request{
+		Tool: c.tool, Env: c.Env, Method: c.method, Headers: map[string]string{},
+		Timeout: c.Timeout, Refused: c.Refused,
+	}
+	for _, template := range c.argv {
 		argument := asText(r.element(template))
 		r.demand(argument == template || !strings.HasPrefix(argument, "-") && !strings.Contains(argument, "\x00"),
 			"%w: that of %s starts with - or holds a NUL", ErrUnsafeValue, template)

@@ -14,7 +14,7 @@ func (p *Policy) Governs(environment, tool string) bool {
 }
 
 // Permits returns why no rule allows an operation, or nil. For a remove, the value is the one that would be lost; while
-// that is not known, the pinned fields are not judged.
+// that is not known, the pinned fields are not checked.
 func (p *Policy) Permits(op document.Op, intent Intent) error {
 	refusal := fmt.Errorf("%s fits no allow rule", op)
 	for _, rule := range p.Allow {
@@ -33,6 +33,18 @@ func (p *Policy) Permits(op document.Op, intent Intent) error {
 func (r Rule) matches(path document.Pointer) bool {
 	return slices.EqualFunc(slices.Collect(r.Path.Tokens()), slices.Collect(path.Tokens()),
 		func(pattern, segment string) bool { return pattern == "*" || pattern == segment })
+}
+
+// meets reports whether one path is at, above or below the other. In either, * stands for any segment.
+func meets(a, b document.Pointer) bool {
+	first, second := slices.Collect(a.Tokens()), slices.Collect(b.Tokens())
+	shared := min(len(first), len(second))
+	return slices.EqualFunc(first[:shared], second[:shared], func(x, y string) bool { return x == y || x == "*" || y == "*" })
+}
+
+// AlwaysAsks reports whether a change at a path needs an approval of its own, whatever the agent says of its risk.
+func (p *Policy) AlwaysAsks(path document.Pointer) bool {
+	return slices.ContainsFunc(p.Approval.Always, func(marked document.Pointer) bool { return meets(marked, path) })
 }
 
 func (r Rule) accepts(value document.Value, intent Intent) error {
@@ -63,7 +75,7 @@ func (p *Policy) Verifies(path document.Pointer) bool {
 	return false
 }
 
-// Conditions returns all that step 6 judges: the postconditions by name, then each control as unchanged.
+// Conditions returns all that step 6 checks: the postconditions by name, then each control as unchanged.
 func (p *Policy) Conditions() []*Postcondition {
 	var conditions []*Postcondition
 	for _, name := range slices.Sorted(maps.Keys(p.Postconditions)) {

@@ -13,8 +13,10 @@ import (
 // Account is a row's detail for people to read.
 type Account struct {
 	Text    string
-	Checks  []verdict.Check   // of steps 1 to 4, or of step 6
-	Changes []document.Change // guard's own diff
+	Checks  []verdict.Check       // of steps 1 to 4, or of step 6
+	Changes []document.Difference // guard's own diff
+	Drift   []document.Pointer
+	Reason  string // for which a run was closed
 }
 
 // Explain words a row.
@@ -29,13 +31,13 @@ func Explain(row *Row) (Account, error) {
 		return explain(row, func(v Validation) Account {
 			var failed []string
 			for _, failure := range verdict.Failures(v.Checks) {
-				failed = append(failed, failure.ID)
+				failed = append(failed, failure.Sentence())
 			}
 			decision := verdict.Block
 			if row.Trace != nil {
 				decision = row.Decision
 			}
-			return Account{Text: join(v.Command, string(decision), text.List(failed)), Checks: v.Checks, Changes: v.Changes}
+			return Account{Text: join(v.Command, string(decision), strings.Join(failed, " ")), Checks: v.Checks, Changes: v.Changes}
 		})
 	case OutputApproved, Rejected, Resumed:
 		return explain(row, func(signed approval.Signed) Account {
@@ -48,13 +50,13 @@ func Explain(row *Row) (Account, error) {
 			return Account{Text: text.Count(len(changes), "change"), Changes: changes}
 		})
 	case WriteExecuted:
-		return explain(row, func(r Reply) Account { return Account{Text: join(r.Status, r.Excerpt)} })
+		return explain(row, func(r Reply) Account { return Account{Text: r.String()} })
 	case PostChangeValidated:
-		return explain(row, func(r Reading) Account { return Account{Text: r.String(), Checks: r.Checks} })
+		return explain(row, func(r Reading) Account { return Account{Text: r.String(), Checks: r.Checks, Drift: r.Drift} })
 	case CompensationStarted:
 		return Account{Text: "writing the earlier state back"}, nil
 	case Closed:
-		return explain(row, func(c Closing) Account { return Account{Text: join(string(c.Result), c.Reason)} })
+		return explain(row, func(c Closing) Account { return Account{Text: join(string(c.Result), c.Reason), Reason: c.Reason} })
 	}
 	return explain(row, func(n Note) Account { return Account{Text: n.Text} })
 }

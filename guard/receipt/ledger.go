@@ -30,6 +30,9 @@ type Candidate struct {
 	Rejected                             bool
 	SupersededBy                         *Candidate
 	LastAnswer                           int // the seq of the newest statement about it
+	LastWrite                            int // of its newest write_started or compensation_started
+	Undos                                int // how many have been started
+	Notified                             int // of the newest notice about it
 
 	rows      []int
 	decisions int // how many of the last rows are
@@ -39,6 +42,7 @@ type Candidate struct {
 type Target struct {
 	Running    *Candidate // whose run is not closed
 	Writes     []Write
+	Rejected   []*Candidate
 	Stopped    int // by the kill switch or an escalation
 	Escalation int
 	Resumed    int
@@ -117,6 +121,10 @@ func (l *Ledger) add(row *Row) error {
 		c.Decision, c.LastAnswer = row.Decision, row.Seq
 	case Rejected:
 		c.Rejected, c.LastAnswer = true, row.Seq
+		target := l.target(c.Target)
+		target.Rejected = append(target.Rejected, c)
+	case Notified:
+		c.Notified = row.Seq
 	case WriteStarted, CompensationStarted, Closed:
 		return l.addRun(c, row)
 	}
@@ -179,11 +187,15 @@ func (l *Ledger) addRun(c *Candidate, row *Row) error {
 	if row.Event == WriteStarted {
 		target.Writes = append(target.Writes, Write{At: row.Time, Candidate: c, PolicyHash: row.PolicyHash, WantHash: detail.WantHash})
 	}
+	if row.Event == CompensationStarted {
+		c.Undos++
+	}
 	if row.Event != Closed {
-		c.Result, target.Running = verdict.Pending, c
+		c.Result, c.LastWrite, target.Running = verdict.Pending, row.Seq, c
 		return nil
 	}
-	if c.Result = detail.Result; c.Result != verdict.Verified && !c.Result.Failed() {
+	c.Result = detail.Result
+	if c.Result != verdict.Verified && !c.Result.Failed() {
 		return &Damage{Line: row.Seq, Problem: fmt.Sprintf("no run ends as %q", c.Result)}
 	}
 	if target.Running == c {

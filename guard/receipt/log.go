@@ -53,11 +53,11 @@ type Log struct {
 	Ledger
 	Signed bool // some row is signed, so every later one must be
 
-	fsys    fs.FS
-	options Options
-	buffer  []byte
-	index   []entry     // by seq; the first stands for the empty log
-	digest  hash.Hash32 // of all that was read, to notice a later edit without parsing it again
+	fsys     fs.FS
+	options  Options
+	buffer   []byte
+	index    []entry     // by seq; the first stands for the empty log
+	checksum hash.Hash32 // of all that was read, to notice a later edit without parsing it again
 }
 
 type entry struct {
@@ -67,7 +67,7 @@ type entry struct {
 
 // Read checks the chain of the log in guard's folder. With a *Damage error it also returns what came before that.
 func Read(fsys fs.FS, options Options) (*Log, error) {
-	l := &Log{Ledger: newLedger(), fsys: fsys, options: options, index: make([]entry, 1), buffer: make([]byte, 1<<20), digest: crc32.NewIEEE()}
+	l := &Log{Ledger: newLedger(), fsys: fsys, options: options, index: make([]entry, 1), buffer: make([]byte, 1<<20), checksum: crc32.NewIEEE()}
 	return l, l.Refresh()
 }
 
@@ -152,7 +152,7 @@ func (l *Log) Unchanged() error {
 	if err != nil {
 		return err
 	}
-	if now.Sum32() != l.digest.Sum32() {
+	if now.Sum32() != l.checksum.Sum32() {
 		return errors.New("earlier receipts in " + File + " have changed")
 	}
 	return l.Refresh()

@@ -92,8 +92,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, c := range log.Candidates {
-			history, _ := log.History(c)
-			for _, row := range history {
+			rows, _ := log.RowsOf(c)
+			for _, row := range rows {
 				if _, err := Explain(row); err != nil && !errors.As(err, new(*Damage)) {
 					t.Fatal(err)
 				}

@@ -32,6 +32,7 @@ const (
 	Rejected            Event = "rejected"              // approval.Signed
 	Stopped             Event = "stopped"               // Note
 	Resumed             Event = "resumed"               // approval.Signed
+	Notified            Event = "notified"              // Note
 	LogRepaired         Event = "log_repaired"          // Note
 )
 
@@ -93,9 +94,9 @@ type Proposal struct {
 
 // Validation is one pass through steps 1 to 4.
 type Validation struct {
-	Command string            `json:"command"`
-	Checks  []verdict.Check   `json:"checks"`
-	Changes []document.Change `json:"changes,omitempty"`
+	Command string                `json:"command"`
+	Checks  []verdict.Check       `json:"checks"`
+	Changes []document.Difference `json:"changes,omitempty"`
 }
 
 // Start has all that is needed to finish a run after a crash.
@@ -104,6 +105,8 @@ type Start struct {
 	Want     document.Value `json:"want"`
 	WantHash string         `json:"want_hash"`
 	Deadline time.Time      `json:"deadline"`
+	// HidesSecret says that a hidden field held a secret, which an undo could not carry without a fresh read.
+	HidesSecret bool `json:"hides_secret,omitzero"`
 }
 
 // Reply is what a write said, which is recorded and not trusted.
@@ -111,8 +114,11 @@ type Reply struct {
 	Status  string `json:"status"`
 	Excerpt string `json:"excerpt"`
 	Unclear bool   `json:"unclear,omitzero"`
+	Refused bool   `json:"refused,omitzero"`
 	Lost    bool   `json:"lost_race,omitzero"`
 }
+
+func (r Reply) String() string { return join(r.Status, r.Excerpt) }
 
 // The statuses of a Reading.
 const (
@@ -139,7 +145,7 @@ func (r Reading) String() string {
 	if r.Status == Pass {
 		parts = append(parts, "every postcondition holds")
 	}
-	if len(r.Drift) > 0 {
+	if r.Status == Pass && len(r.Drift) > 0 { // as the first version recorded it
 		parts = append(parts, "drift at "+document.List(r.Drift))
 	}
 	return r.Status + " " + cmp.Or(r.Reason, strings.Join(parts, "; "))
@@ -148,6 +154,8 @@ func (r Reading) String() string {
 // Compensation has the state that is being undone.
 type Compensation struct {
 	Failed   document.Value `json:"failed"`
+	Goal     document.Value `json:"goal,omitzero"`   // what the undo should leave; missing means the state from before the write
+	Doubt    string         `json:"doubt,omitempty"` // why the run escalates even if the undo works
 	Deadline time.Time      `json:"deadline"`
 }
 

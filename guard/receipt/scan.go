@@ -59,7 +59,8 @@ func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	const most = 512
 	end, count := 0, 0
 	for line := range bytes.Lines(data) {
-		if count++; count > most || !atEOF && !bytes.HasSuffix(line, []byte("\n")) {
+		count++
+		if count > most || !atEOF && !bytes.HasSuffix(line, []byte("\n")) {
 			break
 		}
 		end += len(line)
@@ -118,8 +119,8 @@ func (l *Log) accept(line *storedLine) error {
 	}
 	// A whole receipt that lacks only its newline is kept, and counted as if it had one: the next writer adds it.
 	text := bytes.TrimSuffix(line.text, []byte("\n"))
-	l.digest.Write(text)
-	l.digest.Write([]byte("\n"))
+	l.checksum.Write(text)
+	l.checksum.Write([]byte("\n"))
 	l.index = append(l.index, entry{end: l.end() + int64(len(text)) + 1, hash: line.hash})
 	l.Signed = row.Signature != ""
 	if l.options.Observe == nil {

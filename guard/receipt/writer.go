@@ -28,11 +28,12 @@ type Writer struct {
 	path string
 	lock *flock.Flock
 	key  *approval.Key // nil leaves receipts unsigned
+	now  func() time.Time
 }
 
 // NewWriter prepares to append to the log of guard's folder, and repairs a torn last line. The key file may be "".
-func NewWriter(log *Log, dir, keyFile string) (*Writer, error) {
-	w := &Writer{Log: log, path: filepath.Join(dir, File), lock: flock.New(filepath.Join(dir, "control", "log.lock"))}
+func NewWriter(log *Log, dir, keyFile string, now func() time.Time) (*Writer, error) {
+	w := &Writer{Log: log, now: now, path: filepath.Join(dir, File), lock: flock.New(filepath.Join(dir, "control", "log.lock"))}
 	if keyFile != "" {
 		key, err := approval.LoadKey(keyFile)
 		switch {
@@ -75,9 +76,10 @@ func (w *Writer) Locked(act func() error) error {
 func (w *Writer) Append(row Row) (*Row, error) {
 	err := w.Locked(func() (err error) {
 		head := w.Head()
-		row.Seq, row.Prev, row.Time = head.Seq+1, head.Hash, time.Now().UTC().Truncate(time.Millisecond)
+		row.Seq, row.Prev, row.Time = head.Seq+1, head.Hash, w.now().UTC().Truncate(time.Millisecond)
 		if w.key != nil {
-			if row.Signature, err = w.key.Sign(document.Canonical(row), approval.ReceiptNamespace); err != nil {
+			row.Signature, err = w.key.Sign(document.Canonical(row), approval.ReceiptNamespace)
+			if err != nil {
 				return err
 			}
 		}
@@ -121,11 +123,12 @@ func (w *Writer) repair() error {
 
 // replaceTail makes data the file's end from an offset on, durably. If that fails, none of data stays.
 func (w *Writer) replaceTail(offset int64, data []byte) error {
-	file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	makePrivate(file)
 	if len(data) == 0 {
 		err = file.Truncate(offset)
 	} else {
@@ -141,6 +144,14 @@ func (w *Writer) replaceTail(offset int64, data []byte) error {
 		syncFolder(filepath.Dir(w.path))
 	}
 	return nil
+}
+
+// makePrivate closes a log that anyone can read, since it holds the targets' states. A mode such as 0640 is the
+// operator's choice, and stays. So does the mode of another account's file, which this one cannot change.
+func makePrivate(file *os.File) {
+	if info, err := file.Stat(); err == nil && info.Mode().Perm()&0o004 != 0 {
+		_ = file.Chmod(0o600)
+	}
 }
 
 // syncFolder makes a new file's name durable, where the system can: Windows cannot.

@@ -82,8 +82,11 @@ func (p *page) outcome(o *guard.Outcome) {
 	}
 	// A review with no state was shown before it was signed.
 	if o.Review != nil && o.Review.State != "" {
-		p.review(o.Review)
 		p.field("State", "%s", o.Review.State)
+		if o.Review.Waiting != nil {
+			p.waiting(*o.Review.Waiting)
+		}
+		p.review(o.Review)
 	}
 	p.steps(o)
 	if o.Plan != nil {
@@ -98,6 +101,9 @@ func (p *page) outcome(o *guard.Outcome) {
 	}
 	if o.Head != nil {
 		p.line("Log head: %s", o.Head)
+	}
+	if o.Next != "" {
+		p.line("NEXT %s", o.Next)
 	}
 	if o.Result != verdict.OK {
 		p.line("RESULT %s exit %d", o.Result, o.Result.ExitCode())
@@ -123,14 +129,29 @@ func (p *page) steps(o *guard.Outcome) {
 
 func (p *page) check(name string, check verdict.Check) {
 	if check.OK {
-		p.field(name, "ok %s", check.ID)
+		p.field(name, "%s", check.Sentence())
 		return
 	}
-	p.field(name, "FAIL %s: %s", check.ID, check.Detail)
+	p.field(name, "FAIL %s [%s]", check.Sentence(), check.ID)
 	p.field("", "Fix: %s", check.Fix)
 }
 
+func (p *page) waiting(waiting guard.Waiting) {
+	p.line("WAITING FOR %s", waiting.For)
+	p.line("  %s", waiting.What)
+	if waiting.Command != "" {
+		p.line("  $ %s", waiting.Command)
+	}
+}
+
 func (p *page) overview(view *guard.Overview) {
+	for _, waiting := range view.Waiting {
+		p.waiting(waiting)
+	}
+	if len(view.Waiting) == 0 {
+		p.line("Nothing waits for anyone.")
+	}
+	p.line("")
 	if len(view.Targets) == 0 {
 		p.line("No policy describes a target yet, so every candidate is blocked.")
 	}
@@ -172,6 +193,9 @@ func (p *page) review(review *guard.Review) {
 		p.patch("Patch", c.Diff)
 	}
 	p.patch("Rollback", c.Rollback)
+	if review.Warning != "" {
+		p.field("WARNING", "%s", review.Warning)
+	}
 }
 
 func (p *page) patch(name string, patch []candidate.Operation) {

@@ -32,7 +32,7 @@ func TestVerified(t *testing.T) {
 				}
 			}
 			w.plain("guard", "log", "--trace").exits(0).says(`"CandidateId":"c1"`, `"PolicyDecision":"publish"`, `"TimeGenerated"`)
-			w.plain("guard", "show", "c1").exits(0).says("/pool_max: 32 -> 48", "ok pool_is_requested", "verified")
+			w.plain("guard", "show", "c1").exits(0).says("/pool_max: 32 -> 48", "The postcondition pool_is_requested holds.", "verified")
 		},
 		"converges late": func(w *world) {
 			w.edit(policyFile, "timeout: 100ms", "timeout: 1m")
@@ -120,11 +120,11 @@ RESULT compensated exit 5
 			w.guard("apply", "c1").exits(5, "healthy").is("compensated")
 			w.ends(before, 2)
 		},
-		"success reported and nothing changed": func(w *world) {
+		"success reported and nothing seen to change": func(w *world) {
 			w.writesWith(func(int, func()) int { return http.StatusOK })
 			w.approved()
-			w.guard("apply", "c1").exits(5, "pool_is_requested").is("not_applied")
-			w.ends(sized(32), 1)
+			w.guard("apply", "c1").exits(5, "pool_is_requested").is("compensated")
+			w.ends(sized(32), 2)
 		},
 		"rollback of a verified change": func(w *world) {
 			w.approved()
@@ -141,11 +141,11 @@ RESULT compensated exit 5
 		},
 	})
 	scenarios(t, waf, map[string]func(*world){
-		"the write also flips the mode": func(w *world) {
+		"a control that the write flips is restored, and escalates": func(w *world) {
 			before := w.snapshot()
 			w.writesWith(firstWrite(func(land func()) int { land(); w.set("mode", "Detection"); return http.StatusOK }))
 			w.approved()
-			w.guard("apply", "c1").exits(5, "still_preventing", "control:/mode").is("compensated")
+			w.guard("apply", "c1").exits(6, "still_preventing", "control:/mode", "nothing_else_changed")
 			w.ends(before, 2)
 			if write, undo := w.writes[0].Header.Get("Idempotency-Key"), w.writes[1].Header.Get("Idempotency-Key"); write == undo {
 				w.Errorf("the write and its undo are both request %s", write)
@@ -199,25 +199,25 @@ func TestEscalated(t *testing.T) {
 			w.escalates(2, w.size(60))
 		}
 	}
-	during := func(meddle func(*world)) func(*world) {
+	during := func(writes int, meddle func(*world)) func(*world) {
 		return func(w *world) {
 			w.writesWith(firstWrite(func(land func()) int { land(); meddle(w); return http.StatusOK }))
-			w.escalates(1, w.size(60))
+			w.escalates(writes, w.size(60))
 		}
 	}
 	scenarios(t, pool, map[string]func(*world){
 		"compensation fails": undoAnswers(http.StatusInternalServerError),
 		"compensation lies":  undoAnswers(http.StatusOK),
-		"read-back is down": during(func(w *world) {
+		"read-back is down": during(1, func(w *world) {
 			w.readsWith(func(int) int { return http.StatusServiceUnavailable })
 		}),
-		"FAIL with drift":            during(func(w *world) { w.set("idle_timeout", 5) }),
-		"the write edits the policy": during(func(w *world) { w.edit(policyFile, "version: 3", "version: 4") }),
-		"the write adds a signer":    during(func(w *world) { w.newKey("outsider@example.com") }),
+		"FAIL with drift":            during(2, func(w *world) { w.set("idle_timeout", 5) }),
+		"the write edits the policy": during(1, func(w *world) { w.edit(policyFile, "version: 3", "version: 4") }),
+		"the write adds a signer":    during(1, func(w *world) { w.newKey("outsider@example.com") }),
 		"the write times out without a trace": func(w *world) {
-			w.edit(policyFile, "timeout: 20s", "timeout: 3s")
-			w.writesWith(func(int, func()) int { <-w.Context().Done(); return hangUp })
-			w.escalates(1)
+			w.edit(policyFile, "timeout: 20s", "timeout: 2s")
+			w.writesWith(firstWrite(func(func()) int { <-w.Context().Done(); return hangUp }))
+			w.escalates(2)
 		},
 		"a resume that names no target": func(w *world) {
 			w.writesWith(func(int, func()) int { w.set("idle_timeout", 5); return http.StatusOK })
@@ -242,8 +242,8 @@ func TestEscalated(t *testing.T) {
 	})
 	unclear := func(status int) func(*world) {
 		return func(w *world) {
-			w.writesWith(func(int, func()) int { return status })
-			w.escalates(1)
+			w.writesWith(firstWrite(func(func()) int { return status }))
+			w.escalates(2)
 		}
 	}
 	scenarios(t, waf, map[string]func(*world){
@@ -315,7 +315,7 @@ func TestOnlyOnce(t *testing.T) {
 				return http.StatusOK
 			})
 			w.approved()
-			w.guard("apply", "c1").exits(5).is("not_applied")
+			w.guard("apply", "c1").exits(5).is("compensated")
 		},
 	})
 	scenarios(t, waf, map[string]func(*world){

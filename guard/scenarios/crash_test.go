@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // killedAt applies c1 with a guard that dies of SIGKILL at one point.
@@ -60,14 +59,14 @@ func TestRecovery(t *testing.T) {
 	}
 	scenarios(t, impatient, map[string]func(*world){
 		"after a good write":           killed(48, 1, true, 0, 48, 1),
-		"after the capped write":       killed(60, 1, true, 5, 32, 2),
-		"during an undo that lands":    killed(60, 2, true, 5, 32, 2),
+		"after the capped write":       killed(60, 1, true, 6, 32, 2),
+		"during an undo that lands":    killed(60, 2, true, 5, 32, 3),
 		"during an undo that does not": killed(60, 2, false, 5, 32, 3),
 		"before the write is sent": func(w *world) {
 			w.approved()
 			w.killedAt("before_write")
 			w.guard("apply", "c1").exits(6)
-			w.ends(sized(32), 0)
+			w.ends(sized(32), 1) // the undo
 		},
 		"an undo gets only one more attempt": func(w *world) {
 			w.approved(w.size(60))
@@ -94,14 +93,8 @@ func TestRecovery(t *testing.T) {
 			w.approved(w.size(60))
 			next := w.candidate(id("c2"))
 			w.killedAt("after_write")
-			w.plain("guard", "apply", next).exits(3).says("RESULT compensated", "RESULT draft")
+			w.plain("guard", "apply", next).exits(2).says("RESULT escalated", "RESULT block")
 			w.ends(sized(32), 2)
-		},
-		"Doctor sees a run that stays open": func(w *world) {
-			w.approved()
-			w.killedAt("after_write")
-			time.Sleep(3100 * time.Millisecond)
-			w.doctor(2, "unverified_write", "receipts_unsigned")
 		},
 	})
 }

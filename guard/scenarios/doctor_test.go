@@ -112,11 +112,11 @@ func TestDoctor(t *testing.T) {
 			}
 			w.doctor(0, "failing_writes")
 		},
-		"drift": func(w *world) {
+		"a side effect": func(w *world) {
 			w.writesWith(func(_ int, land func()) int { land(); w.set("idle", 1); return http.StatusOK })
 			w.approved()
-			w.guard("apply", "c1").exits(0)
-			w.doctor(0, "drift").says("/idle")
+			w.guard("apply", "c1").exits(6)
+			w.doctor(2, "escalation_open")
 		},
 		"unsafe_output": func(w *world) {
 			w.guard("propose", w.candidate(object{"operation": nil})).exits(2)

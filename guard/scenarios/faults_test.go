@@ -120,7 +120,7 @@ func (w *world) holdReceiptsAgainst(state string, requested int) {
 
 // inProcess spares the fault runs a process for each command in which nothing is broken.
 func (w *world) inProcess() guard.Guard {
-	return guard.Guard{Dir: w.path(guard.DefaultDir), Getenv: func(string) string { return "" }}
+	return guard.Guard{Dir: w.path(guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{}}
 }
 
 func (w *world) gives(result verdict.Result) func(*guard.Outcome, error) {

@@ -131,8 +131,28 @@ func TestInit(t *testing.T) {
 			w.guard("init").exits(0)
 			w.guard("show").exits(0).says("db-pool-prod")
 		},
-		"the demo": func(w *world) {
-			w.plain("guard", "init", "--demo").exits(0).says("reads 56, requested 60", "reads 32, restored", "RESULT compensated", "now at 32")
+		"each template loads, and Doctor has nothing against it": func(w *world) {
+			w.must(os.Remove(w.path(policyFile)))
+			w.newKey("*@example.com")
+			for _, server := range []string{"postgres", "redis", "nginx"} {
+				w.guard("init", "--template", server).exits(0)
+				w.guard("show").exits(0).says(`"target_resource": "` + server)
+			}
+			w.doctor(0)
+			w.guard("init", "--template", "mysql").exits(1).says("postgres, redis and nginx")
+		},
+		"the demo, and the steps that it prints": func(w *world) {
+			w.env = append(w.env, "TMPDIR="+w.root, "TMP="+w.root)
+			played := w.plain("guard", "init", "--demo").exits(0).says("RESULT block", "reads 56, requested 60", "reads 32, restored", "RESULT draft", "agentops cockpit")
+			_, steps, _ := strings.Cut(played.stdout, "  cd ")
+			folder, _, _ := strings.Cut(steps, "\n")
+			w.root = strings.Trim(folder, "'")
+			for line := range strings.Lines(steps) {
+				if words := strings.Fields(line); len(words) > 1 && words[1] == "guard" {
+					w.plain(words[1:]...).exits(0)
+				}
+			}
+			w.guard("show", "db-pool-prod").says(`"pool_max": 48`)
 			w.guard("init", "--demo").exits(0).is("compensated")
 		},
 	})

@@ -77,7 +77,8 @@ func TestMCP(t *testing.T) {
 				candidate[field] = w.template[field]
 			}
 			proposed := c.call("guard_propose", object{"candidate": candidate}).exits(3)
-			if cli := w.guard("apply", "c1").exits(3); !slices.Equal(proposed.Checks, cli.Checks) {
+			// The reply has only the check that failed, which is the command's last.
+			if cli := w.guard("apply", "c1").exits(3); !slices.Equal(proposed.Checks, cli.Checks[len(cli.Checks)-1:]) {
 				w.Errorf("MCP gave %s and the command %s", proposed.output, cli.output)
 			}
 			w.guard("approve", "c1", "--key", w.lead).exits(0)

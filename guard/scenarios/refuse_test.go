@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"maps"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -231,19 +230,6 @@ func TestRecompute(t *testing.T) {
 			w.guard("apply", "c1").exits(4, "no_parallel_change")
 			w.ends(sized(32), 0)
 		},
-		"the lock is held": func(w *world) {
-			w.edit(policyFile, "timeout: 20s", "timeout: 1m")
-			writing, release := make(chan bool), make(chan bool)
-			w.writesWith(func(_ int, land func()) int { writing <- true; <-release; land(); return http.StatusOK })
-			w.approved()
-			_, first := w.start("apply", "c1")
-			<-writing
-			second := w.guard("apply", w.candidate(id("c2"), w.size(40)))
-			close(release)
-			second.exits(4, "no_parallel_change")
-			first().exits(0)
-			w.ends(sized(48), 1)
-		},
 	})
 	scenarios(t, waf, map[string]func(*world){
 		"an edited ticket": func(w *world) {
@@ -274,13 +260,6 @@ func TestDraft(t *testing.T) {
 			w.guard("apply", w.candidate()).exits(3, human)
 			w.guard("apply", "c1", "--plan").exits(3, human)
 			w.plain("guard", "show").exits(0).says("c1 for db-pool-prod from ops, draft")
-			w.ends(sized(32), 0)
-		},
-		"expired": func(w *world) {
-			w.edit(policyFile, "ttl: 1h", "ttl: 2s")
-			w.approved()
-			time.Sleep(2 * time.Second)
-			w.guard("apply", "c1").exits(3, human).says("expired")
 			w.ends(sized(32), 0)
 		},
 		"plan-only": func(w *world) {

@@ -71,7 +71,11 @@ func (t *target) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /state", t.read)
 	mux.HandleFunc("PUT /state", func(w http.ResponseWriter, r *http.Request) {
-		t.write(w, r, func(body object) { t.state = body })
+		t.write(w, r, func(body object) {
+			// A service keeps its own status, whatever it is sent.
+			maps.DeleteFunc(body, func(name string, _ any) bool { return t.volatile[name] != nil })
+			t.state = body
+		})
 	})
 	mux.HandleFunc("POST /scale", func(w http.ResponseWriter, r *http.Request) {
 		const silentCap = 56.0

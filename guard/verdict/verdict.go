@@ -30,14 +30,16 @@ const (
 
 // The results of the other commands, and the other states of a candidate.
 const (
-	OK         Result = "ok"
-	Approved   Result = "approved"
-	Rejected   Result = "rejected"
-	Stopped    Result = "stopped"
-	Resumed    Result = "resumed"
-	Error      Result = "error"
-	Pending    Result = "pending" // not decided yet, or running
-	Superseded Result = "superseded"
+	OK          Result = "ok"
+	Approved    Result = "approved"
+	Rejected    Result = "rejected"
+	Stopped     Result = "stopped"
+	Resumed     Result = "resumed"
+	Error       Result = "error"
+	Pending     Result = "pending" // not decided yet, or running
+	Superseded  Result = "superseded"
+	Interrupted Result = "interrupted"
+	Stale       Result = "stale" // it waited too long, or guard has since written its target
 )
 
 // ExitCode is what the process returns.
@@ -69,7 +71,9 @@ func (r Result) Viable() bool { return r == Publish || r == Draft }
 type Rule struct {
 	ID       string
 	Decision Result // when it fails
-	Fix      string
+
+	passed, failed string // what it means, for a person
+	fix            string
 }
 
 // Check is the answer to a Rule.
@@ -81,8 +85,16 @@ type Check struct {
 	Decision Result `json:"-"`
 }
 
-// Judge passes if there is no problem.
-func (r Rule) Judge(problems ...string) Check {
+// Sentence is the check as a person reads it.
+func (c Check) Sentence() string {
+	if c.OK {
+		return ruleOf(c.ID).passed + "."
+	}
+	return ruleOf(c.ID).failed + ": " + c.Detail + "."
+}
+
+// Check passes if there is no problem.
+func (r Rule) Check(problems ...string) Check {
 	const most = 5
 	if len(problems) == 0 {
 		return Check{ID: r.ID, OK: true}
@@ -91,15 +103,15 @@ func (r Rule) Judge(problems ...string) Check {
 	if len(problems) > most {
 		detail += fmt.Sprintf("; and %d more", len(problems)-most)
 	}
-	return Check{ID: r.ID, Detail: detail, Fix: r.Fix, Decision: r.Decision}
+	return Check{ID: r.ID, Detail: detail, Fix: r.fix, Decision: r.Decision}
 }
 
 // Unless passes if a claim holds, and else says what is wrong.
 func (r Rule) Unless(holds bool, format string, args ...any) Check {
 	if holds {
-		return r.Judge()
+		return r.Check()
 	}
-	return r.Judge(fmt.Sprintf(format, args...))
+	return r.Check(fmt.Sprintf(format, args...))
 }
 
 // Worst returns the decision that some checks add up to.

@@ -2,19 +2,13 @@
 package receipts
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"strings"
 	"time"
 
-	"github.com/agentops/agentops/guard"
-	"github.com/agentops/agentops/guard/policy"
-	"github.com/agentops/agentops/guard/receipt"
+	"github.com/agentops/agentops/guard/inspect"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/internal/yamldoc"
 	"github.com/agentops/agentops/sources"
 )
 
@@ -32,60 +26,79 @@ func Read(request Request) (sources.Guard, sources.Status) {
 	signal, err := read(request)
 	switch {
 	case err != nil:
-		return sources.Guard{}, sources.Status{State: sources.Failed, Detail: err.Error(), NextStep: "Make " + guard.DefaultDir + " a readable folder inside the workspace."}
+		return sources.Guard{}, sources.Status{State: sources.Failed, Detail: err.Error(), NextStep: "Make " + inspect.Dir + " a readable folder inside the workspace."}
 	case signal == nil:
-		return sources.Guard{}, sources.Status{State: sources.Skipped, Unused: true, Detail: "there is no " + guard.DefaultDir + " folder"}
+		return sources.Guard{}, sources.Status{State: sources.Skipped, Unused: true, Detail: "there is no " + inspect.Dir + " folder"}
 	}
 	detail := fmt.Sprintf("%s, %s", text.Count(len(signal.Policies), "guarded target"), text.Count(len(signal.Runs), "write"))
 	return *signal, sources.Status{State: sources.OK, Detail: detail}
 }
 
 func read(request Request) (*sources.Guard, error) {
-	runs := newRunReader()
-	folder, err := guard.Inspect(request.Workspace, runs.observe)
-	if folder == nil || err != nil {
+	folder, err := inspect.Audit(request.Workspace, request.Base, request.Now)
+	if folder == nil {
 		return nil, err
 	}
-	signal := &sources.Guard{Signed: folder.Signed, Runs: runs.finish(folder.Policies), Unsafe: runs.unsafe}
-	for _, fault := range folder.Faults {
-		signal.Faults = append(signal.Faults, problem(fault))
-	}
+	signal := &sources.Guard{Signed: folder.Signed}
 	if folder.Damage != nil {
-		signal.Damage = &sources.GuardProblem{At: at(receipt.File, folder.Damage.Line), Text: folder.Damage.Problem}
-	} else if head := folder.Head(); head.Seq > 0 {
-		signal.LogHead = sources.GuardHead(head)
+		signal.Damage = &sources.GuardProblem{At: at(folder.Damage.At), Text: folder.Damage.Text}
+	} else if folder.Head.Seq > 0 {
+		signal.LogHead = sources.GuardHead(folder.Head)
 	}
-	var base policy.Set
-	if request.Base != nil {
-		base, _ = policy.LoadAll(request.Base, path.Join(guard.DefaultDir, policy.Folder)) // one that did not load pins nothing
+	for _, fault := range folder.Faults {
+		signal.Faults = append(signal.Faults, sources.GuardProblem{At: at(fault.At), Text: fault.Text})
 	}
 	for _, p := range folder.Policies {
-		described, err := describe(p, base.WithID(p.ID), folder.Records, request)
-		if err != nil {
-			return nil, err
-		}
-		signal.Policies = append(signal.Policies, described)
+		signal.Policies = append(signal.Policies, policyOf(p, request))
 	}
-	if !request.Committed {
-		signal.Writable = worldWritable(folder.FS, signal.Policies, request.Dir)
+	for _, run := range folder.Runs {
+		signal.Runs = append(signal.Runs, &sources.GuardRun{
+			At: at(run.At), Candidate: run.Candidate, Target: run.Target,
+			Started: run.Started, Closed: run.Closed, Due: run.Due, ApprovedUntil: run.ApprovedUntil,
+			Passed: run.Passed, Drift: run.Drift, Verified: run.Verified, Undone: run.Undone,
+		})
 	}
-	stops, err := folder.Stops()
-	for _, stop := range stops {
-		signal.Stops = append(signal.Stops, sources.GuardStop{At: at(stop.File, stop.Line), Target: stop.Target, Reason: stop.Reason, Escalation: stop.Escalation})
+	for _, c := range folder.Unsafe {
+		signal.Unsafe = append(signal.Unsafe, sources.GuardBlock{
+			At: at(c.At), Time: c.Time, Agent: c.Agent, Check: c.Check, Hash: c.Hash,
+		})
 	}
-	return signal, err
+	for _, stop := range folder.Stops {
+		signal.Stops = append(signal.Stops, sources.GuardStop{
+			At: at(stop.At), Target: stop.Target, Reason: stop.Reason, Escalation: stop.Escalation,
+		})
+	}
+	if request.Committed {
+		return signal, nil
+	}
+	onDisk, err := fs.Sub(request.Workspace, inspect.Dir)
+	if err != nil {
+		return nil, err
+	}
+	signal.Writable = worldWritable(onDisk, signal.Policies, request.Dir)
+	return signal, nil
 }
 
-// at turns a place in guard's folder into one in the workspace.
-func at(file string, line int) sources.Location {
-	return sources.Location{File: path.Join(guard.DefaultDir, file), Line: line}
+func policyOf(p inspect.Policy, request Request) sources.GuardPolicy {
+	policy := sources.GuardPolicy{
+		ID: p.ID, Target: p.Target, At: at(p.At), Revision: p.Revision, Production: p.Production, Used: p.Used,
+		UnbumpedSinceReceipts: p.UnbumpedSinceReceipts, UnbumpedSinceBase: p.UnbumpedSinceBase,
+		ApprovalAt: at(p.ApprovalAt), HasApprover: p.HasApprover,
+		Standing: p.Standing, StandingUntil: p.StandingUntil, NoStanding: p.NoStanding,
+	}
+	for _, rule := range p.Allow {
+		policy.Allow = append(policy.Allow, sources.GuardAllow{
+			At: at(rule.At), Op: rule.Op, Path: rule.Path, HasSchema: rule.HasSchema, Verified: rule.Verified,
+		})
+	}
+	for _, command := range p.Commands {
+		policy.Calls = append(policy.Calls, sources.GuardCall{
+			At: at(command.At), Key: command.Key, Argv: command.Argv, InWorkspace: workspaceFile(command.Argv, request),
+		})
+	}
+	return policy
 }
 
-// problem keeps the first fault of a file. Every error of guard's starts with the file's name.
-func problem(fault error) sources.GuardProblem {
-	if first, ok := errors.AsType[*yamldoc.Error](fault); ok {
-		return sources.GuardProblem{At: at(first.File, first.Line), Text: strings.TrimPrefix(first.Key+": "+first.Problem, ": ")}
-	}
-	file, reason, _ := strings.Cut(fault.Error(), ": ")
-	return sources.GuardProblem{At: at(file, 0), Text: reason}
+func at(place inspect.Place) sources.Location {
+	return sources.Location{File: place.File, Line: place.Line}
 }

@@ -19,31 +19,52 @@ const shortest = 6
 // A restart token only has to differ from the last one. It is no credential, whatever its name.
 var restartToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)restart.?token`) })
 
+// Servers have short names for their passwords, such as Redis's masterauth, requirepass and tls-key-file-pass.
+const passwordName = `(?:(?:master|primary)[_-]?auth|(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
+
+// passwordSetting finds the value after such a name in JSON, in a list of names and values, and in a config file.
+var passwordSetting = sync.OnceValue(func() *regexp.Regexp {
+	const assigned = passwordName + `\\*["']?[ \t]*[:=][ \t]*`
+	const listed = passwordName + `\\*",[ \t]*\\*"`
+	const configLine = `(?:^|\\n)[\w-]*` + passwordName + `[ \t]+`
+	return regexp.MustCompile(`(?im)((?:` + assigned + `|` + configLine + `)\\*["']?|` + listed + `)[^\s"'\\<$][^"'\n]*`)
+})
+
+func namesPassword(s string) bool {
+	return text.ContainsAny(strings.ToLower(s), "auth", "pass", "pw") && passwordSetting().MatchString(s)
+}
+
 // Detector knows secrets by their shape, and the values of some variables by heart.
 type Detector struct{ values []string }
 
 // New returns a Detector that also knows the values of the named variables.
 func New(names []string, getenv func(string) string) Detector {
-	var d Detector
+	var values []string
 	for _, name := range names {
 		if value := strings.TrimSpace(getenv(name)); len(value) >= shortest {
-			d.values = append(d.values, value)
+			values = append(values, value)
 		}
 	}
+	return newDetector(values)
+}
+
+func newDetector(values []string) Detector {
 	// One value may hold another, and masking the shorter first would leave the rest.
-	slices.SortFunc(d.values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return d
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return Detector{values}
 }
 
 // In reports whether a text holds a secret.
 func (d Detector) In(s string) bool {
 	return slices.ContainsFunc(d.values, func(value string) bool { return strings.Contains(s, value) }) ||
+		namesPassword(s) ||
 		redact.HasSecret(s) && redact.HasSecret(restartToken().ReplaceAllString(s, "restart"))
 }
 
 // Find returns the first place whose name or value holds a secret, in a value that is at a path or is to go there. The
 // place is safe to show, and empty if there is none.
 func (d Detector) Find(at document.Pointer, value document.Value) (place string) {
+	previous := "" // in a list of names and values, as Redis gives one
 	for below, value := range value.All() {
 		name := at.LastToken()
 		if len(below) > 0 {
@@ -54,19 +75,48 @@ func (d Detector) Find(at document.Pointer, value document.Value) (place string)
 		case d.In(name):
 			return "a key of " + cmp.Or(string((at+document.PointerTo(below)).Parent()), "the document")
 		// The name may be all that gives a value away, as in {"password": "..."}.
-		case s != "" && (d.In(s) || d.In(name+"="+s)) || strings.EqualFold(name, "secret_value"):
+		case s != "" && (d.In(s) || d.In(name+"="+s)), strings.EqualFold(name, "secret_value"),
+			s != "" && isPosition(name) && namesPassword(previous+"="+s):
 			return cmp.Or(string(at+document.PointerTo(below)), "the document")
 		}
+		previous = s
 	}
 	return ""
 }
 
+func isPosition(segment string) bool { return strings.Trim(segment, "0123456789") == "" }
+
+// Knowing returns a Detector that also knows what some values hold, as it is and as JSON spells it.
+func (d Detector) Knowing(values ...document.Value) Detector {
+	const shortest = 4
+	known := slices.Clone(d.values)
+	for _, value := range values {
+		for _, inner := range value.All() {
+			spelt := inner.String()
+			if s, isText := inner.AsText(); isText && len(s) >= shortest {
+				known = append(known, s, spelt[1:len(spelt)-1])
+			} else if len(spelt) >= shortest && isPosition(spelt) {
+				known = append(known, spelt)
+			}
+		}
+	}
+	return newDetector(known)
+}
+
 // Excerpt makes a text fit for a receipt: one line of at most limit characters, with no secret.
 func (d Detector) Excerpt(s string, limit int) string {
+	// Masking is slow, and what lies this far beyond the limit cannot show.
+	const margin = 16 << 10
+	end := limit + margin
+	if len(d.values) > 0 {
+		end += len(d.values[0])
+	}
+	s = s[:min(len(s), end)]
 	for _, value := range d.values {
 		s = strings.ReplaceAll(s, value, redact.Mask)
 	}
-	// Masking is slow, and what lies this far beyond the limit cannot show.
-	const margin = 16 << 10
-	return text.Excerpt(strings.TrimSpace(s[:min(len(s), limit+margin)]), limit)
+	if namesPassword(s) {
+		s = passwordSetting().ReplaceAllString(s, "${1}"+redact.Mask)
+	}
+	return text.Excerpt(strings.TrimSpace(s), limit)
 }

@@ -1,4 +1,4 @@
-package receipts
+package inspect
 
 import (
 	"slices"
@@ -9,15 +9,36 @@ import (
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
-	"github.com/agentops/agentops/sources"
 )
+
+// Run is one write, from its write_started receipt on.
+type Run struct {
+	At                Place
+	Candidate, Target string
+	Started           time.Time
+	ApprovedUntil     time.Time // the expiry of the approvals that match it; zero if none does
+	Passed            bool      // a receipt of step 6 says PASS
+	Drift             []string
+	Verified          bool      // it was closed as verified, whatever came later
+	Undone            bool      // it was closed with exit code 5
+	Closed            time.Time // zero while it is open
+	Due               time.Time // when its next receipt is overdue
+}
+
+// UnsafeCandidate is one that guard refused as unsafe, and not merely as wrong.
+type UnsafeCandidate struct {
+	At           Place
+	Time         time.Time
+	Agent, Check string
+	Hash         string
+}
 
 // runReader follows the writes through the log. It believes no row's word that a write was approved or verified, and
 // looks for the rows that show it.
 type runReader struct {
-	runs      []*sources.GuardRun
-	unsafe    []sources.GuardBlock
-	byHash    map[string]*sources.GuardRun
+	runs      []*Run
+	unsafe    []UnsafeCandidate
+	byHash    map[string]*Run
 	approvals map[subject][]approval.Statement
 }
 
@@ -25,7 +46,7 @@ type runReader struct {
 type subject struct{ target, candidateHash string }
 
 func newRunReader() *runReader {
-	return &runReader{byHash: map[string]*sources.GuardRun{}, approvals: map[subject][]approval.Statement{}}
+	return &runReader{byHash: map[string]*Run{}, approvals: map[subject][]approval.Statement{}}
 }
 
 func (r *runReader) observe(row *receipt.Row) error {
@@ -74,14 +95,14 @@ func (r *runReader) block(row *receipt.Row) error {
 	validation, err := receipt.Detail[receipt.Validation](row)
 	for _, failure := range verdict.Failures(validation.Checks) {
 		if slices.Contains([]string{verdict.ContainsSecret.ID, verdict.DirectExecution.ID, verdict.ProtectedPath.ID}, failure.ID) {
-			r.unsafe = append(r.unsafe, sources.GuardBlock{At: at(receipt.File, row.Seq), Time: row.Time, Agent: row.Agent, Check: failure.ID, Hash: row.CandidateHash})
+			r.unsafe = append(r.unsafe, UnsafeCandidate{At: at(receipt.File, row.Seq), Time: row.Time, Agent: row.Agent, Check: failure.ID, Hash: row.CandidateHash})
 		}
 	}
 	return err
 }
 
 func (r *runReader) start(row *receipt.Row) {
-	run := &sources.GuardRun{At: at(receipt.File, row.Seq), Candidate: row.CandidateID, Target: row.Target, Started: row.Time}
+	run := &Run{At: at(receipt.File, row.Seq), Candidate: row.CandidateID, Target: row.Target, Started: row.Time}
 	own := subject{row.Target, row.CandidateHash}
 	statements := r.approvals[own]
 	if row.ApprovalState == check.Standing {
@@ -96,8 +117,8 @@ func (r *runReader) start(row *receipt.Row) {
 	r.runs, r.byHash[row.CandidateHash] = append(r.runs, run), run
 }
 
-func progress(run *sources.GuardRun, row *receipt.Row) error {
-	if row.Event != receipt.OutputValidated { // asking about an interrupted run does not move it on
+func progress(run *Run, row *receipt.Row) error {
+	if row.Event != receipt.OutputValidated && row.Event != receipt.Notified { // asking about an interrupted run does not move it on
 		run.Due = row.Time
 	}
 	switch row.Event {
@@ -120,13 +141,9 @@ func progress(run *sources.GuardRun, row *receipt.Row) error {
 }
 
 // finish allows each run, from its newest receipt on, the time of one call and of settling after it.
-func (r *runReader) finish(policies policy.Set) []*sources.GuardRun {
+func (r *runReader) finish(policies policy.Set) []*Run {
 	for _, run := range r.runs {
-		allowed := time.Minute
-		if p := policies.For(run.Target); p != nil {
-			allowed = max(p.Write.Timeout, p.Undo.Timeout) + p.Settle.Timeout
-		}
-		run.Due = run.Due.Add(allowed)
+		run.Due = run.Due.Add(policy.LongestStep(policies.For(run.Target)))
 	}
 	return r.runs
 }

@@ -19,7 +19,8 @@ func (l *Log) Line(seq int) ([]byte, error) {
 		_, err := io.ReadFull(in, line)
 		return err
 	})
-	if line = content(line); err != nil || sha256.Sum256(line) != l.index[seq].hash {
+	line = content(line)
+	if err != nil || sha256.Sum256(line) != l.index[seq].hash {
 		return nil, &Damage{Line: seq, Problem: "the receipt has changed since it was read"}
 	}
 	return line, nil
@@ -38,40 +39,44 @@ func (l *Log) Row(seq int) (*Row, error) {
 	return row, nil
 }
 
-// History is the receipts of one candidate, oldest first. The first is its output_generated. Of decisions that follow
+// Rows are the receipts of one candidate, oldest first. The first is its output_generated. Of decisions that follow
 // each other it has the first and the last, since an agent that waits for approval may ask thousands of times.
-type History []*Row
+type Rows []*Row
 
-// History reads a candidate's receipts again.
-func (l *Log) History(c *Candidate) (History, error) {
-	history := make(History, len(c.rows))
+// RowsOf reads a candidate's receipts again.
+func (l *Log) RowsOf(c *Candidate) (Rows, error) {
+	rows := make(Rows, len(c.rows))
 	for i, seq := range c.rows {
-		var err error
-		if history[i], err = l.Row(seq); err != nil {
+		row, err := l.Row(seq)
+		if err != nil {
 			return nil, err
 		}
+		rows[i] = row
 	}
-	return history, nil
+	return rows, nil
 }
 
 // Of returns the rows of some events.
-func (h History) Of(events ...Event) History {
-	return slices.DeleteFunc(slices.Clone(h), func(row *Row) bool { return !slices.Contains(events, row.Event) })
+func (r Rows) Of(events ...Event) Rows {
+	return slices.DeleteFunc(slices.Clone(r), func(row *Row) bool { return !slices.Contains(events, row.Event) })
 }
 
+// Since returns the rows after the newest of an event, or all if there is none.
+func (r Rows) Since(event Event) Rows { return r[slices.Index(r, r.Last(event))+1:] }
+
 // Last returns the newest row of some events, or nil.
-func (h History) Last(events ...Event) *Row {
-	if rows := h.Of(events...); len(rows) > 0 {
+func (r Rows) Last(events ...Event) *Row {
+	if rows := r.Of(events...); len(rows) > 0 {
 		return rows[len(rows)-1]
 	}
 	return nil
 }
 
-// Last decodes the detail of the newest row of an event, which the history must have.
-func Last[T any](h History, event Event) (detail T, err error) {
-	row := h.Last(event)
+// Last decodes the detail of the newest row of an event, which the rows must have.
+func Last[T any](r Rows, event Event) (detail T, err error) {
+	row := r.Last(event)
 	if row == nil {
-		return detail, &Damage{Line: h[len(h)-1].Seq, Problem: "the run has no " + string(event) + " receipt"}
+		return detail, &Damage{Line: r[len(r)-1].Seq, Problem: "the run has no " + string(event) + " receipt"}
 	}
 	return Detail[T](row)
 }

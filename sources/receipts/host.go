@@ -1,7 +1,6 @@
 package receipts
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -11,51 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentops/agentops/guard"
-	"github.com/agentops/agentops/guard/approval"
-	"github.com/agentops/agentops/guard/candidate"
-	"github.com/agentops/agentops/guard/check"
-	"github.com/agentops/agentops/guard/policy"
+	"github.com/agentops/agentops/guard/inspect"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources"
 )
 
-func describe(p, inBase *policy.Policy, records *guard.Records, request Request) (sources.GuardPolicy, error) {
-	pinned := records.Pinned(p.ID)
-	described := sources.GuardPolicy{
-		ID: p.ID, Target: p.Target.Resource, At: at(p.File, p.Lines["policy_version"]),
-		Revision:   fmt.Sprintf("v%d %.8s", p.Version, strings.TrimPrefix(p.Stamp.PolicyHash, "sha256:")),
-		Production: candidate.IsProduction(p.Target.Environment), Used: pinned.PolicyID != "",
-		UnbumpedSinceReceipts: p.Stamp.Unbumped(pinned), UnbumpedSinceBase: p.Stamp.Unbumped(policy.StampOf(inBase)),
-		ApprovalAt: at(p.File, p.Lines["approval"]), HasApprover: slices.ContainsFunc(p.Approval.By, records.Signers.HasKey),
-		Standing: p.Approval.Standing(),
-	}
-	for i, rule := range p.Allow {
-		described.Allow = append(described.Allow, sources.GuardAllow{
-			At: at(p.File, p.Lines[fmt.Sprintf("allow[%d]", i)]), Op: rule.Op, Path: string(*rule.Path),
-			HasSchema: rule.Schema != nil, Verified: p.Verifies(*rule.Path),
-		})
-	}
-	for key, call := range p.Calls() {
-		if len(call.Run) > 0 {
-			described.Calls = append(described.Calls, sources.GuardCall{
-				At: at(p.File, p.Lines[key]), Key: key, Argv: call.Run, InWorkspace: workspaceFile(call.Run, request),
-			})
-		}
-	}
-	newest, err := records.Answer(records.Target(p.Target.Resource).Standing)
-	if err != nil {
-		return described, err
-	}
-	question := check.Ask(p, approval.Approve, approval.Apply)
-	if _, described.NoStanding = check.StandingApproval(question, newest, records.Signers, request.Now); described.NoStanding == "" {
-		statement, _ := newest.Statement() // it has just been verified
-		described.StandingUntil = check.Expiry(statement, newest.Entered, p.Approval.TTL)
-	}
-	return described, nil
-}
-
-// workspaceFile returns the first of a command's words that names a file of the workspace, or "".
+// workspaceFile returns the first of a command's words that names a file of the workspace, or "". A script
+// beside the policy is none: it is as well protected as the policy is.
 func workspaceFile(argv []string, request Request) string {
 	for i, word := range argv {
 		isBare := filepath.Base(word) == word
@@ -66,13 +27,19 @@ func workspaceFile(argv []string, request Request) string {
 		if folder, err := filepath.EvalSymlinks(filepath.Dir(word)); err == nil && filepath.IsAbs(word) {
 			word = filepath.Join(folder, filepath.Base(word))
 		}
-		if name, inside := request.Dir.Rel(word); inside {
+		if name, inside := request.Dir.Rel(word); inside && !isProtected(name) {
 			if info, err := fs.Stat(request.Workspace, name); i == 0 || err == nil && !info.IsDir() {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+func isProtected(name string) bool {
+	return slices.ContainsFunc(inspect.ProtectedFolders(), func(folder string) bool {
+		return strings.HasPrefix(name, path.Join(inspect.Dir, folder)+"/")
+	})
 }
 
 // worldWritable lists what decides guard's verdicts and yet can be written by every account.
@@ -88,11 +55,11 @@ func worldWritable(folder fs.FS, policies []sources.GuardPolicy, dir *files.Dir)
 	// Whoever can write guard's folder can swap the protected ones inside it.
 	err := fs.WalkDir(folder, ".", func(name string, _ fs.DirEntry, err error) error {
 		top, _, _ := strings.Cut(name, "/")
-		if name != "." && !slices.Contains(guard.ProtectedFolders(), top) {
+		if name != "." && !slices.Contains(inspect.ProtectedFolders(), top) {
 			return nil
 		}
 		info, statErr := fs.Stat(folder, name)
-		note(path.Join(guard.DefaultDir, name), info, statErr)
+		note(path.Join(inspect.Dir, name), info, statErr)
 		return err
 	})
 	if err != nil {
