@@ -3,6 +3,7 @@ package results
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
@@ -27,6 +28,33 @@ var azureEvaluation = format{
 		}
 		return []*evals.Run{r.result()}
 	},
+}
+
+// azureLines is those rows alone, as JSON Lines.
+var azureLines = format{
+	read: func(d *document) []*evals.Run {
+		r := newAzureReader(d)
+		for _, into := range d.eachLine() {
+			r.readRow(into)
+			r.add(into)
+		}
+		return []*evals.Run{r.result()}
+	},
+}
+
+// azureArray is those rows alone, as a JSON array.
+var azureArray = format{
+	read: func(d *document) []*evals.Run {
+		r := newAzureReader(d)
+		r.readRows(r.readRow)
+		return []*evals.Run{r.result()}
+	},
+}
+
+// isAzureOutput knows the key of an evaluator's output, "outputs.<alias>.<name>".
+func isAzureOutput(key string) bool {
+	name, isOutput := strings.CutPrefix(key, "outputs.")
+	return isOutput && strings.Contains(name, ".")
 }
 
 type azureReader struct {

@@ -76,3 +76,11 @@ func TestAzureCases(t *testing.T) {
 		})
 	}
 }
+
+func TestAzureRowsAlone(t *testing.T) {
+	const row = `{"inputs.query": "Q", "outputs.a.fluency": 4, "outputs.a.gpt_fluency": 4, "outputs.a.fluency_threshold": 3}`
+	want := reading{metrics: numbers{"fluency": 4}, rows: ".."}
+	for _, content := range []string{row + "\n" + row, "[" + row + "," + row + "]"} {
+		checkReading(t, want, parseOne(t, content))
+	}
+}

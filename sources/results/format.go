@@ -30,8 +30,8 @@ type format struct {
 // formats lists every reader. The first mark that a file shows decides.
 func formats() []*format {
 	return []*format{
-		&baseline, &storedRun,
-		&agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &inspect, &deepEval, &adk, &junit, &scoreSheet,
+		&baseline, &storedRun, &agentOps, &azureEvaluation, &promptfoo, &promptfooLines, &promptfooYAML,
+		&inspect, &deepEval, &adk, &junit, &scoreSheet,
 	}
 }
 

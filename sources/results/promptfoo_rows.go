@@ -198,28 +198,42 @@ func (r *promptfooReader) assignFailure(into *row) {
 	}
 }
 
-// promptfooVars is the one variable's value, or all of them by name.
+// promptfooVars reads a test's variables as its input.
 func promptfooVars(s *jsonscan.Scanner) []byte {
 	if s.Kind() != jsonscan.Object {
 		return plainInput(s)
 	}
-	var vars [][]byte
-	var value []byte
+	const usualLength = 128
+	var vars promptfooVariables
 	for name := range s.Members() {
-		// promptfoo adds variables of its own, which differ on each run.
-		if bytes.HasPrefix(name, []byte("_")) || string(name) == "sessionId" {
-			continue
+		if !isRuntimeVariable(name) {
+			prefix := append(make([]byte, 0, usualLength), name...) // a name does not outlast the read of its value
+			vars.add(append(prefix, ": "...), plainInput(s))
 		}
-		const usualLength = 128
-		named := append(make([]byte, 0, usualLength), name...)
-		named = append(named, ": "...)
-		prefix := len(named)
-		named = append(named, plainInput(s)...)
-		vars, value = append(vars, named), named[prefix:]
 	}
-	if len(vars) == 1 {
-		return value
+	return vars.input()
+}
+
+// isRuntimeVariable knows those that promptfoo adds, which differ on each run.
+func isRuntimeVariable(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("_")) || string(name) == "sessionId"
+}
+
+type promptfooVariables struct {
+	named [][]byte
+	last  []byte // without its name
+}
+
+func (v *promptfooVariables) add(prefix, value []byte) {
+	named := append(prefix, value...)
+	v.named, v.last = append(v.named, named), named[len(prefix):]
+}
+
+// input is the one variable's value, or all of them by name.
+func (v *promptfooVariables) input() []byte {
+	if len(v.named) == 1 {
+		return v.last
 	}
-	slices.SortFunc(vars, bytes.Compare)
-	return bytes.Join(vars, []byte("; "))
+	slices.SortFunc(v.named, bytes.Compare)
+	return bytes.Join(v.named, []byte("; "))
 }

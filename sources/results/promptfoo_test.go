@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/jsonscan"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 const promptfooStart = `"promptIdx": 0, "vars": {"q": "Q#"}`
@@ -129,4 +131,22 @@ func TestPromptfooCasesInEachOutput(t *testing.T) {
 			same(t, "prompt 1 on bot", run.Target.Name)
 		})
 	}
+}
+
+func TestPromptfooCSVAndYAML(t *testing.T) {
+	const results = "Status,Score,Named Scores,Metric: tone,Grader Reason,Comment"
+	const csv = "Description,q,lang,[bot] Say {{q}}," + results + ",[bot] terse," + results + `
+town,Where?,en,Bergen,FAIL,0.50,"{""tone"":0.5}",0.50,Not Oslo,,Oslo,PASS,1.00,,,,
+,When?,,HTTP 500,ERROR,0.00,,,,,,,,,,,
+,Why?,,Hm,FAIL,0.00,"{""tone"":0}",0.00,API error: 429,,,,,,,,
+`
+	runs := parseAs("a.csv", csv, columns.Config{}).runs
+	same(t, []string{"prompt 1 on bot", `prompt "terse" on bot`}, []string{runs[0].Target.Name, runs[1].Target.Name})
+	checkReading(t, reading{rows: ".ae", scores: scored{"tone": {0.5, nan, -1}, evals.PassRate: {0, 0, nan}}}, runs[0])
+	checkReading(t, reading{rows: ".", metrics: numbers{"score": 1, evals.PassRate: 1}}, runs[1])
+	same(t, []string{"lang: en; q: Where?", "When?", "Why?"}, summarise(runs[0]).Inputs)
+
+	const yaml = "evalId: e\nresults:\n  results:\n    - {promptIdx: 0, vars: {q: Hi}, success: true}\nconfig: {}\n"
+	checkReading(t, reading{metrics: numbers{evals.PassRate: 1}}, oneRun(t, "a.yaml", yaml))
+	same(t, jsonscan.ErrCutShort.Error(), parseAs("a.yaml", yaml[:len(yaml)-11], columns.Config{}).err.Error())
 }

@@ -33,7 +33,7 @@ func recognise(s *jsonscan.Scanner, fileName string, config *columns.Config) *fo
 	if s.Kind() == jsonscan.Array {
 		for range s.Elements() {
 			if s.Kind() == jsonscan.Object {
-				return scoreArray()
+				return formatOfArray(s)
 			}
 		}
 		return nil
@@ -55,10 +55,23 @@ func recognise(s *jsonscan.Scanner, fileName string, config *columns.Config) *fo
 	if !isObject || s.Err() != nil {
 		return nil
 	}
+	if slices.ContainsFunc(o.keys, isAzureOutput) {
+		return &azureLines
+	}
 	if endsWithAny(strings.ToLower(fileName), ".jsonl", ".ndjson") || s.HasValue() {
 		return scoreLines()
 	}
 	return o.byShape(fileName == runFile)
+}
+
+// formatOfArray looks at an array's first row.
+func formatOfArray(s *jsonscan.Scanner) *format {
+	for key := range s.Members() {
+		if isAzureOutput(string(key)) {
+			return &azureArray
+		}
+	}
+	return scoreArray()
 }
 
 func (o *outline) byShape(isRunFile bool) *format {

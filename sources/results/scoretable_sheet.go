@@ -22,6 +22,9 @@ var scoreSheet = format{
 		if reader.Header == nil {
 			reader.Fail(jsonscan.ErrEmpty)
 		}
+		if promptfooOutputs(reader.Header) != nil {
+			return readPromptfooSheet(p, reader)
+		}
 		t := newScoreTable(p)
 		t.separator = reader.Separator
 		header := t.addHeader(reader.Header)
