@@ -54,7 +54,8 @@ func TestConversations(t *testing.T) {
 			{"role": "tool", "function": "find", "content": "ok"}, {"role": "assistant", "content": "Shipped."}]`,
 		"DeepEval": `[{"role": "assistant", "content": "Shipped.",
 			"toolsCalled": [{"name": "find", "inputParameters": {"id": 7}, "output": "ok"}]}]`,
-		"content alone": `[{"type": "text", "text": "Shipped."}, {"type": "tool_use", "name": "find", "input": {"id": 7}}]`,
+		"content alone": `[{"type": "text", "text": "Shipped."}, {"type": "tool_use", "name": "find",
+		"input": {"id": 7}}]`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			row, got := readWith(t, (*Transcript).ReadAnswer, text)

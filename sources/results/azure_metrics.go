@@ -21,8 +21,8 @@ func azureMetricKey(key string) string {
 	return strings.Replace(key, "groundedness_pro_label", "groundedness_pro_passing_rate", 1)
 }
 
-// azureSubject is what a score shares with its twins, its outcome and its reason: "<alias>.<metric>", or the alias alone
-// for an evaluator's main score.
+// azureSubject is what a score shares with its twins, its outcome and its reason: "<alias>.<metric>", or the alias
+// alone for an evaluator's main score.
 func azureSubject(key string) string {
 	subject := strings.TrimSuffix(strings.Replace(azureMetricKey(key), ".gpt_", ".", 1), "_score")
 	alias, rest, _ := strings.Cut(subject, ".")

@@ -28,7 +28,8 @@ func TestAzureReadings(t *testing.T) {
 			scores: scored{evals.PassRate: {1, 0}}, lower: map[string]bool{},
 		},
 		"directions and counters": {
-			content: azureFile("", `"@d.gaps": 0.1, "@d.gaps_higher_is_better": false, "@d.total_retrieved_documents": 5,
+			content: azureFile("", `"@d.gaps": 0.1, "@d.gaps_higher_is_better": false,
+			"@d.total_retrieved_documents": 5,
 				"@d.drift": 0.9, "@d.drift_result": "fail", "@d.drift_threshold": 0.5`),
 			metrics: numbers{"gaps": 0.1, "drift": 0.9, evals.PassRate: 0},
 			lower:   map[string]bool{"gaps": true, "drift": true},
@@ -54,7 +55,8 @@ func TestAzureReadings(t *testing.T) {
 }
 
 func TestAzureCases(t *testing.T) {
-	const call = `{"role": "assistant", "content": [{"type": "tool_call", "name": "look_up", "arguments": {"order": 7}}]}`
+	const call = `{"role": "assistant", "content": [{"type": "tool_call", "name": "look_up",
+	"arguments": {"order": 7}}]}`
 	const turns = call + `, {"role": "assistant", "content": "Bergen"}`
 	want := wholeCase{
 		Tags: "topic=orders", Tokens: 42, Cost: 0.5, Setup: evals.Setup{EvaluatorModel: "big"},
@@ -67,7 +69,8 @@ func TestAzureCases(t *testing.T) {
 		"a query":        `"inputs.query": "Where?", "inputs.response": [` + turns + `]`,
 		"a conversation": `"inputs.conversation": {"messages": [{"role": "user", "content": "Where?"}, ` + turns + `]}`,
 	} {
-		content := `{"rows": [{"inputs.id": "town", "inputs.topic": "orders", "inputs.ground_truth": "Oslo", ` + cells + `,
+		content := `{"rows": [{"inputs.id": "town", "inputs.topic": "orders", "inputs.ground_truth": "Oslo",
+		` + cells + `,
 			"@s.similarity": 1, "@s.similarity_result": "fail", "@s.similarity_reason": "Another town.",
 			"@s.similarity_model": "big", "@s.similarity_total_tokens": 900, "@cost": 0.5,
 			"@operational_metrics.prompt-tokens": 30, "@operational_metrics.completion-tokens": 12}]}`
@@ -78,9 +81,12 @@ func TestAzureCases(t *testing.T) {
 }
 
 func TestAzureRowsAlone(t *testing.T) {
-	const row = `{"inputs.query": "Q", "outputs.a.fluency": 4, "outputs.a.gpt_fluency": 4, "outputs.a.fluency_threshold": 3}`
+	const row = `{"inputs.query": "Q", "outputs.a.fluency": 4, "outputs.a.gpt_fluency": 4,
+	"outputs.a.fluency_threshold": 3}`
 	want := reading{metrics: numbers{"fluency": 4}, rows: ".."}
 	for _, content := range []string{row + "\n" + row, "[" + row + "," + row + "]"} {
 		checkReading(t, want, parseOne(t, content))
 	}
+	const sheet = "inputs.query;outputs.a.fluency;outputs.a.fluency_threshold\nWhy?;4,5;3\nHow?;;3\n"
+	checkReading(t, reading{metrics: numbers{"fluency": 4.5}, rows: ".e"}, oneRun(t, "a.csv", sheet))
 }

@@ -14,7 +14,8 @@ import (
 // Keys are in snake case where the object was dumped without its aliases.
 var deepEval = format{
 	marks: []string{
-		"testCases", "conversationalTestCases", "testRunData", "test_results[].metrics_data", "test_cases[].metrics_data",
+		"testCases", "conversationalTestCases", "testRunData", "test_results[].metrics_data",
+		"test_cases[].metrics_data",
 	},
 	read: func(d *document) []*evals.Run {
 		r := deepEvalReader{

@@ -23,8 +23,10 @@ func TestDeepEvalReadings(t *testing.T) {
 	checkReadings(t, map[string]reading{
 		"flaky and skipped cases": {
 			content: deepEvalFile(passing+`"metricsData": [`+tone(1)+`]`,
-				failing+`"flaky": true, "metricsData": [`+tone(0)+`]`, passing+`"metricsData": []`, failing+`"metricsData": []`),
-			metrics: numbers{"Tone": 1, evals.PassRate: 1}, scores: scored{evals.PassRate: {1, nan, nan, nan}}, rows: "....",
+				failing+`"flaky": true, "metricsData": [`+tone(0)+`]`, passing+`"metricsData": []`,
+				failing+`"metricsData": []`),
+			metrics: numbers{"Tone": 1, evals.PassRate: 1}, scores: scored{evals.PassRate: {1, nan, nan, nan}},
+			rows: "....",
 		},
 		"whose failure it is": {
 			content: deepEvalFile(failing+`"metricsData": [`+tone(1)+`,`+timedOut+`]`,

@@ -70,13 +70,10 @@ func (m inspectMetric) groupKey() string { return stringIn(m.Params["group_key"]
 // nameMetrics fills in the aggregates, and gives each the rows that it is the mean of.
 func (r *inspectReader) nameMetrics(run *evals.Run) {
 	run.Metrics, run.LowerIsBetter = map[string]float64{}, map[string]bool{}
-	scorers := map[string]map[string]bool{} // that give each name
+	scorers := map[string][]string{} // that give each name
 	for _, score := range r.results.Scores {
-		if len(score.Metrics) > 0 && scorers[score.Name] == nil {
-			scorers[score.Name] = map[string]bool{}
-		}
-		if len(score.Metrics) > 0 {
-			scorers[score.Name][score.Scorer] = true
+		if len(score.Metrics) > 0 && !slices.Contains(scorers[score.Name], score.Scorer) {
+			scorers[score.Name] = append(scorers[score.Name], score.Scorer)
 		}
 	}
 	columns := map[string]*evals.Scores{}
@@ -102,7 +99,9 @@ func (r *inspectReader) nameMetrics(run *evals.Run) {
 }
 
 // addMetrics reports whether a score has any metric of quality.
-func (r *inspectReader) addMetrics(run *evals.Run, columns map[string]*evals.Scores, prefix string, score inspectScore) bool {
+func (r *inspectReader) addMetrics(
+	run *evals.Run, columns map[string]*evals.Scores, prefix string, score inspectScore,
+) bool {
 	added := false
 	for _, key := range slices.Sorted(maps.Keys(score.Metrics)) {
 		metric := score.Metrics[key]
@@ -125,7 +124,7 @@ func (r *inspectReader) addMetrics(run *evals.Run, columns map[string]*evals.Sco
 		column, value := draws.explain(stored, isMean)
 		setNumber(run.Metrics, name, value)
 		added = true
-		if column != nil && r.claim(len(column.Values)) {
+		if column != nil {
 			columns[name] = column
 		}
 		if column != nil && key == "mean" && evals.HarmOf(score.Name) != "" { // a harm's worst row counts
@@ -168,7 +167,7 @@ func (r *inspectReader) drawsOf(score inspectScore, metric inspectMetric) epochS
 	}
 	draws := epochScores{samples: r.Rows.ID, reducer: score.Reducer, hasLabels: r.hasLabels[key]}
 	own := r.Rows.Scores[key]
-	if own == nil {
+	if own == nil || !r.claim(r.Rows.Len()) {
 		return draws
 	}
 	positions, isGroup := r.groupOf(metric)

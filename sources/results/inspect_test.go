@@ -25,7 +25,8 @@ func epochs(grades ...string) (samples []string) {
 }
 
 func matchScore(reducer, metrics string) string {
-	return fmt.Sprintf(`"scores": [{"name": "match", "scorer": "match", "reducer": %q, "metrics": {%s}}]`, reducer, metrics)
+	return fmt.Sprintf(`"scores": [{"name": "match", "scorer": "match", "reducer": %q, "metrics": {%s}}]`, reducer,
+		metrics)
 }
 
 func TestInspectReducers(t *testing.T) {
@@ -35,7 +36,8 @@ func TestInspectReducers(t *testing.T) {
 	} {
 		mean, _ := evals.Mean(want)
 		name := "match.accuracy." + reducer
-		content := inspectFile(matchScore(reducer, fmt.Sprintf(`"accuracy": {"value": %v}`, mean)), epochs("ICC", "ICI", "III")...)
+		content := inspectFile(matchScore(reducer, fmt.Sprintf(`"accuracy": {"value": %v}`, mean)), epochs("ICC",
+			"ICI", "III")...)
 		checkReadings(t, map[string]reading{reducer: {
 			content: content, metrics: numbers{name: mean}, lower: map[string]bool{name: false},
 			scores: scored{name: {want[0], nan, nan, want[1], nan, nan, want[2], nan, nan}},
@@ -106,7 +108,8 @@ func TestInspectFailuresAndTime(t *testing.T) {
 			rows: "aeee",
 		},
 		"epochs that were skipped on purpose": {
-			content: inspectFile(`"total_samples": 4, "completed_samples": 1, "early_stopping": {"early_stops": [{}, {}]}`,
+			content: inspectFile(`"total_samples": 4, "completed_samples": 1, "early_stopping": {"early_stops": [{},
+			{}]}`,
 				epochs("C")...),
 			rows: ".a",
 		},

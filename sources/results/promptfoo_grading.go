@@ -51,7 +51,9 @@ func (r *promptfooReader) readGrading(into *row) {
 	if into.detail == nil {
 		return
 	}
-	repeats := slices.ContainsFunc(into.detail.Reasons, func(other evals.Reason) bool { return other.Text == overall.Text })
+	repeats := slices.ContainsFunc(into.detail.Reasons, func(other evals.Reason) bool {
+		return other.Text == overall.Text
+	})
 	if !repeats && (overall.Failed || len(into.detail.Reasons) == 0) {
 		into.addReason(overall)
 	}
@@ -172,7 +174,8 @@ func callsGrader(kind string) bool {
 func isGraderFailure(reason []byte) bool {
 	starts := []string{
 		"API error", "API call error", "API response error", "Rate limit exceeded", "Could not extract JSON from",
-		"Could not perform remote grading", "Error parsing output", "Unknown error fetching", "Invalid similarity score",
+		"Could not perform remote grading", "Error parsing output", "Unknown error fetching",
+		"Invalid similarity score",
 		"LLM-proposed evaluation", "Moderation API error", "Webhook error",
 	}
 	for _, start := range starts {
@@ -205,7 +208,8 @@ func (r *promptfooReader) settleScores(into *row) {
 	}
 	unscored := graderFailed || into.Ungraded
 	if unscored || !math.IsNaN(from.score) {
-		into.Scores = append(into.Scores, evals.Score{Metric: r.Metric([]byte("score")), Value: from.score, Errored: unscored})
+		overall := evals.Score{Metric: r.Metric([]byte("score")), Value: from.score, Errored: unscored}
+		into.Scores = append(into.Scores, overall)
 	}
 	if !unscored || agentFailed || from.passed == 1 && !from.passedUngraded() {
 		r.SetPassed(&into.Row, from.passed)

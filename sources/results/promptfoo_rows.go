@@ -224,9 +224,11 @@ type promptfooVariables struct {
 	last  []byte // without its name
 }
 
-func (v *promptfooVariables) add(prefix, value []byte) {
-	named := append(prefix, value...)
-	v.named, v.last = append(v.named, named), named[len(prefix):]
+// add appends a value to "name: ", and keeps that buffer.
+func (v *promptfooVariables) add(named, value []byte) {
+	named = append(named, value...)
+	v.named = append(v.named, named)
+	v.last = named[len(named)-len(value):]
 }
 
 // input is the one variable's value, or all of them by name.

@@ -73,7 +73,7 @@ func (r *promptfooReader) readSheetResult(into *row, header, cells []string) {
 	if i := slices.Index(header, "Grader Reason"); i >= 0 {
 		reason = cells[i]
 	}
-	from.score = jsonscan.ParseFloat([]byte(strings.Replace(cells[sheetScore], ",", ".", 1)))
+	from.score = jsonscan.ParseFloat([]byte(withDecimalPoint(cells[sheetScore])))
 	from.namedAreMeans = true
 	named := r.rescan([]byte(cells[sheetNamedScores]))
 	for name := range named.Members() {

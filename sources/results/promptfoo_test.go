@@ -118,12 +118,14 @@ func TestPromptfooCasesInEachOutput(t *testing.T) {
 		Setup: evals.Setup{Model: "openai:small", Prompt: "Say {{q}}", EvaluatorModel: "big"},
 		Detail: evals.Detail{
 			ID: "town", Input: "Q0", Expected: "Oslo", Answer: "Bergen", ToolCalls: lookUp(),
-			Reasons: []evals.Reason{{Metric: "equals", Text: "Not Oslo", Failed: true}, {Metric: "tone", Text: "Polite."}},
+			Reasons: []evals.Reason{{Metric: "equals", Text: "Not Oslo", Failed: true}, {Metric: "tone",
+				Text: "Polite."}},
 		},
 	}
 	line := rowsOf(promptfooStart, []string{row})
 	for name, content := range map[string]string{
-		"JSON": promptfooFile("", "", row), "JSON Lines": line + "\n" + line, "the library's summary": `{"results": [` + line + `]}`,
+		"JSON": promptfooFile("", "", row), "JSON Lines": line + "\n" + line,
+		"the library's summary": `{"results": [` + line + `]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := parseOne(t, content)

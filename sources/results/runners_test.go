@@ -116,8 +116,9 @@ func TestTheDatasetLabelsThePythonToolsRows(t *testing.T) {
 		 "tool_calls": [{"type": "function_call", "name": "look_up", "arguments": {"order": 7}}],
 		 "metrics": [{"name": "similarity", "value": 1, "reason": "Another town."}]},
 		{"input": "Hello", "tool_calls": null}, {"input": "Why?", "error": "HTTP 500", "tool_calls": null}]}`
-	const dataset = "\ufeff" + `{"input": "Hello", "topic": "chat"}` + "\r\n\r\n" + `{"id": "town", "input": "Where?",` +
-		`"expected": "Oslo", "topic": "orders", "labels": ["a", "b"], "api_key": "Zq81mRt0Yp55LkWn3Bv7"}`
+	const dataset = "\ufeff" + `{"input": "Hello", "topic": "chat"}` + "\r\n\r\n" +
+		`{"id": "town", "input": "Where?", "expected": "Oslo", "topic": "orders", "labels": ["a", "b"], ` +
+		`"api_key": "Zq81mRt0Yp55LkWn3Bv7"}`
 	found := wholeCase{
 		Tags: "labels=a labels=b topic=orders", Setup: evals.Setup{Model: "small"},
 		Detail: evals.Detail{

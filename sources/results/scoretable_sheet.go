@@ -2,6 +2,7 @@ package results
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/agentops/agentops/evals"
@@ -24,6 +25,9 @@ var scoreSheet = format{
 		}
 		if promptfooOutputs(reader.Header) != nil {
 			return readPromptfooSheet(p, reader)
+		}
+		if slices.ContainsFunc(reader.Header, isAzureOutput) {
+			return readAzureSheet(p, reader)
 		}
 		t := newScoreTable(p)
 		t.separator = reader.Separator

@@ -46,7 +46,8 @@ func zipMembers(content *io.SectionReader) (map[string]*zip.File, error) {
 	members, expanded := map[string]*zip.File{}, uint64(0)
 	for _, member := range archive.File {
 		// The zip package refuses a member that outgrows the size that it declares.
-		if expanded += min(member.UncompressedSize64, maxFile+1); expanded > maxFile {
+		expanded += min(member.UncompressedSize64, maxFile+1)
+		if expanded > maxFile {
 			return nil, fmt.Errorf("the zip expands past the limit of %d GiB", maxFile>>30)
 		}
 		members[member.Name] = member
