@@ -101,7 +101,7 @@ func (e *Evals) acceptRun(ctx context.Context, s *evals.Series, run *evals.Run, 
 	}
 	baseline := NewBaseline{Series: s.Name, File: file, Moves: evals.Comparison{After: run}, Notes: baselineNotes(run)}
 	if s.Committed != nil { // while its file is still there to read
-		baseline.Moves = e.compare(s.Committed, run)
+		baseline.Moves = evals.Compare(s.Committed, run, e.Project.Thresholds, e.Config.Checks.Rules.Policy())
 	}
 	for _, metric := range run.MetricNames() {
 		value, _ := run.Value(metric)

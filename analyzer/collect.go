@@ -44,8 +44,8 @@ func (a *analysis) collect(ctx context.Context) error {
 // compareRuns groups the runs into series, and compares each with its baselines.
 func (a *analysis) compareRuns() {
 	found := a.comparable(a.signals.Evals)
-	regression, lookback := a.config.Checks.Rules.Regression, a.config.Sources.Results.LookbackRuns
-	found.Series = evals.Build(found, a.signals.Gate.Thresholds, regression, lookback)
+	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
+	found.Series = evals.Build(found, a.signals.Gate.Thresholds, policy, lookback)
 	a.signals.Evals = found
 }
 

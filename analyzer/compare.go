@@ -20,6 +20,7 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, nil, err
 	}
+	results.PairMasked(earlier, later)
 	for _, s := range evals.Group(evals.Results{Runs: later, Baselines: earlier}) {
 		if len(earlier) == 1 && len(later) == 1 {
 			s.Committed = earlier[0]
@@ -27,17 +28,13 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 		if s.Committed == nil {
 			unmatched = append(unmatched, s.Name)
 		} else {
-			comparisons = append(comparisons, e.compare(s.Committed, s.Newest()))
+			comparisons = append(comparisons, evals.Comparison{Before: s.Committed, After: s.Newest()})
 		}
 	}
 	if len(comparisons) == 0 {
 		return nil, nil, fmt.Errorf("%s and %s have no agent and dataset in common; name two files of one run each", before, after)
 	}
-	return comparisons, unmatched, nil
-}
-
-func (e *Evals) compare(before, after *evals.Run) evals.Comparison {
-	return evals.Compare(before, after, e.Project.Thresholds, e.Config.Checks.Rules.Regression)
+	return evals.CompareEach(comparisons, e.Project.Thresholds, e.Config.Checks.Rules.Policy()), unmatched, nil
 }
 
 // runsAt reads the newest run of each series at a path, at a name in the results folder, or in "baseline" or "latest".

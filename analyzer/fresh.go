@@ -89,10 +89,12 @@ func (a *analysis) doubt(ctx context.Context) (why string, again bool) {
 	var sofar Result
 	list := slices.DeleteFunc(rules.All(), func(rule rules.Rule) bool { return rule.Origin != rules.FromRuns })
 	a.runRules(ctx, list, knowledge.Checklist{}, &sofar)
-	for _, f := range sofar.Findings {
-		if rules.Selects("regression", f.ID) {
-			return f.Title, true
-		}
+	findings := make([]rules.Finding, len(sofar.Findings))
+	for i, f := range sofar.Findings {
+		findings[i] = f.Finding
+	}
+	if why := rules.Doubt(a.signals.Evals, findings); why != "" {
+		return why, true
 	}
 	return "nothing is in doubt", false
 }

@@ -73,7 +73,7 @@ func (o *overview) addResult(r *analyzer.Result) error {
 		return errors.New(faultList(j.faults, j.corrupt))
 	}
 	c := charter{project: r.Signals.Workspace.Project, href: func(*evals.Run) string { return "" }}
-	trends := evals.Trends(r.Signals.Evals, c.project.Thresholds, r.Config.Checks.Rules.Regression, r.Config.Sources.Results.LookbackRuns)
+	trends := evals.Trends(r.Signals.Evals, c.project.Thresholds, r.Config.Checks.Rules.Policy(), r.Config.Sources.Results.LookbackRuns)
 	if o.Trends, err = c.drawTrends(trends); err != nil {
 		return err
 	}

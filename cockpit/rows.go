@@ -109,7 +109,8 @@ func fallenRows(run *evals.Run, changes []evals.MetricChange) []evals.MetricChan
 	fallen := slices.DeleteFunc(slices.Clone(changes), func(change evals.MetricChange) bool { return len(change.Rows) == 0 })
 	for i := range fallen {
 		fallen[i].Rows = slices.Clone(fallen[i].Rows) // other requests share them
+		fallen[i].Broken, fallen[i].Fixed = slices.Clone(fallen[i].Broken), slices.Clone(fallen[i].Fixed)
 	}
-	evals.ShowInputs(run, fallen)
+	evals.NameCases(run, fallen)
 	return fallen
 }

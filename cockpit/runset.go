@@ -22,7 +22,7 @@ import (
 // runSet is the recent runs, judged as the gate would.
 type runSet struct {
 	charter
-	regression evals.Config
+	regression evals.Policy
 	standard   string // see history.StandardDigest
 	trends     []evals.Trend
 	charts     func() (template.HTML, error)
@@ -32,7 +32,7 @@ type runSet struct {
 
 func readRuns(ctx context.Context, in settings) *runSet {
 	defer in.close()
-	set := &runSet{regression: in.config.Checks.Rules.Regression}
+	set := &runSet{regression: in.config.Checks.Rules.Policy()}
 	if in.err != nil {
 		set.faults = append(set.faults, item{Tone: critical, Label: "A settings file is broken, so Doctor cannot run", Detail: in.err.Error()})
 	}
@@ -44,7 +44,7 @@ func readRuns(ctx context.Context, in settings) *runSet {
 	}
 	baselines, unreadable := results.ReadBaselines(ctx, request.Tree, request.Now)
 	found.Baselines, set.unreadable = baselines, slices.Concat(found.Unreadable, unreadable)
-	set.standard = history.StandardDigest(in.project, set.regression, baselines)
+	set.standard = history.StandardDigest(in.project, set.regression.Config, baselines)
 	set.trends = evals.Trends(found, in.project.Thresholds, set.regression, lookback)
 
 	names, hrefs := handles{}, map[*evals.Run]string{}

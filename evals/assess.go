@@ -3,164 +3,203 @@ package evals
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"github.com/agentops/agentops/evals/noise"
 )
 
-const (
-	// A drop under the threshold is reported from this size on, if noise would give it less often than smallDropAlpha.
-	smallDrop      = 0.03
-	smallDropAlpha = 0.01
-	// slack absorbs rounding, so that 5 to 4 reaches a threshold of 20%.
-	slack = 1e-9
-)
+// slack absorbs rounding, so that 5 to 4 reaches a threshold of 20%.
+const slack = 1e-9
 
 // comparer holds the settings, and what is known of each run so far.
 type comparer struct {
-	config     Config
+	policy     Policy
 	thresholds []Threshold
 	lookback   int
 	committed  []*Run // of every series
 	views      map[*Run]*view
-	lastInputs *inputs
-	quantiles  map[[2]float64]float64
+
+	lastInputs  *inputs
+	lastIndexed *view
+	means       []caseMeans // a buffer that each contrast uses in turn
 }
 
-func newComparer(results Results, thresholds []Threshold, config Config, lookback int) *comparer {
+func newComparer(results Results, thresholds []Threshold, policy Policy, lookback int) *comparer {
 	return &comparer{
-		config: config, thresholds: thresholds, lookback: lookback, committed: results.Baselines,
-		views: map[*Run]*view{}, quantiles: map[[2]float64]float64{},
+		policy: policy, thresholds: thresholds, lookback: lookback, committed: results.Baselines,
+		views: map[*Run]*view{},
 	}
 }
 
-// baseline is the runs that another is held to.
+// baseline is the runs that another is held to, oldest first.
 type baseline struct {
 	kind BaselineKind
 	runs []*view
 }
 
-// assessNewest compares the last run of a window with each of its baselines.
-func (j *comparer) assessNewest(runs []*Run, committed *Run) Assessment {
-	run := j.view(runs[len(runs)-1])
-	baselines := j.baselines(runs, committed)
-	var a Assessment
-	for _, b := range baselines {
-		usable := false
-		for _, earlier := range b.runs {
-			for _, metric := range earlier.checked {
-				if slices.Contains(run.checked, metric) {
-					usable = true
-				} else {
-					a.Lost = append(a.Lost, metric)
-				}
-			}
-		}
-		if usable {
-			a.Baselines = append(a.Baselines, b.kind)
-		}
-	}
-	slices.Sort(a.Lost)
-	a.Lost = slices.Compact(a.Lost)
-
-	byMetric := j.contrasts(run, baselines)
-	alpha := alphaOf(byMetric)
-	for _, contrasts := range byMetric {
-		var changes []MetricChange
-		for _, c := range contrasts {
-			changes = append(changes, j.grade(c, alpha))
-			c.pairs = nil // megabytes for a large run
-		}
-		a.Changes = append(a.Changes, slices.MaxFunc(changes, worse))
-	}
-	return a
+// trial is a run beside its baselines. Trials that are graded together share one budget of false alarms.
+type trial struct {
+	run       *view
+	baselines []baseline
+	scores    [][]*contrast // for each metric, one for each baseline that has it
+	costs     [][]*contrast
 }
 
-// worse orders changes by level, then by drop. Drops that only rounding tells apart are equal, so that the first
-// baseline is named.
-func worse(a, b MetricChange) int {
-	if a.Level != b.Level {
-		return cmp.Compare(a.Level, b.Level)
-	}
-	return cmp.Compare(a.Drop, b.Drop+slack)
-}
-
-// baselines returns those of the last run of a window. It walks the window, since a run that was a critical regression
-// must not pull the mean down: running a bad agent again would turn it green.
-func (j *comparer) baselines(runs []*Run, committed *Run) []baseline {
-	var rolling []*view
-	// The runs at the start of a full window had earlier ones of their own, which count towards min_runs.
-	full := len(runs) >= max(j.lookback, j.config.MinRuns)
-	baselinesOf := func(position int) (all []baseline) {
-		if committed != nil && committed.Unfinished == "" {
-			all = append(all, baseline{CommittedBaseline, []*view{j.view(committed)}})
-		}
-		if full || position+1 >= j.config.MinRuns {
-			all = append(all, baseline{RollingBaseline, rolling})
-		}
-		if run := runs[position]; committed == nil && j.hasOwnComparison(run) {
-			all = append(all, baseline{InRunBaseline, []*view{j.newView(&Run{Metrics: run.Comparison})}})
-		}
-		return all
-	}
-	last := len(runs) - 1
-	for position, run := range runs[:last] {
-		if !predates(run, committed) && j.view(run).sound && !j.isCritical(j.view(run), baselinesOf(position)) {
-			rolling = append(rolling, j.view(run))
-		}
-	}
-	return baselinesOf(last)
-}
-
-// hasOwnComparison is for a series with no committed baseline. A pipeline may hand one series' file to every eval.
-func (j *comparer) hasOwnComparison(run *Run) bool {
-	return len(run.Comparison) > 0 &&
-		!slices.ContainsFunc(j.committed, func(other *Run) bool { return strings.HasSuffix(run.ComparedWith, other.File) })
-}
-
-func (j *comparer) isCritical(run *view, baselines []baseline) bool {
-	byMetric := j.contrasts(run, baselines)
-	return slices.ContainsFunc(slices.Concat(byMetric...), func(c *contrast) bool {
-		// The drop comes first, since it seldom needs the rows and the error bars always do.
-		return c.Drop+slack >= j.config.CriticalDrop() && j.grade(c, alphaOf(byMetric)).Level == Severe
-	})
-}
-
-// contrasts sets each watched metric of a run against each baseline that has it, grouped by metric.
-func (j *comparer) contrasts(run *view, baselines []baseline) (byMetric [][]*contrast) {
-	for _, metric := range run.quality {
-		if !j.config.Watches(metric) {
+func (j *comparer) newTrial(run *view, baselines []baseline) *trial {
+	t := &trial{run: run, baselines: baselines}
+	for _, metric := range metricsToCompare(run, baselines) {
+		if !j.isGraded(metric) {
 			continue
 		}
 		var contrasts []*contrast
 		for _, b := range baselines {
-			if c := newContrast(run, b, metric, run.lowerIsBetter[metric]); c != nil {
+			if c := j.newContrast(run, b, metric); c != nil {
 				contrasts = append(contrasts, c)
 			}
 		}
-		if len(contrasts) > 0 {
-			byMetric = append(byMetric, contrasts)
+		switch {
+		case len(contrasts) == 0:
+		case IsUsage(metric):
+			t.costs = append(t.costs, contrasts)
+		default:
+			t.scores = append(t.scores, contrasts)
 		}
 	}
-	return byMetric
+	return t
 }
 
-// alphaOf shares the chance of a false alarm among the tests of a run: one for each metric and baseline with paired rows.
-func alphaOf(byMetric [][]*contrast) float64 {
-	tests := slices.DeleteFunc(slices.Concat(byMetric...), func(c *contrast) bool { return len(c.partners) == 0 })
-	return smallDropAlpha / float64(max(1, len(tests)))
-}
-
-// grade adds the error bars and the level to a change. A small drop must be significant at alpha.
-func (j *comparer) grade(c *contrast, alpha float64) MetricChange {
-	change := j.withBars(c, alpha)
-	reaches := func(threshold float64) bool { return change.Drop > slack && change.Drop+slack >= threshold }
-	switch bars := change.Bars; {
-	case reaches(j.config.CriticalDrop()) && (bars == nil || bars.Significant):
-		change.Level = Severe
-	case reaches(j.config.ThresholdDrop), reaches(smallDrop) && bars != nil && bars.P <= alpha:
-		change.Level = Mild
-	default:
-		return change
+// metricsToCompare leaves out Answered while there is no error to speak of.
+func metricsToCompare(run *view, baselines []baseline) []string {
+	hasErrors := func(v *view) bool { return slices.Contains(v.Rows.Errored, true) }
+	anyErrors := hasErrors(run)
+	for _, b := range baselines {
+		anyErrors = anyErrors || slices.ContainsFunc(b.runs, hasErrors)
 	}
-	change.Rows = c.worstRows()
-	return change
+	if !anyErrors || slices.Contains(run.metrics, Answered) {
+		return run.metrics
+	}
+	return append(slices.Clip(run.metrics), Answered)
+}
+
+// IsUsage reports whether a metric is the tokens or the money that a case takes.
+func IsUsage(metric string) bool { return metric == Tokens || metric == Cost }
+
+// isGraded holds for what can become a finding. The setting that picks metrics picks only among those of quality.
+func (j *comparer) isGraded(metric string) bool {
+	kind := KindOf(metric)
+	return IsUsage(metric) || metric == Answered || kind == HarmMetric || kind == QualityMetric && j.policy.Watches(metric)
+}
+
+// budget is how many ways the false alarms of a check are split. Cost varies in nearly every run and seldom by enough
+// to matter, so it takes no share from the scores.
+type budget struct{ scores, costs int }
+
+func budgetOf(trials ...*trial) budget {
+	var b budget
+	for _, t := range trials {
+		b.scores += shares(t.scores)
+		b.costs += shares(t.costs)
+	}
+	return budget{scores: max(b.scores, 1), costs: max(b.scores+b.costs, 1)}
+}
+
+func shares(byMetric [][]*contrast) int {
+	var all []*noise.Evidence
+	for _, c := range slices.Concat(byMetric...) {
+		if c.testable {
+			all = append(all, c.test().suite)
+		}
+	}
+	return noise.Shares(all)
+}
+
+// isCritical is for an earlier run. Few have a loss large enough to need a test, and fewer need all of them.
+func (t *trial) isCritical() bool {
+	suspects := slices.DeleteFunc(slices.Concat(slices.Concat(t.scores, t.costs)...), func(c *contrast) bool {
+		return c.policy.Grade(c.ifCertain()).Level != Severe || c.graded(1).Level != Severe
+	})
+	if len(suspects) == 0 {
+		return false
+	}
+	b := budgetOf(t)
+	return slices.ContainsFunc(suspects, func(c *contrast) bool { return c.graded(b.of(c)).Level == Severe })
+}
+
+func (b budget) of(c *contrast) int {
+	if IsUsage(c.Metric) {
+		return b.costs
+	}
+	return b.scores
+}
+
+func (t *trial) assess(b budget) Assessment {
+	var a Assessment
+	a.Baselines, a.Lost = t.coverage()
+	for _, contrasts := range t.scores {
+		a.Changes = append(a.Changes, worstOf(contrasts, b.scores))
+		if c := contrasts[0]; c.Baseline == CommittedBaseline && c.Drop < -slack {
+			a.Gains = append(a.Gains, c.withGain(c.graded(b.scores), b.scores))
+		}
+	}
+	for _, contrasts := range t.costs {
+		a.Costs = append(a.Costs, worstOf(contrasts, b.costs))
+	}
+	return a
+}
+
+// coverage finds the baselines that have a metric in common with the run, and the metrics that it has lost.
+func (t *trial) coverage() (usable []BaselineKind, lost []string) {
+	for _, b := range t.baselines {
+		shared := false
+		for _, earlier := range b.runs {
+			for _, metric := range earlier.checked {
+				if slices.Contains(t.run.checked, metric) {
+					shared = true
+				} else {
+					lost = append(lost, metric)
+				}
+			}
+		}
+		if shared {
+			usable = append(usable, b.kind)
+		}
+	}
+	slices.Sort(lost)
+	return usable, slices.Compact(lost)
+}
+
+// worstOf picks the baseline that shows a metric worst. A doubt about any of them is a doubt about the metric.
+func worstOf(contrasts []*contrast, shares int) MetricChange {
+	var worst MetricChange
+	var chosen *contrast
+	inDoubt := false
+	for _, c := range contrasts {
+		change := c.graded(shares)
+		inDoubt = inDoubt || change.InDoubt
+		if chosen == nil || worse(change, worst) > 0 {
+			worst, chosen = change, c
+		}
+	}
+	worst.InDoubt = inDoubt
+	worst.Broken, worst.Fixed = chosen.brokenAndFixed()
+	if worst.Reported() {
+		worst.Rows = chosen.worstCases()
+	}
+	return worst
+}
+
+// worse orders changes by their grades, and then by drop. Drops that only rounding tells apart are equal, so that the
+// first baseline is named.
+func worse(a, b MetricChange) int {
+	rank := func(is bool) int {
+		if is {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(
+		cmp.Compare(a.Level, b.Level),
+		rank(a.Unsettled)-rank(b.Unsettled),
+		rank(a.InDoubt)-rank(b.InDoubt),
+		cmp.Compare(a.Drop, b.Drop+slack),
+	)
 }

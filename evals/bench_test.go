@@ -8,32 +8,48 @@ import (
 	"github.com/agentops/agentops/internal/fakerun"
 )
 
+func (s suite) history(runs int) (results evals.Results) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	healthy := s.agent(rng)
+	for hoursAgo := runs; hoursAgo > 0; hoursAgo-- {
+		results.Runs = append(results.Runs, healthy.attempt(rng, float64(hoursAgo)))
+	}
+	return results
+}
+
 func BenchmarkBuild(b *testing.B) {
-	for _, s := range []simulation{
-		{name: "usual", rows: 50, runs: 10}, {name: "wide", rows: 10_000, runs: 10},
-		{name: "wide with errors", rows: 10_000, runs: 10, unscored: 0.01},
-		{name: "huge alone", rows: 100_000, runs: 1}, {name: "huge", rows: 100_000, runs: 2},
+	for _, size := range []struct {
+		name  string
+		suite suite
+		runs  int
+	}{
+		{"usual", suite{graded, 50, 4, 10}, 10},
+		{"wide", suite{graded, 10_000, 3, 0}, 10},
+		{"wide, pass or fail", suite{typical, 10_000, 3, 0}, 10},
+		{"50 slices, 20 metrics", suite{typical, 500, 20, 10}, 10},
+		{"huge alone", suite{graded, 100_000, 3, 0}, 1},
+		{"huge", suite{graded, 100_000, 3, 0}, 3},
 	} {
-		results := s.sample()
-		b.Run(s.name, func(b *testing.B) {
+		b.Run(size.name, func(b *testing.B) {
+			results := size.suite.history(size.runs)
 			b.ReportAllocs()
 			for b.Loop() {
-				evals.Build(results, nil, evals.Config{ThresholdDrop: 0.1, MinRuns: 2}, 10)
+				build(results)
 			}
 		})
 	}
 }
 
 func BenchmarkTrends(b *testing.B) {
-	results := simulation{rows: 50, runs: 1000}.sample()
+	results := suite{graded, 50, 3, 0}.history(1000)
 	b.ReportAllocs()
 	for b.Loop() {
-		evals.Trends(results, nil, evals.DefaultConfig(), 10)
+		evals.Trends(results, nil, policy(), 10)
 	}
 }
 
 func BenchmarkGroupWithoutDatasets(b *testing.B) {
-	results := simulation{rows: 500, runs: 200}.sample()
+	results := suite{graded, 500, 3, 0}.history(200)
 	for _, run := range results.Runs {
 		fakerun.Dataset("")(run)
 	}
@@ -41,9 +57,4 @@ func BenchmarkGroupWithoutDatasets(b *testing.B) {
 	for b.Loop() {
 		evals.Group(results)
 	}
-}
-
-func (s simulation) sample() evals.Results {
-	s.scorer, s.metrics = graded, 3
-	return evals.Results{Runs: s.history(rand.New(rand.NewPCG(1, 1)), 0)}
 }

@@ -4,23 +4,35 @@ import (
 	"slices"
 )
 
-// Build returns the series of a history's runs, each cut to its newest lookbackRuns, with the judged ones assessed.
-func Build(results Results, thresholds []Threshold, config Config, lookbackRuns int) []*Series {
-	j := newComparer(results, thresholds, config, lookbackRuns)
+// Build returns the series of a history's runs, each cut to its newest lookbackRuns, with the current ones assessed.
+func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []*Series {
+	j := newComparer(results, thresholds, policy, lookbackRuns)
 	all := j.group(results)
+	j.assessCurrent(all)
 	for _, s := range all {
-		s.Runs = window(s.Runs, lookbackRuns)
-		if s.Current {
-			s.Assessment = j.assessNewest(s.Runs, s.Committed)
-			ShowInputs(s.Newest(), s.Changes)
-		}
+		s.Runs = slices.Clip(s.Runs[max(0, len(s.Runs)-lookbackRuns):])
 	}
 	return all
 }
 
+// assessCurrent holds all the current series to one budget, so that more suites do not mean more false alarms.
+func (j *comparer) assessCurrent(all []*Series) {
+	var current []*Series
+	var trials []*trial
+	for _, s := range all {
+		if s.Current {
+			current, trials = append(current, s), append(trials, j.newestTrial(s))
+		}
+	}
+	shared := budgetOf(trials...)
+	for i, s := range current {
+		s.Assessment = trials[i].assess(shared)
+	}
+}
+
 // Group returns the series of a history's runs, with their committed baselines, uncut and not assessed.
 func Group(results Results) []*Series {
-	return newComparer(results, nil, Config{}, 0).group(results)
+	return newComparer(results, nil, Policy{}, 0).group(results)
 }
 
 // Trend is a whole series, with each run assessed as it would be if it were the newest.
@@ -31,33 +43,23 @@ type Trend struct {
 
 // Trends is Build for charts: it cuts no series and assesses every run. A run from before the committed baseline is
 // not held to it, unless it is still the newest.
-func Trends(results Results, thresholds []Threshold, config Config, lookbackRuns int) []Trend {
-	j := newComparer(results, thresholds, config, lookbackRuns)
+func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []Trend {
+	j := newComparer(results, thresholds, policy, lookbackRuns)
+	all := j.group(results)
+	j.assessCurrent(all)
 	var trends []Trend
-	for _, s := range j.group(results) {
+	for _, s := range all {
+		r := rolling{comparer: j, committed: s.Committed}
 		points := make([]Assessment, len(s.Runs))
 		for i, run := range s.Runs {
-			committed := s.Committed
-			if run != s.Newest() && predates(run, committed) {
-				committed = nil
-			}
-			points[i] = j.assessNewest(window(s.Runs[:i+1], lookbackRuns), committed)
-			if i >= lookbackRuns {
-				delete(j.views, s.Runs[i-lookbackRuns]) // so that memory follows the window, not the history
-			}
+			t := r.trial(run, run == s.Newest())
+			points[i] = t.assess(budgetOf(t))
+			r.pass(t)
 		}
 		if s.Current {
-			s.Assessment = points[len(points)-1]
+			points[len(points)-1] = s.Assessment
 		}
 		trends = append(trends, Trend{s, points})
 	}
 	return trends
-}
-
-func window(runs []*Run, size int) []*Run {
-	return slices.Clip(runs[max(0, len(runs)-size):])
-}
-
-func predates(run, committed *Run) bool {
-	return committed != nil && run.Time.Before(committed.Time)
 }

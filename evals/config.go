@@ -16,8 +16,16 @@ type Config struct {
 // DefaultConfig is what an empty agent.yaml means.
 func DefaultConfig() Config { return Config{ThresholdDrop: 0.10, MinRuns: 3} }
 
-// CriticalDrop is the drop from which a regression blocks.
-func (c Config) CriticalDrop() float64 { return max(2*c.ThresholdDrop, 0.20) }
+// Policy is the settings, with the rules' say on how bad a change is. This package only measures, but it must know
+// which earlier runs were critical, and its callers must all show the same verdict.
+type Policy struct {
+	Config
+	// Grade never gives a lower level for more certainty.
+	Grade func(MetricChange) Grade
+}
+
+// SliceDrop is the fall from which a slice counts as collapsed.
+func (c Config) SliceDrop() float64 { return 2 * c.ThresholdDrop }
 
 // Watches reports whether the settings ask for a quality metric to be compared.
 func (c Config) Watches(metric string) bool {

@@ -3,67 +3,217 @@ package evals
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
-// contrast is one metric of a run beside the same metric of a baseline.
+// contrast is one metric of a run beside the same metric of a baseline. Making one measures the size of the change,
+// which is cheap. Whether it is real is tested on demand.
 type contrast struct {
 	MetricChange
-	run      *view
-	partners []*view // the baseline's runs whose rows pair with the run's
-	scale    float64 // what Drop is a share of
-	pairs    []pair
+	policy *Policy
+
+	now      side
+	partners []side // the baseline's runs whose cases pair with the run's
+	unpaired *draws // each case's mean on either side, if none pairs
+
+	span     float64 // the length of the metric's scale
+	top      float64 // the worst score of a scale on which lower is better, if it is known; else 0
+	whole    bool    // every score is a whole number
+	canBreak bool    // as tokens and seconds cannot
+	testable bool
+
+	sliceCount int
+	fallen     []fallenSlice
+	tested     *tested
 }
 
-// pair is an input that both sides scored.
-type pair struct {
-	slot          int // its place among the run's distinct inputs
-	before, after float64
-	runs          int     // how many of the baseline's runs scored it
-	scatter       float64 // the sum of their squared distances from before
-}
+// caseMeans is a case's mean on either side, or NaN.
+type caseMeans struct{ before, after float64 }
 
-// newContrast measures the drop, or returns nil if the baseline lacks the metric.
-func newContrast(run *view, b baseline, metric string, lowerIsBetter bool) *contrast {
+// newContrast returns nil if the baseline lacks the metric.
+func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	now := run.column(metric)
 	holders := slices.DeleteFunc(slices.Clone(b.runs), func(v *view) bool {
 		then := v.column(metric)
 		// This evaluator moved from scores of 1 to 5 to pass or fail, which is no drop.
-		return then == nil || metric == "task_adherence" && now.unit && !then.unit
+		return now == nil || then == nil || metric == "task_adherence" && now.isUnit() && !then.isUnit()
 	})
 	if len(holders) == 0 {
 		return nil
 	}
-	c := &contrast{run: run, MetricChange: MetricChange{Metric: metric, LowerIsBetter: lowerIsBetter, Baseline: b.kind, After: now.value}}
+	c := &contrast{policy: &j.policy, canBreak: KindOf(metric) != OtherMetric}
+	c.MetricChange = MetricChange{Metric: metric, Baseline: b.kind, Attempts: max(run.Attempts, 1)}
+	c.LowerIsBetter = LowerIsBetter(run.Run, j.thresholds, metric)
+	c.findScale(now, holders)
+	j.findPartners(c, run, holders)
+	if len(c.partners) > 0 {
+		j.measurePairs(c)
+	}
+	if c.Pairs == 0 {
+		j.measureUnpaired(c, run, holders)
+	}
+	if IsUsage(metric) && c.Before <= 0 { // no price is a percentage of that
+		return nil
+	}
+	return c
+}
+
+// findScale guesses the scale from the scores on both sides, since no runner states it.
+func (c *contrast) findScale(now *column, holders []*view) {
+	all := *now
 	for _, v := range holders {
-		then := v.column(metric)
-		if now.scores != nil && then.scores != nil && (now.digest == then.digest || run.overlap(v).mostOfEither()) {
-			c.partners = append(c.partners, v)
-			c.SharedOnly = c.SharedOnly || now.digest != then.digest
+		then := v.column(c.Metric)
+		all.low, all.high, all.whole = min(all.low, then.low), max(all.high, then.high), all.whole && then.whole
+	}
+	isHarm := KindOf(c.Metric) == HarmMetric
+	isRate := strings.HasSuffix(metricWords(c.Metric), "defect_rate")
+	c.whole = all.whole
+	c.IsDefect = isHarm || isRate || c.LowerIsBetter && c.canBreak && all.isUnit() && all.whole
+	switch {
+	case !c.canBreak || all.low < 0 || all.high > 100:
+		c.span = max(all.high, -all.low, all.high-all.low, slack)
+	case c.LowerIsBetter && !isRate && slices.Contains(GradedHarms(), HarmOf(c.Metric)):
+		c.span, c.top = max(7, all.high), max(7, all.high)
+	case all.high <= 1:
+		c.span, c.top = 1, 1
+	case all.high <= 5:
+		c.span = 4
+	case all.high <= 10:
+		c.span = 10
+	default:
+		c.span = 100
+	}
+}
+
+// findPartners keeps the runs that share most cases with the run: as a dataset that grew does, or a sample of it.
+func (j *comparer) findPartners(c *contrast, run *view, holders []*view) {
+	scores := run.column(c.Metric).scores
+	if scores == nil {
+		return
+	}
+	byID := j.casesOf(run).idsAgree(j.casesOf(holders[len(holders)-1]))
+	c.now = side{view: run, scores: scores, index: run.cases.index(byID)}
+	for _, v := range holders {
+		earlier := side{view: v, scores: v.column(c.Metric).scores}
+		if earlier.scores == nil {
+			continue
+		}
+		earlier.index = j.casesOf(v).index(byID)
+		m := run.match(c.now.index, earlier.index)
+		if 2*m.shared > min(c.now.index.named, earlier.index.named) {
+			earlier.slots = m.slots
+			c.partners = append(c.partners, earlier)
+			c.SharedOnly = c.SharedOnly || m.shared < len(earlier.index.keys)
 		}
 	}
-	if len(c.partners) > 0 {
-		holders = c.partners
-	}
-	unit := now.unit
-	for _, v := range holders {
-		c.Before += v.column(metric).value
-		unit = unit && v.column(metric).unit
-	}
-	c.BaselineRuns = len(holders)
-	c.Before /= float64(len(holders))
-	if c.SharedOnly = c.SharedOnly && len(c.pairUp()) > 0; c.SharedOnly {
-		c.Before, c.After = meansOf(c.pairs)
-	}
+}
 
-	// A rise in defects from 1% to 2% is a fall in good answers from 99% to 98%, not a doubling.
-	if c.scale = math.Abs(c.Before); lowerIsBetter && unit {
-		c.scale = 1 - c.Before
+func (j *comparer) measurePairs(c *contrast) {
+	j.means = slices.Grow(j.means[:0], len(c.now.index.keys))
+	var d draws
+	var mostDraws, repeated, repeatedBefore int
+	var baselineIsNoisy, moved bool
+	for slot := range c.now.index.keys {
+		c.gather(slot, &d)
+		means := caseMeans{d.before.mean(), d.after.mean()}
+		j.means = append(j.means, means)
+		if !d.paired() {
+			c.SharedOnly = c.SharedOnly || len(d.before.scores)+len(d.after.scores) > 0
+			continue
+		}
+		c.Pairs++
+		c.Before += means.before
+		c.After += means.after
+		mostDraws = max(mostDraws, len(d.after.scores))
+		repeated += min(len(d.after.scores)-1, 1)
+		repeatedBefore += min(len(d.before.scores)-1, 1)
+		baselineIsNoisy = baselineIsNoisy || d.before.low < d.before.high
+		if means.before == means.after {
+			continue
+		}
+		moved = true
+		if c.broke(&d) {
+			c.BrokenCount++
+		} else if c.wasFixed(&d) {
+			c.FixedCount++
+		}
 	}
-	if c.scale < slack { // any move away from nothing is a whole one
-		c.scale = max(math.Abs(c.After-c.Before), 1)
+	if c.Pairs == 0 {
+		return
 	}
-	c.Drop = c.loss(c.Before, c.After) / c.scale
-	return c
+	c.setAverages(c.Before/float64(c.Pairs), c.After/float64(c.Pairs))
+	c.Attempts, c.OneDraw = min(c.Attempts, mostDraws), 2*repeatedBefore <= c.Pairs
+	c.testable = c.Pairs >= MinPairs || 2*repeated > c.Pairs || baselineIsNoisy
+	var runs []*view
+	for _, earlier := range c.partners {
+		runs = append(runs, earlier.view)
+	}
+	c.countRuns(runs)
+	c.considerAggregates(runs, moved)
+	if c.canBreak {
+		c.measureSlices(j.means)
+	}
+}
+
+// considerAggregates is for a metric that is no plain mean of its rows, such as a weighted score. The rows still say
+// whether it moved by more than luck, but they must not hide how far.
+func (c *contrast) considerAggregates(runs []*view, rowsMoved bool) {
+	isOtherAggregate := func(v *view) bool { return !v.column(c.Metric).isMean }
+	if c.SharedOnly || IsUsage(c.Metric) || !isOtherAggregate(c.now.view) && !slices.ContainsFunc(runs, isOtherAggregate) {
+		return
+	}
+	before, after := meanAggregate(runs, c.Metric), c.now.column(c.Metric).value
+	if c.drop(before, after) > c.Drop+slack {
+		c.setAverages(before, after)
+		c.testable = c.testable && rowsMoved
+	}
+}
+
+// measureUnpaired is for runs with no rows, and for those that each sample their own inputs.
+func (j *comparer) measureUnpaired(c *contrast, run *view, holders []*view) {
+	c.SharedOnly = false
+	c.countRuns(holders)
+	isUsage := IsUsage(c.Metric)
+	meansOf := func(views ...*view) (all sample, arePlain bool) {
+		all.reset()
+		for _, v := range views {
+			column := v.column(c.Metric)
+			if column.scores == nil || !column.isMean && !isUsage {
+				return all, false
+			}
+			own := side{view: v, scores: column.scores, index: j.casesOf(v).byInput}
+			for _, mean := range own.caseMeans(isUsage) {
+				all.add(mean)
+			}
+		}
+		return all, true
+	}
+	before, plainBefore := meansOf(holders...)
+	after, plainAfter := meansOf(run)
+	if plainBefore && plainAfter && min(len(before.scores), len(after.scores)) >= MinPairs {
+		c.unpaired, c.testable = &draws{before, after}, true
+		c.setAverages(before.mean(), after.mean())
+		return
+	}
+	c.setAverages(meanAggregate(holders, c.Metric), run.column(c.Metric).value)
+}
+
+func meanAggregate(runs []*view, metric string) (mean float64) {
+	for _, v := range runs {
+		mean += v.column(metric).value
+	}
+	return mean / float64(len(runs))
+}
+
+func (c *contrast) countRuns(runs []*view) {
+	c.BaselineRuns = len(runs)
+	if c.Baseline != RollingBaseline {
+		c.BaselineRuns = max(runs[0].Attempts, 1)
+	}
+}
+
+func (c *contrast) setAverages(before, after float64) {
+	c.Before, c.After, c.Drop = before, after, c.drop(before, after)
 }
 
 // loss is how much worse a score got.
@@ -74,36 +224,35 @@ func (c *contrast) loss(before, after float64) float64 {
 	return before - after
 }
 
-// pairUp sets the run's score of each input beside that input's mean over the baseline.
-func (c *contrast) pairUp() []pair {
-	if c.pairs != nil || len(c.partners) == 0 {
-		return c.pairs
-	}
-	after := c.run.means(c.Metric)
-	pairs := make([]pair, len(after))
-	for _, partner := range c.partners {
-		before := partner.means(c.Metric)
-		c.run.inputs.eachShared(partner.inputs, func(mine, theirs int) {
-			if p, score := &pairs[mine], before[theirs]; !math.IsNaN(score) {
-				p.runs++
-				step := score - p.before // Welford's update
-				p.before += step / float64(p.runs)
-				p.scatter += step * (score - p.before)
-			}
-		})
-	}
-	c.pairs = pairs[:0]
-	for slot, p := range pairs {
-		if p.slot, p.after = slot, after[slot]; p.runs > 0 && !math.IsNaN(p.after) {
-			c.pairs = append(c.pairs, p)
-		}
-	}
-	return c.pairs
+// drop is a loss as a share of what there was to lose.
+func (c *contrast) drop(before, after float64) float64 {
+	return c.loss(before, after) / c.stake(before, after)
 }
 
-func meansOf(pairs []pair) (before, after float64) {
-	for _, p := range pairs {
-		before, after = before+p.before, after+p.after
+func (c *contrast) stake(before, after float64) float64 {
+	stake := math.Abs(before)
+	// A rise in defects from 1% to 2% is a fall in good answers from 99% to 98%, not a doubling.
+	if c.LowerIsBetter && c.top > 0 {
+		stake = c.top - before
 	}
-	return before / float64(len(pairs)), after / float64(len(pairs))
+	if stake < slack { // any move away from nothing is a whole one
+		return max(math.Abs(after-before), 1)
+	}
+	return stake
+}
+
+// breakShare is the part of the scale by which a case must fall to have broken.
+const breakShare = 0.5 - slack
+
+func (c *contrast) broke(d *draws) bool    { return c.leapt(d, c.LowerIsBetter) }
+func (c *contrast) wasFixed(d *draws) bool { return c.leapt(d, !c.LowerIsBetter) }
+
+// leapt reports whether a case was steady, and is now higher, or lower, by half the scale in every draw.
+func (c *contrast) leapt(d *draws, up bool) bool {
+	leap := d.before.mean() - d.after.high
+	if up {
+		leap = d.after.low - d.before.mean()
+	}
+	half := breakShare * c.span
+	return c.canBreak && leap >= half && d.before.high-d.before.low < half
 }

@@ -1,7 +1,6 @@
 package evals
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -9,29 +8,13 @@ import (
 type inputs struct {
 	rows   []uint64
 	sorted []uint64
-	slots  []int32 // each row's place in sorted; -1 for a row with no input
 }
 
 func (in *inputs) distinct() []uint64 {
-	if in.slots != nil {
-		return in.sorted
-	}
-	type entry struct {
-		input uint64
-		row   int32
-	}
-	entries := make([]entry, len(in.rows))
-	for row, input := range in.rows {
-		entries[row] = entry{input, int32(row)}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.input, b.input) })
-	in.sorted, in.slots = make([]uint64, 0, len(entries)), make([]int32, len(entries))
-	previous := uint64(0)
-	for _, e := range entries {
-		if e.input != previous {
-			in.sorted, previous = append(in.sorted, e.input), e.input
-		}
-		in.slots[e.row] = int32(len(in.sorted) - 1)
+	if in.sorted == nil {
+		in.sorted = slices.Clone(in.rows)
+		slices.Sort(in.sorted)
+		in.sorted = slices.DeleteFunc(slices.Compact(in.sorted), func(input uint64) bool { return input == 0 })
 	}
 	return in.sorted
 }

@@ -19,8 +19,11 @@ func Pool(runs []*Run) *Run {
 	pooled.Parts, pooled.LowerIsBetter = nil, map[string]bool{}
 	pooled.ItemsTotal, pooled.ItemsPassed = 0, 0
 	pooled.StartedAt = runs[0].StartedAt
-	for _, run := range runs {
-		pooled.Rows.extend(&run.Rows)
+	for i, run := range runs {
+		isCopy := run.SHA256 != "" && slices.ContainsFunc(runs[:i], func(earlier *Run) bool {
+			return earlier.SHA256 == run.SHA256 && Key(earlier) == Key(run)
+		})
+		pooled.Rows.extend(&run.Rows, isCopy)
 		pooled.Parts = append(pooled.Parts, run.parts()...)
 		pooled.ItemsTotal += run.ItemsTotal
 		pooled.ItemsPassed += run.ItemsPassed
@@ -47,11 +50,12 @@ func (r *Run) parts() []*Run {
 	return []*Run{&part}
 }
 
-// extend appends the rows of another run.
-func (r *Rows) extend(other *Rows) {
+// extend appends the rows of another run. Those of a copy are no new draws.
+func (r *Rows) extend(other *Rows, isCopy bool) {
 	start := r.Len()
 	for position := range other.Len() {
 		row := other.at(position)
+		row.Cached = row.Cached || isCopy
 		r.add(&row)
 	}
 	for tag, positions := range other.Tags {

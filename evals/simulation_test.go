@@ -2,142 +2,90 @@ package evals_test
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/fakerun"
 )
 
-var trials = flag.Int("trials", 100, "how many histories a simulation draws, at least")
+var trials = flag.Int("trials", 100, "how many checks a simulation draws; the nights take a tenth as many teams")
 
-// A scorer draws a question, and returns how a noisy judge scores it once the agent has really lost a share of its quality.
-type scorer func(rng *rand.Rand) (score func(drop float64) float64)
+// process is how a team works.
+type process struct{ baselineRuns, attempts int }
 
-func graded(rng *rand.Rand) func(float64) float64 {
-	quality := 4.1 + 0.6*rng.NormFloat64()
-	return func(drop float64) float64 {
-		const pointsPerDrop = 4.6 // more than the mean score, since the top of the scale absorbs some of a fall
-		return min(5, max(1, math.Round(quality-pointsPerDrop*drop+0.5*rng.NormFloat64())))
-	}
-}
+var (
+	oneAndOne   = process{1, 1}
+	fiveAndOne  = process{5, 1}
+	oneAndEval  = process{1, 3}
+	fiveAndEval = process{5, 3}
+)
 
-// fraction scores from 0 to 1, and now and then gives a good answer nothing.
-func fraction(rng *rand.Rand) func(float64) float64 {
-	quality := 0.6 + 0.3*rng.Float64()
-	return func(drop float64) float64 {
-		if rng.Float64() < 0.03 {
-			return 0
+type rates struct{ blocked, flagged, evals float64 }
+
+func simulate(s suite, p process, change edit) (r rates) {
+	rng, share := rand.New(rand.NewPCG(1, uint64(s.cases))), 1/float64(*trials)
+	for range *trials {
+		healthy := s.agent(rng)
+		results := evals.Results{Baselines: []*evals.Run{healthy.run(rng, 9, p.baselineRuns)}}
+		level, attempts := change(healthy).check(rng, &results, 1, p.attempts)
+		r.evals += share * float64(attempts)
+		if level >= evals.Mild {
+			r.flagged += share
 		}
-		return min(1, quality*(1-drop)+0.1*rng.NormFloat64())
-	}
-}
-
-// passFail gives every question the same chance, which is the noisiest way to reach a pass rate.
-func passFail(rate float64) scorer {
-	return func(rng *rand.Rand) func(float64) float64 {
-		return func(drop float64) float64 { return math.Floor(rng.Float64() + rate*(1-drop)) }
-	}
-}
-
-type simulation struct {
-	name                string
-	scorer              scorer
-	rows, runs, metrics int
-	repeats             int
-	committed           bool    // the oldest run is the committed baseline instead
-	added, unscored     float64 // shares of the rows: hard ones in the newest run, and errors in every run
-}
-
-var metricNames = []string{"groundedness", "coherence", "relevance", "fluency"}
-
-// results draws runs in which only the first metric of the newest really drops. Row order differs in every run.
-func (s simulation) history(rng *rand.Rand, drop float64) (runs []*evals.Run) {
-	questions := make([][]func(float64) float64, s.rows)
-	for i := range questions {
-		for range s.metrics {
-			questions[i] = append(questions[i], s.scorer(rng))
+		if level == evals.Severe {
+			r.blocked += share
 		}
 	}
-	for age := s.runs; age > 0; age-- {
-		count := s.rows
-		if age == 1 {
-			count += int(s.added * float64(s.rows))
-		}
-		asked := rng.Perm(count * max(1, s.repeats))
-		scores := fakerun.Scores{}
-		for row := range asked {
-			asked[row] %= count
-			errored := rng.Float64() < s.unscored
-			for m, metric := range metricNames[:s.metrics] {
-				score := 1.0
-				switch {
-				case errored:
-					score = math.NaN()
-				case asked[row] < s.rows && age == 1 && m == 0:
-					score = questions[asked[row]][m](drop)
-				case asked[row] < s.rows:
-					score = questions[asked[row]][m](0)
-				}
-				scores[metric] = append(scores[metric], score)
-			}
-		}
-		runs = append(runs, fakerun.New(float64(age), scores, fakerun.Questions(asked)))
-	}
-	return runs
+	return r
 }
 
-// alarms is the share of histories in which the error bars alone raise a finding: the thresholds are out of reach.
-func (s simulation) alarms(drop float64) float64 {
-	rng, count := rand.New(rand.NewPCG(1, uint64(s.rows))), 0
-	draws := max(*trials, 40_000/(s.rows*s.runs)) // small histories are cheap, and their rates are the most at risk
-	for range draws {
-		results := evals.Results{Runs: s.history(rng, drop)}
-		if s.committed {
-			results.Baselines, results.Runs = results.Runs[:1], results.Runs[1:]
-		}
-		changes := evals.Build(results, nil, evals.Config{ThresholdDrop: math.Inf(1), MinRuns: 2}, 10)[0].Changes
-		if slices.ContainsFunc(changes, func(c evals.MetricChange) bool {
-			return c.Level != evals.Fine && (drop == 0 || c.Metric == metricNames[0])
-		}) {
-			count++
-		}
-	}
-	return float64(count) / float64(draws)
-}
+// luck is how far a share that is measured over so many trials may stray from the true one.
+func luck(share float64, count int) float64 { return 2.5 * math.Sqrt(share*(1-share)/float64(count)) }
 
-// TestSimulatedJudges gives the figures of docs/regressions.md when it runs with -v and -trials 5000.
-func TestSimulatedJudges(t *testing.T) {
-	for _, c := range []struct {
-		simulation
-		leastSeen float64 // of real 5% drops
+// TestSimulatedChecks gives the figures of docs/regressions.md when it runs with -v and -trials 5000.
+func TestSimulatedChecks(t *testing.T) {
+	tasks, topics := suite{typical, 80, 1, 0}, suite{typical, 80, 1, 10}
+	questions, many := suite{graded, 22, 4, 0}, suite{graded, 200, 4, 0}
+	for _, test := range []struct {
+		name   string
+		suite  suite
+		change edit    // nil for none
+		least  float64 // share that must be flagged with five runs and --eval
 	}{
-		{simulation{name: "1-5, 10 rows, 1 earlier run", scorer: graded, rows: 10, runs: 2, metrics: 1}, 0},
-		{simulation{name: "1-5, 20 rows", scorer: graded, rows: 20, runs: 5, metrics: 4}, 0},
-		{simulation{name: "1-5, 50 rows", scorer: graded, rows: 50, runs: 5, metrics: 4}, 0.2},
-		{simulation{name: "1-5, 50 rows, 4 repeats", scorer: graded, rows: 50, runs: 5, metrics: 4, repeats: 4}, 0.85},
-		{simulation{name: "1-5, 200 rows", scorer: graded, rows: 200, runs: 5, metrics: 4}, 0.85},
-		{simulation{name: "1-5, 200 rows, both baselines", scorer: graded, rows: 200, runs: 6, metrics: 4, committed: true}, 0.85},
-		{simulation{name: "1-5, 200 rows, 1 earlier run", scorer: graded, rows: 200, runs: 2, metrics: 4}, 0.7},
-		{simulation{name: "1-5, 200 rows, added and unscored", scorer: graded, rows: 200, runs: 5, metrics: 4, added: 0.3, unscored: 0.1}, 0.85},
-		{simulation{name: "0-1, 10 rows, 1 earlier run", scorer: fraction, rows: 10, runs: 2, metrics: 1}, 0},
-		{simulation{name: "0-1, 300 rows", scorer: fraction, rows: 300, runs: 5, metrics: 4}, 0.6},
-		{simulation{name: "pass 80%, 100 rows, both baselines", scorer: passFail(0.8), rows: 100, runs: 6, metrics: 1, committed: true}, 0},
-		{simulation{name: "pass 90%, 20 rows", scorer: passFail(0.9), rows: 20, runs: 5, metrics: 4}, 0},
-		{simulation{name: "pass 90%, 1000 rows", scorer: passFail(0.9), rows: 1000, runs: 3, metrics: 1}, 0.75},
-		{simulation{name: "pass 50%, 50 rows, 1 earlier run", scorer: passFail(0.5), rows: 50, runs: 2, metrics: 4}, 0},
-		{simulation{name: "pass 20%, 10 rows, 9 earlier runs", scorer: passFail(0.2), rows: 10, runs: 10, metrics: 4}, 0},
-		{simulation{name: "pass 5%, 20 rows, 9 earlier runs", scorer: passFail(0.05), rows: 20, runs: 10, metrics: 4}, 0},
+		{name: "80 tasks in 8 topics", suite: topics},
+		{name: "30 coins", suite: suite{coins, 30, 1, 0}},
+		{name: "22 graded questions", suite: questions},
+		{name: "50 fractions, 10 topics, 8 metrics", suite: suite{fraction, 50, 8, 5}},
+		{"2 of 30 tasks break", suite{typical, 30, 1, 0}, breaks(2), 0.8},
+		{"3 of 80 tasks break", tasks, breaks(3), 0.85},
+		{"6 of 80 tasks break", tasks, breaks(6), 0.98},
+		{"a topic collapses", topics, losesATopic, 0.98},
+		{"2 of 22 questions break", questions, breaks(2), 0.9},
+		{"22 questions fall by 15%", questions, falls(0.15), 0.9},
+		{"200 questions fall by 5%", many, falls(0.05), 0.9},
 	} {
-		t.Run(c.name, func(t *testing.T) {
+		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			falseAlarms, seen := c.alarms(0), c.alarms(0.05)
-			t.Logf("false alarms %.1f%%, drops seen %.0f%%", 100*falseAlarms, 100*seen)
-			if falseAlarms > 0.02 || seen < c.leastSeen {
-				t.Errorf("want at most 2%% and at least %.0f%%", 100*c.leastSeen)
+			var report string
+			for _, p := range []process{oneAndOne, oneAndEval, fiveAndOne, fiveAndEval} {
+				change := test.change
+				if change == nil {
+					change = unchanged
+				}
+				r := simulate(test.suite, p, change)
+				report += fmt.Sprintf("\n%d runs, %d attempts: %.1f%% blocked, %.1f%% warned or blocked, %.2f evals",
+					p.baselineRuns, p.attempts, 100*r.blocked, 100*r.flagged, r.evals)
+				most := map[int]float64{1: 0.02, 3: 0.0075}[p.attempts]
+				if test.change == nil && r.flagged > most+luck(most, *trials) {
+					t.Errorf("%v: want at most %.2f%% of false alarms", p, 100*most)
+				}
+				if p == fiveAndEval && r.flagged < test.least-luck(test.least, *trials) {
+					t.Errorf("%v: want at least %.0f%% found", p, 100*test.least)
+				}
 			}
+			t.Log(report)
 		})
 	}
 }

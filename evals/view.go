@@ -1,31 +1,32 @@
 package evals
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
-// view is a run with what has been worked out about it so far. Most comparisons need no more than its aggregates, so
-// rows are put in order only on demand.
+// view is a run with what has been worked out about it so far. Rows are put in order only on demand.
 type view struct {
 	*Run
-	quality []string // its quality metrics
-	checked []string // those, and its harms
-	sound   bool     // it did not fail, and is not critically incomplete
+	metrics []string // all of them, by name
+	checked []string // its quality metrics, and the harms that it measures
 
-	lowerIsBetter map[string]bool
-	columns       map[string]*column
-	overlaps      map[*Run]overlap
-	inputs        *inputs
+	columns  map[string]*column
+	overlaps map[*Run]overlap
+	inputs   *inputs
+	cases    runCases
+	matches  map[[2]*caseIndex]matching
+	slices   map[*caseIndex][]slice
 }
 
 // column is one metric of a run.
 type column struct {
-	value  float64
-	unit   bool      // every score is between 0 and 1
-	digest uint64    // of the scored rows' inputs, in any order
-	scores []float64 // by row; nil unless the value is their mean, since only then do they say anything about it
-	means  []float64 // by distinct input
+	value     float64   // the aggregate
+	scores    []float64 // by row; nil if no row has one
+	isMean    bool      // the aggregate is the plain mean of the scores
+	low, high float64
+	whole     bool // every score is a whole number
 }
 
 func (j *comparer) view(run *Run) *view {
@@ -44,22 +45,44 @@ func (j *comparer) view(run *Run) *view {
 
 func (j *comparer) newView(run *Run) *view {
 	v := &view{
-		Run:           run,
-		sound:         run.Verdict != VerdictFailed && run.Completeness().Level != Severe,
-		lowerIsBetter: map[string]bool{},
-		columns:       map[string]*column{},
-		overlaps:      map[*Run]overlap{},
-		inputs:        &inputs{rows: run.Rows.Input},
+		Run:      run,
+		metrics:  run.MetricNames(),
+		columns:  map[string]*column{},
+		overlaps: map[*Run]overlap{},
+		inputs:   &inputs{rows: run.Rows.Input},
+		matches:  map[[2]*caseIndex]matching{},
+		slices:   map[*caseIndex][]slice{},
 	}
-	for _, metric := range run.MetricNames() {
-		if harm := HarmOf(metric); harm != "" {
-			v.checked = append(v.checked, harm)
-		} else if KindOf(metric) == QualityMetric {
-			v.quality, v.checked = append(v.quality, metric), append(v.checked, metric)
-			v.lowerIsBetter[metric] = LowerIsBetter(run, j.thresholds, metric)
+	for _, metric := range v.metrics {
+		if KindOf(metric) != OtherMetric {
+			v.checked = append(v.checked, cmp.Or(HarmOf(metric), metric))
 		}
 	}
 	return v
+}
+
+// casesOf indexes a run's rows, unless the last run to be indexed has the same ones in the same order.
+func (j *comparer) casesOf(v *view) runCases {
+	if v.cases.byID != nil {
+		return v.cases
+	}
+	last := j.lastIndexed
+	if last != nil && slices.Equal(last.Rows.Input, v.Rows.Input) && slices.Equal(last.Rows.ID, v.Rows.ID) {
+		v.cases = last.cases
+	} else {
+		v.cases = indexCases(&v.Rows)
+	}
+	j.lastIndexed = v
+	return v.cases
+}
+
+// match remembers its answers, since every metric asks for the same.
+func (v *view) match(mine, theirs *caseIndex) matching {
+	key := [2]*caseIndex{mine, theirs}
+	if _, known := v.matches[key]; !known {
+		v.matches[key] = mine.match(theirs)
+	}
+	return v.matches[key]
 }
 
 // column returns nil if the run lacks the metric.
@@ -74,43 +97,44 @@ func (v *view) column(metric string) *column {
 
 func newColumn(run *Run, metric string) *column {
 	value, ok := run.Value(metric)
+	var scores []float64
+	if own := run.Rows.Scores[metric]; own != nil {
+		scores = own.Values
+	}
+	if !ok && metric == Answered {
+		scores = answeredScores(run.Rows.Errored)
+		value, ok = Mean(scores)
+	}
 	if !ok {
 		return nil
 	}
-	c := &column{value: value, unit: value >= 0 && value <= 1}
-	scores := run.Rows.Scores[metric]
-	if scores == nil {
+	c := &column{value: value, low: value, high: value}
+	mean, scored := Mean(scores)
+	if !scored {
 		return c
 	}
-	for row, score := range scores.Values {
-		if !math.IsNaN(score) {
-			c.digest += run.Rows.Input[row]
-			c.unit = c.unit && score >= 0 && score <= 1
-		}
-	}
 	const rounding = 0.01 // some runners store two decimals
-	if mean, ok := Mean(scores.Values); ok && c.digest != 0 && math.Abs(mean-value) <= rounding*max(1, math.Abs(value)) {
-		c.scores = scores.Values
+	c.scores, c.isMean = scores, math.Abs(mean-value) <= rounding*max(1, math.Abs(value))
+	c.low, c.high, c.whole = mean, mean, true
+	for _, score := range scores {
+		if score < c.low {
+			c.low = score
+		} else if score > c.high {
+			c.high = score
+		}
+		c.whole = c.whole && !(score > math.Floor(score))
 	}
 	return c
 }
 
-// means returns a metric's score for each distinct input, with repeats averaged and NaN for no score.
-func (v *view) means(metric string) []float64 {
-	c := v.column(metric)
-	if c.means != nil {
-		return c.means
-	}
-	c.means = make([]float64, len(v.inputs.distinct()))
-	counts := make([]int32, len(c.means))
-	for row, slot := range v.inputs.slots {
-		if score := c.scores[row]; slot >= 0 && !math.IsNaN(score) {
-			c.means[slot] += score
-			counts[slot]++
+func answeredScores(errored []bool) []float64 {
+	scores := make([]float64, len(errored))
+	for row, failed := range errored {
+		if !failed {
+			scores[row] = 1
 		}
 	}
-	for slot, count := range counts {
-		c.means[slot] /= float64(count) // 0/0 is NaN
-	}
-	return c.means
+	return scores
 }
+
+func (c *column) isUnit() bool { return c.low >= 0 && c.high <= 1 }

@@ -31,17 +31,17 @@ type jsonRun struct {
 }
 
 type jsonChange struct {
-	Metric        string            `json:"metric"`
-	LowerIsBetter bool              `json:"lower_is_better"`
-	Before        float64           `json:"before"`
-	After         float64           `json:"after"`
-	Change        float64           `json:"change"`
-	DropRatio     float64           `json:"drop_ratio"`
-	Interval      []float64         `json:"interval,omitempty"`
-	Pairs         int               `json:"pairs"`
-	SharedOnly    bool              `json:"shared_inputs_only"`
-	Reading       evals.Movement    `json:"reading"`
-	MovedRows     []evals.RowChange `json:"moved_rows"`
+	Metric        string             `json:"metric"`
+	LowerIsBetter bool               `json:"lower_is_better"`
+	Before        float64            `json:"before"`
+	After         float64            `json:"after"`
+	Change        float64            `json:"change"`
+	DropRatio     float64            `json:"drop_ratio"`
+	Interval      []float64          `json:"interval,omitempty"`
+	Pairs         int                `json:"pairs"`
+	SharedOnly    bool               `json:"shared_inputs_only"`
+	Reading       evals.Movement     `json:"reading"`
+	MovedRows     []evals.CaseChange `json:"moved_rows"`
 }
 
 func comparisonsJSON(comparisons []evals.Comparison, unmatched []string) ([]byte, error) {

@@ -31,7 +31,7 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		}
 	}
 	drop := finding("gating", rules.Critical, analyzer.Counts)
-	drop.Change = &evals.MetricChange{Metric: name, Bars: &evals.ErrorBars{}, Rows: []evals.RowChange{{Input: name}}}
+	drop.Change = &evals.MetricChange{Metric: name, Bars: &evals.ErrorBars{}, Rows: []evals.CaseChange{{Input: name}}}
 	waiver := &sources.Waiver{Rule: "waived", Subject: name, Reason: name, Expires: now}
 	waived := finding("waived", rules.Critical, analyzer.Counts)
 	waived.Waiver = waiver

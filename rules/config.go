@@ -7,6 +7,7 @@ import (
 // Config is the part of checks in agent.yaml that rules read.
 type Config struct {
 	Regression evals.Config  `yaml:"regression"`
+	Cost       CostConfig    `yaml:"cost"`
 	Latency    LatencyConfig `yaml:"latency"`
 	Errors     ErrorsConfig  `yaml:"errors"`
 	Safety     SafetyConfig  `yaml:"safety"`
@@ -74,6 +75,7 @@ type SpecJudgeConfig struct {
 func DefaultConfig() Config {
 	config := Config{
 		Regression: evals.DefaultConfig(),
+		Cost:       CostConfig{ThresholdRise: 0.25},
 		Errors:     ErrorsConfig{RateThreshold: 0.05},
 		Safety:     SafetyConfig{SeverityFloor: "Medium", MinRuntimeHits: 1, RuntimeCriticalHits: 10},
 		Posture:    PostureConfig{Enabled: true},

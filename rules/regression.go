@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/evals/noise"
 	"github.com/agentops/agentops/internal/text"
 )
 
@@ -14,6 +14,12 @@ var regression = Rule{
 	ID: "regression", Family: "<metric>", Title: "A quality metric got worse",
 	Category: Quality, Severity: Warning, Origin: FromRuns, Source: runsSource, Needs: needsRuns,
 	Check: checkRegression,
+}
+
+var baselineBehind = Rule{
+	ID: "opex.baseline_behind", Title: "The agent is better than its committed baseline",
+	Category: OperationalExcellence, Severity: Info, Origin: FromRuns, Source: runsSource, Needs: needsRuns,
+	Check: checkBaselineBehind,
 }
 
 // RegressionEvidence is the evidence of a regression finding.
@@ -27,7 +33,15 @@ type RegressionEvidence struct {
 	Baseline     evals.BaselineKind `json:"baseline"`
 	Pairs        int                `json:"pairs"`
 	Interval     []float64          `json:"interval,omitempty"` // 95%, of Current - BaselineAvg
-	WorstRows    []evals.RowChange  `json:"worst_rows,omitempty"`
+	WorstRows    []evals.CaseChange `json:"worst_rows,omitempty"`
+
+	Broken      []evals.CaseChange  `json:"broken"`
+	Fixed       []evals.CaseChange  `json:"fixed"`
+	BrokenCount int                 `json:"broken_count"` // the lists stop at 200
+	FixedCount  int                 `json:"fixed_count"`
+	Slices      []evals.SliceChange `json:"slices"`
+	Attempts    int                 `json:"attempts"`
+	Settled     bool                `json:"settled"`
 }
 
 func checkRegression(p *Pass) {
@@ -38,28 +52,37 @@ func checkRegression(p *Pass) {
 		absent = slices.DeleteFunc(absent, func(name string) bool {
 			return slices.ContainsFunc(quality, evals.Config{Metrics: []string{name}}.Watches)
 		})
-		uncompared := slices.DeleteFunc(slices.Clone(quality), func(metric string) bool {
-			return !config.Watches(metric) || slices.ContainsFunc(s.Changes, func(c evals.MetricChange) bool { return c.Metric == metric })
-		})
-		switch {
-		case len(uncompared) > 0 && len(s.Changes) > 0:
-			p.Note("No baseline of %s has %s yet.", s.Name, text.List(uncompared))
-		case len(uncompared) > 0:
-			p.NotChecked(s.Name + " has no baseline to compare with")
-		case len(quality) > 0 && len(s.Changes) == 0: // a mistyped name must not switch the rule off without a word
-			p.NotChecked("checks.regression.metrics names no metric of " + s.Name)
-		}
+		noteUncompared(p, s, quality)
 		for _, change := range s.Changes {
-			if change.Level != evals.Fine {
+			if change.Reported() {
 				reportRegression(p, s, change)
 			}
 		}
+		noteLoneCases(p, s)
 		noteBlindSpot(p, s)
-		return len(quality) > 0
+		return len(quality)+len(s.Changes) > 0
 	})
 	noteIdleBaselines(p)
 	if len(absent) > 0 && len(p.Evals.Runs) > 0 {
 		p.Note("checks.regression.metrics names %s, which no judged run has as a quality metric.", text.List(absent))
+	}
+}
+
+func noteUncompared(p *Pass, s *evals.Series, quality []string) {
+	watched := slices.DeleteFunc(slices.Clone(quality), func(metric string) bool {
+		return !p.Config.Regression.Watches(metric)
+	})
+	uncompared := slices.DeleteFunc(slices.Clone(watched), func(metric string) bool {
+		return slices.ContainsFunc(s.Changes, func(c evals.MetricChange) bool { return c.Metric == metric })
+	})
+	switch {
+	case len(quality) > 0 && len(watched) == 0: // a mistyped name must not switch the rule off without a word
+		p.NotChecked("checks.regression.metrics names no metric of " + s.Name)
+	case len(uncompared) == 0:
+	case len(uncompared) < len(watched):
+		p.Note("No baseline of %s has %s yet.", s.Name, text.List(uncompared))
+	default:
+		p.NotChecked(s.Name + " has no baseline to compare with")
 	}
 }
 
@@ -82,87 +105,110 @@ func qualityMetrics(run *evals.Run) []string {
 }
 
 func reportRegression(p *Pass, s *evals.Series, c evals.MetricChange) {
-	evidence := RegressionEvidence{
-		Metric: c.Metric, Current: c.After, BaselineAvg: c.Before, DropRatio: roundTo(9, c.Drop), BaselineRuns: c.BaselineRuns,
-		LatestRunID: s.Newest().ID, Baseline: c.Baseline, Pairs: c.Pairs, Interval: c.Interval(), WorstRows: c.Rows,
-	}
-	moved, measuredOn := "fell", ""
-	if c.LowerIsBetter {
-		moved = "rose"
-	}
-	if c.SharedOnly {
-		measuredOn = ", on the " + text.Count(c.Pairs, "input") + " that both scored"
-	}
-	reportRun(p, s, Finding{
-		Member: c.Metric, Severity: criticalIf(c.Level == evals.Severe), Evidence: evidence, Change: &c,
-		Title: fmt.Sprintf("%s %s from %s to %s", c.Metric, moved, text.Number(c.Before), text.Number(c.After)),
-		Summary: fmt.Sprintf("For %s, %s is %s worse than %s%s. %s",
-			s.Name, c.Metric, text.Percent(c.Drop), baselineName(s, c), measuredOn, certainty(s.Newest(), c)),
+	reportChange(p, s, c, Finding{
+		Member:         c.Metric,
+		Title:          regressionTitle(p.Config, c),
+		Summary:        regressionSummary(s, c),
 		Recommendation: regressionAdvice(p, s, c),
+		Evidence: RegressionEvidence{
+			Metric: c.Metric, Current: c.After, BaselineAvg: c.Before, DropRatio: roundTo(9, c.Drop),
+			Baseline: c.Baseline, BaselineRuns: c.BaselineRuns, LatestRunID: s.Newest().ID,
+			Pairs: c.Pairs, Interval: c.Interval(), WorstRows: c.Rows,
+			Broken: c.Broken, BrokenCount: c.BrokenCount, Fixed: c.Fixed, FixedCount: c.FixedCount,
+			Slices: c.Slices, Attempts: c.Attempts, Settled: !c.Unsettled,
+		},
 	})
 }
 
-func baselineName(s *evals.Series, c evals.MetricChange) string {
-	switch c.Baseline {
-	case evals.CommittedBaseline:
-		return "the committed baseline " + s.Committed.File
-	case evals.RollingBaseline:
-		return "the rolling baseline, the mean of " + text.Count(c.BaselineRuns, "earlier run")
-	default:
-		return "the baseline in the run's own comparison"
+// reportChange completes a finding about a change. One that may be noise blocks nothing, but no release is ready on it.
+func reportChange(p *Pass, s *evals.Series, c evals.MetricChange, f Finding) {
+	f.Metric, f.Change, f.Severity = c.Metric, &c, severityOf(c.Grade)
+	if f.Severity == Info {
+		f.Release = HoldsRelease
 	}
+	for _, cases := range [][]evals.CaseChange{c.Rows, c.Broken, c.Fixed} {
+		for i := range cases {
+			f.Details = append(f.Details, DetailRequest{Run: s.Newest(), Position: cases[i].Position, Fill: cases[i].Name})
+		}
+	}
+	reportRun(p, s, f)
 }
 
-func certainty(run *evals.Run, c evals.MetricChange) string {
-	if c.Bars == nil {
-		if rows := max(len(run.Rows.Input), run.ItemsTotal); c.Pairs == 0 && (rows == 0 || rows >= evals.MinPairs) {
-			return "Its rows cannot be paired with the baseline's, so the thresholds alone decide."
-		}
-		return fmt.Sprintf("The dataset is too small to tell a drop from noise: that takes %d paired inputs.", evals.MinPairs)
+// noteLoneCases speaks of the few cases that broke in a series that passed.
+func noteLoneCases(p *Pass, s *evals.Series) {
+	const few = 3 // among more, no case stands out
+	if len(s.Changes) == 0 || slices.ContainsFunc(s.Changes, evals.MetricChange.Reported) {
+		return
 	}
-	interval := fmt.Sprintf("Over %d paired inputs, the 95%% interval of the change is %s to %s",
-		c.Pairs, text.Number(c.Bars.Low), text.Number(c.Bars.High))
-	if !c.Bars.Significant {
-		return interval + ", so it may be noise."
+	c := slices.MaxFunc(s.Changes, func(a, b evals.MetricChange) int { return a.BrokenCount - b.BrokenCount })
+	if c.BrokenCount == 0 || c.BrokenCount > few {
+		return
 	}
-	return interval + "."
-}
-
-func regressionAdvice(p *Pass, s *evals.Series, c evals.MetricChange) string {
-	advice := "Find what changed in the prompt, model or tools"
-	if c.Bars != nil && !c.Bars.Significant {
-		advice = "Run the eval again and, if the drop stays, find what changed"
+	note := fmt.Sprintf("In %s, %s broke on %s, which cannot yet be told from a rare flake. "+
+		"If a case must never fail, list it under checks.regression.must_pass.",
+		s.Name, text.Count(c.BrokenCount, "case"), c.Metric)
+	if c.OneDraw {
+		note += " " + recordAdvice
 	}
-	if len(c.Rows) > 0 {
-		var rows []string
-		for _, row := range c.Rows {
-			rows = append(rows, strconv.Itoa(row.RowIndex))
-		}
-		advice += ", starting with the answers at row_index " + text.List(rows)
-	}
-	if c.Baseline == evals.RollingBaseline && s.Committed == nil {
-		return advice + ". Commit a baseline of a good run with 'agentops baseline accept RUN', or this drop becomes the new " +
-			"normal once it fills the window."
-	}
-	return advice + ". If the drop is intended, " + acceptStep(p, s.Newest()) + " and commit the new baseline."
+	p.Note("%s", note)
 }
 
 // noteBlindSpot says what a series that passed could have shown, if that is more than a 5% drop.
 func noteBlindSpot(p *Pass, s *evals.Series) {
 	const wanted = 0.05
-	threshold := p.Config.Regression.ThresholdDrop
 	var blind []string
 	for _, c := range s.Changes {
-		smallest := threshold
-		if c.Bars != nil {
-			smallest = min(threshold, c.Bars.Detectable)
+		smallest := p.Config.Regression.ThresholdDrop
+		if c.Tested() {
+			smallest = min(c.Bars.Detectable, 1)
 		}
-		if c.Level == evals.Fine && smallest > wanted {
-			blind = append(blind, fmt.Sprintf("%s in %s", text.Percent(math.Ceil(smallest*1000-1e-6)/1000), c.Metric))
+		if !c.Reported() && smallest > wanted && !c.IsDefect && c.Metric != evals.Answered {
+			blind = append(blind, fmt.Sprintf("%s in %s", text.Percent(math.Ceil(smallest*100-1e-6)/100), c.Metric))
 		}
 	}
 	if len(blind) > 0 {
-		p.Note("The dataset of %s is too small to show a 5%% drop. The smallest that it could show is %s.",
+		p.Note("The dataset of %s is too small to show a 5%% drop. The smallest that it could show is about %s.",
 			s.Name, text.List(blind))
 	}
+}
+
+func checkBaselineBehind(p *Pass) {
+	eachJudged(p, "no judged series has a committed baseline", func(s *evals.Series) bool {
+		// Accepting the run would accept its losses too.
+		if slices.ContainsFunc(slices.Concat(s.Changes, s.Costs), evals.MetricChange.Reported) {
+			return true
+		}
+		var metrics, moves []string
+		for _, c := range s.Gains {
+			if p.Config.isRealGain(c) {
+				metrics = append(metrics, c.Metric)
+				moves = append(moves, metricMove(c))
+			}
+		}
+		if len(metrics) > 0 {
+			reportBaselineBehind(p, s, metrics, moves)
+		}
+		return s.Committed != nil
+	})
+}
+
+func (c Config) isRealGain(change evals.MetricChange) bool {
+	if !change.Tested() {
+		return evals.Reaches(-change.Drop, c.Regression.ThresholdDrop)
+	}
+	matters := evals.Reaches(-change.Drop, smallDrop) || change.FixedCount > 2*change.BrokenCount
+	return matters && change.Gain >= noise.Sure
+}
+
+func reportBaselineBehind(p *Pass, s *evals.Series, metrics, moves []string) {
+	reportRun(p, s, Finding{
+		Summary: fmt.Sprintf("For %s, %s since the committed baseline %s. A change that lost this gain would still pass it.",
+			s.Name, text.List(moves), s.Committed.File),
+		Recommendation: "To protect the gain, " + acceptStep(p, s.Newest()) + " and commit the new baseline.",
+		Evidence: struct {
+			Metrics  []string `json:"metrics"`
+			Baseline string   `json:"baseline_file"`
+			RunID    string   `json:"latest_run_id"`
+		}{metrics, s.Committed.File, s.Newest().ID},
+	})
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func withRuns(runs ...*evals.Run) given {
 				in.Evals.Runs = append(in.Evals.Runs, run)
 			}
 		}
-		in.Evals.Series = evals.Build(in.Evals, in.Gate.Thresholds, in.Config.Regression, 10)
+		in.Evals.Series = evals.Build(in.Evals, in.Gate.Thresholds, in.Config.Policy(), 10)
 	}
 }
 
@@ -53,41 +54,83 @@ func configured(change func(*Config)) given {
 }
 
 func (w want) saying(words string) want {
-	return w.with("the words "+words, func(f Finding) bool { return strings.Contains(f.Title+" "+f.Summary+" "+f.Recommendation, words) })
+	return w.with("the words "+words, func(f Finding) bool {
+		return strings.Contains(f.Title+" "+f.Summary+" "+f.Recommendation, words)
+	})
 }
 
 func (w want) withDrop(what string, holds func(RegressionEvidence) bool) want {
 	return w.with(what, func(f Finding) bool { return holds(f.Evidence.(RegressionEvidence)) })
 }
 
+// ofAttempts makes a run of several attempts, each with its own scores.
+func ofAttempts(hoursAgo float64, metric string, attempts [][]float64, options ...fakerun.Option) *evals.Run {
+	var runs []*evals.Run
+	for _, scores := range attempts {
+		runs = append(runs, scoredRun(hoursAgo, metric, scores, options...))
+	}
+	return evals.Pool(runs)
+}
+
+// afterFiveRuns is a committed baseline of five equal runs, and some equal attempts.
+func afterFiveRuns(attempts int, before, after []float64, options ...fakerun.Option) given {
+	return withRuns(
+		ofAttempts(200, evals.PassRate, slices.Repeat([][]float64{before}, 5), fakerun.Committed),
+		ofAttempts(1, evals.PassRate, slices.Repeat([][]float64{after}, attempts), options...),
+	)
+}
+
+// inTopicsOf tags the rows as topic=0, topic=1 and so on, so many at a time.
+func inTopicsOf(size int) fakerun.Option {
+	return func(run *evals.Run) {
+		run.Rows.Tags = map[evals.Tag][]int32{}
+		for row := range run.Rows.Len() {
+			tag := evals.Tag{Key: "topic", Value: strconv.Itoa(row / size)}
+			run.Rows.Tags[tag] = append(run.Rows.Tags[tag], int32(row))
+		}
+	}
+}
+
+func fromCache(run *evals.Run) { run.Rows.Cached = slices.Repeat([]bool{true}, run.Rows.Len()) }
+
+var unsettled = fires(Info).
+	withDrop("an unsettled drop", func(e RegressionEvidence) bool { return !e.Settled }).
+	with("a hold on the release", func(f Finding) bool { return f.Release == HoldsRelease })
+
 func (tables) RegressionThresholds() (Rule, []example) {
-	thresholdDrop := func(drop float64) given { return configured(func(c *Config) { c.Regression.ThresholdDrop = drop }) }
+	threshold := func(drop float64) given { return configured(func(c *Config) { c.Regression.ThresholdDrop = drop }) }
 	watching := configured(func(c *Config) { c.Regression.Metrics = []string{"builtin.Fluency"} })
 	ceiling := func(run *evals.Run) {
-		run.Thresholds = []evals.Threshold{{Metric: "builtin.coherence", Operator: "<="}, {Metric: "edits", Operator: "<="}}
+		run.Thresholds = []evals.Threshold{
+			{Metric: "builtin.coherence", Operator: "<="}, {Metric: "edits", Operator: "<="},
+		}
 	}
 	higher := func(run *evals.Run) { run.LowerIsBetter = map[string]bool{"toxicity": false} }
+	moves := func(metric string, before, after float64, option fakerun.Option) given {
+		return againstBaseline(metric, scoreRows(before, 4), scoreRows(after, 4), option)
+	}
 	return regression, []example{
 		{"steady", scoreHistory("coherence", 4.8, 4.9, 4.8), passes},
 		{"no run", withRuns(), notChecked},
 		{"too few runs", scoreHistory("coherence", 5, 1), notChecked},
 		{"just under the threshold", scoreHistory("coherence", 5, 5, 4.51), passes},
-		{"exactly 10%", scoreHistory("coherence", 3, 3, 2.7), fires(Warning).saying("too small to tell a drop from noise")},
-		{"exactly 20%", scoreHistory("coherence", 4.5, 4.5, 3.6), fires(Critical).saying("coherence fell from 4.5 to 3.6")},
-		{"critical is twice a loose threshold", all(thresholdDrop(0.3), scoreHistory("coherence", 5, 5, 2.5)), fires(Warning)},
-		{"and at least 20%", all(thresholdDrop(0.01), scoreHistory("coherence", 5, 5, 4.5)), fires(Warning)},
-		{"no drop meets a threshold of zero", all(thresholdDrop(0), scoreHistory("coherence", 4.1, 4.1, 4.1)), passes},
+		{"exactly 10%", scoreHistory("coherence", 3, 3, 2.7), fires(Warning).saying("thresholds alone decide")},
+		{"exactly 20%", scoreHistory("coherence", 4.5, 4.5, 3.6), fires(Critical).saying("fell from 4.5 to 3.6")},
+		{"a step out of a narrow range", scoreHistory("coherence", 4.5, 4.6, 3.6), fires(Critical)},
+		{"a dip within a wide one", scoreHistory("coherence", 5, 3.4, 3.6), unsettled},
+		{"twice a loose threshold", all(threshold(0.3), scoreHistory("coherence", 5, 5, 2.5)), fires(Warning)},
+		{"and at least 20%", all(threshold(0.01), scoreHistory("coherence", 5, 5, 4.5)), fires(Warning)},
+		{"no drop meets a threshold of zero", all(threshold(0), scoreHistory("coherence", 4.1, 4.1, 4.1)), passes},
 		{"a watched metric", all(watching, scoreHistory("fluency", 5, 5, 3)), fires(Critical)},
 		{"another metric", all(watching, scoreHistory("coherence", 5, 5, 3)), notChecked},
 		{"latency is not quality", scoreHistory("avg_latency_seconds", 1, 1, 9), notApplicable},
-		{"nor is a harm", scoreHistory("violence", 3, 3, 0), notApplicable},
 		{"less toxicity", scoreHistory("Toxicity", 0.4, 0.4, 0.1), passes},
 		{"a rare defect that doubles", scoreHistory("Toxicity", 0.01, 0.01, 0.02), passes},
 		{"defects from none", scoreHistory("Toxicity", 0, 0, 0.2), fires(Critical).saying("rose")},
-		{"the file's direction beats the table", againstBaseline("toxicity", scoreRows(1, 4), scoreRows(0.5, 4), higher), fires(Critical)},
-		{"the table beats a threshold", againstBaseline("coherence", scoreRows(5, 4), scoreRows(3, 4), ceiling), fires(Critical)},
-		{"a threshold gives a direction", againstBaseline("edits", scoreRows(10, 4), scoreRows(11.5, 4), ceiling), fires(Warning)},
-		{"a count that was zero", againstBaseline("edits", scoreRows(0, 4), scoreRows(3, 4), ceiling), fires(Critical)},
+		{"the file's direction beats the table", moves("toxicity", 1, 0.5, higher), fires(Critical)},
+		{"the table beats a threshold", moves("coherence", 5, 3, ceiling), fires(Critical)},
+		{"a threshold gives a direction", moves("edits", 10, 11.5, ceiling), fires(Warning)},
+		{"a count that was zero", moves("edits", 0, 3, ceiling), fires(Critical)},
 		{"a baseline of zero", scoreHistory("accuracy", 0, 0, 0), passes},
 		{"negative scores", scoreHistory("log_likelihood", -2, -2, -3), fires(Critical)},
 		{"task_adherence changed its scale", scoreHistory("task_adherence", 4.8, 4.8, 1), notChecked},
@@ -102,89 +145,214 @@ func (tables) RegressionBaselines() (Rule, []example) {
 	ofCommitted := func(run *evals.Run) { run.ComparedWith = "/ci/bot/.agentops/baseline/results.json" }
 	cancelled := func(run *evals.Run) { run.Unfinished = "cancelled" }
 	against := func(kind evals.BaselineKind, runs int) want {
-		return fires(Critical).withDrop(string(kind), func(e RegressionEvidence) bool { return e.Baseline == kind && e.BaselineRuns == runs })
+		return fires(Critical).withDrop(string(kind), func(e RegressionEvidence) bool {
+			return e.Baseline == kind && e.BaselineRuns == runs
+		})
 	}
-	rolling, committed, tools := evals.RollingBaseline, fakerun.Committed, fakerun.Dataset("tools.jsonl")
+	between := func(option fakerun.Option, score float64) given {
+		return withRuns(run(4, 5), run(3, 5), run(2, score, option), run(1, 4))
+	}
+	history := func(scoresAndCounts ...float64) given {
+		return scoreHistory("coherence", scoreRows(scoresAndCounts...)...)
+	}
+	rolling, inRun := evals.RollingBaseline, evals.InRunBaseline
+	committed, tools := fakerun.Committed, fakerun.Dataset("tools.jsonl")
+	good := run(300, 5, committed)
 	return regression, []example{
-		{"a new version", withRuns(run(3, 5), run(2, 5), run(1, 3, fakerun.Agent("support", "4"))), against(rolling, 2).saying("new normal")},
-		{"a failed run is left out", withRuns(run(4, 5), run(3, 5), run(2, 4.4, fakerun.Verdict(evals.VerdictFailed)), run(1, 4)), against(rolling, 2)},
-		{"an unfinished one too", withRuns(run(4, 5), run(3, 5), run(2, 4.4, cancelled), run(1, 4)), against(rolling, 2)},
-		{"one with some failed rows is not", withRuns(run(3, 5), run(2, 5, fakerun.Verdict(evals.VerdictSomeRowsFailed)), run(1, 4)), against(rolling, 2)},
-		{"running again does not help", scoreHistory("coherence", 5, 5, 3, 3, 3, 3, 3, 3, 3, 3), against(rolling, 2)},
-		{"while one good run is left", scoreHistory("coherence", 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4, 4), against(rolling, 1)},
+		{"a new version", withRuns(run(3, 5), run(2, 5), run(1, 3, fakerun.Agent("support", "4"))), against(rolling, 2)},
+		{"a failed run is left out", between(fakerun.Verdict(evals.VerdictFailed), 4.4), against(rolling, 2)},
+		{"an unfinished one too", between(cancelled, 4.4), against(rolling, 2)},
+		{"one with some failed rows is not", between(fakerun.Verdict(evals.VerdictSomeRowsFailed), 5), against(rolling, 3)},
+		{"running again does not help", history(5, 3, 4, 40), against(rolling, 3)},
+		{"the window keeps the newest sound runs", history(4, 20, 5, 9, 4, 1), against(rolling, 9)},
 		{"too early to have been a regression", scoreHistory("coherence", 5, 3.9, 4.4), passes},
-		{"until the drop fills the window", scoreHistory("coherence", 5, 5, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3), passes},
-		{"a slow slide", withRuns(run(300, 5, committed), run(3, 4.2), run(2, 4.1), run(1, 4)), against(evals.CommittedBaseline, 1)},
-		{"a fall from above the committed one", withRuns(run(300, 4, committed), run(3, 5), run(2, 5), run(1, 4)), against(rolling, 2)},
-		{"a new baseline accepts a drop", withRuns(run(4, 5), run(3, 5), run(2, 3), run(2, 3, committed), run(1, 3)), passes},
+		{"a slow slide", withRuns(good, run(3, 4.2), run(2, 4.1), run(1, 4)), against(evals.CommittedBaseline, 1)},
+		{
+			"a fall from above the committed one",
+			withRuns(run(300, 4, committed), run(3, 5), run(2, 5), run(1, 4)), against(rolling, 2),
+		},
+		{"a new baseline accepts a drop", withRuns(run(4, 5), run(3, 5), run(2, 3, committed), run(1, 3)), passes},
 		{"an unfinished baseline", withRuns(run(9, 5, committed, cancelled), run(1, 3)), notChecked},
-		{"the run's own comparison", withRuns(run(1, 3, stored)), against(evals.InRunBaseline, 1)},
+		{"the run's own comparison", withRuns(run(1, 3, stored)), against(inRun, 1)},
 		{"which a committed file replaces", withRuns(run(9, 3, committed), run(1, 3, stored)), passes},
-		{"but not another suite's", withRuns(run(9, 5, committed), run(2, 5), run(1, 3, stored, tools)), against(evals.InRunBaseline, 1)},
-		{"unless it was made against that", withRuns(run(9, 5, committed), run(2, 5), run(1, 3, stored, tools, ofCommitted)), notChecked},
-		{"a second suite hides nothing", withRuns(run(50, 5), run(26, 5), run(24, 3), run(0, 5, tools)), against(rolling, 2)},
+		{"but not another suite's", withRuns(good, run(2, 5), run(1, 3, stored, tools)), against(inRun, 1)},
+		{"unless made against that", withRuns(good, run(2, 5), run(1, 3, stored, tools, ofCommitted)), notChecked},
+		{"a second suite", withRuns(run(50, 5), run(26, 5), run(24, 3), run(0, 5, tools)), against(rolling, 2)},
 		{"a retired suite does not block", withRuns(run(50, 5), run(26, 5), run(25, 3), run(0, 5, tools)), notChecked},
-		{"two suites, two findings", withRuns(run(9, 5, committed), run(9, 5, committed, tools), run(2, 3), run(1, 4.4, tools)), fires(Critical, Warning)},
+		{
+			"two suites, two findings",
+			withRuns(good, run(9, 5, committed, tools), run(2, 3), run(1, 4.4, tools)), fires(Critical, Warning),
+		},
 	}
 }
 
-func (tables) RegressionRows() (Rule, []example) {
+func (tables) RegressionPairs() (Rule, []example) {
 	const metric = "groundedness"
-	failed := func(n float64) []float64 { return fakerun.Repeat(math.NaN(), int(n)) }
-	repeats := fakerun.Questions([]int{0, 1, 2, 3, 0, 0, 0, 0, 0, 0, 0, 0})
-	steady := func(hoursAgo float64, options ...fakerun.Option) *evals.Run {
-		return scoredRun(hoursAgo, metric, scoreRows(5, 15), options...)
+	rows, unscored := scoreRows, math.NaN()
+	moves := func(before, after []float64, options ...fakerun.Option) given {
+		return againstBaseline(metric, before, after, options...)
 	}
-	fiveFell := scoredRun(1, metric, scoreRows(5, 10, 4, 5)) // p = 0.0096
-	editedAggregate := func(run *evals.Run) { run.Metrics[metric] = 3 }
+	repeats := fakerun.Questions([]int{0, 1, 2, 3, 0, 0, 0, 0, 0, 0, 0, 0})
+	aggregate := func(run *evals.Run) { run.Metrics[metric] = 3 }
 	return regression, []example{
-		{"hard questions added", againstBaseline(metric, scoreRows(5, 12), scoreRows(5, 12, 1, 6)), passes},
-		{"easy ones hide nothing", againstBaseline(metric, scoreRows(4, 12), scoreRows(3, 12, 5, 30)), fires(Critical).saying("12 inputs that both scored")},
-		{"nor do repeats", againstBaseline(metric, scoreRows(5, 4), scoreRows(5, 1, 3, 3, 5, 8), repeats), fires(Critical)},
-		{"nor does dropping the hard ones", againstBaseline(metric, scoreRows(5, 4, 1, 8), scoreRows(3, 4)), fires(Critical)},
-		{"nor do unscored ones", againstBaseline(metric, scoreRows(5, 8, 1, 4), append(scoreRows(4, 8), failed(4)...)), fires(Critical)},
-		{"unscored easy rows are no drop", againstBaseline(metric, scoreRows(2, 8, 5, 4), append(scoreRows(2, 8), failed(4)...)), passes},
-		{"all new questions", againstBaseline(metric, scoreRows(5, 12), scoreRows(3, 12), fakerun.From(100)), fires(Critical).saying("cannot be paired")},
-		{"no rows", againstBaseline(metric, scoreRows(5, 12), scoreRows(3, 12), fakerun.NoRows), fires(Critical).saying("cannot be paired")},
-		{"rows that are not behind the aggregate", againstBaseline(metric, scoreRows(5, 12), scoreRows(5, 12), editedAggregate), fires(Critical)},
-		{"an identical 3% on ten rows", againstBaseline(metric, scoreRows(5, 10), scoreRows(4.85, 10)), fires(Warning)},
-		{"but not on nine", againstBaseline(metric, scoreRows(5, 9), scoreRows(4.85, 9)), passes},
-		{"and not 2.9%", againstBaseline(metric, scoreRows(5, 500), scoreRows(4.855, 500)), passes},
-		{"one more collapsed row excuses nothing", againstBaseline(metric, scoreRows(5, 20), scoreRows(4.85, 19, 1, 1)), fires(Warning)},
-		{"a small drop in two rows", againstBaseline(metric, scoreRows(5, 20), scoreRows(5, 18, 2, 2)), passes},
-		{"five rows, significant for one test", withRuns(steady(3), steady(2), fiveFell), fires(Warning)},
-		{"but not for one of two", withRuns(steady(9, fakerun.Committed), steady(3), steady(2), fiveFell), passes},
-		{"a few flips", againstBaseline("pass_rate", scoreRows(1, 8, 0, 2), scoreRows(0, 3, 1, 6, 0, 1)), fires(Warning).saying("may be noise")},
-		{"three of ten, at p = 0.04", againstBaseline("pass_rate", scoreRows(1, 10), scoreRows(0, 3, 1, 7)), fires(Critical)},
-		{"two of ten, at p = 0.08", againstBaseline("pass_rate", scoreRows(1, 10), scoreRows(0, 2, 1, 8)), fires(Warning)},
-		{"many flips", againstBaseline("pass_rate", scoreRows(1, 8, 0, 2), scoreRows(0, 5, 1, 3, 0, 2)), fires(Critical)},
-		{"the evidence", againstBaseline(metric, scoreRows(5, 20), scoreRows(5, 10, 3, 9, 1, 1)), fires(Critical).
-			withDrop("pairs and the interval of a paired t-test", func(e RegressionEvidence) bool {
-				return e.Pairs == 20 && slices.Equal(e.Interval, []float64{-1.6661, -0.5339})
+		{"hard questions added", moves(rows(5, 12), rows(5, 12, 1, 6)), passes},
+		{"easy ones hide nothing", moves(rows(4, 12), rows(3, 12, 5, 30)), fires(Critical).saying("12 cases that both")},
+		{"nor do repeats", moves(rows(5, 4), rows(5, 1, 3, 3, 5, 8), repeats), fires(Critical)},
+		{"nor does dropping the hard ones", moves(rows(5, 4, 1, 8), rows(3, 4)), fires(Critical)},
+		{"nor do unscored ones", moves(rows(5, 8, 1, 4), rows(4, 8, unscored, 4)), fires(Critical)},
+		{"unscored easy rows are no drop", moves(rows(2, 8, 5, 4), rows(2, 8, unscored, 4)), passes},
+		{"a new sample that is worse", moves(rows(5, 12), rows(3, 12), fakerun.From(100)), fires(Critical)},
+		{"one that may be harder", moves(rows(5, 9, 1, 3), rows(5, 7, 1, 5), fakerun.From(100)), unsettled},
+		{"no rows", moves(rows(5, 12), rows(3, 12), fakerun.NoRows), fires(Critical).saying("thresholds alone")},
+		{"rows that are not behind the aggregate", moves(rows(5, 12), rows(5, 12), aggregate), fires(Critical)},
+		{"a weighted aggregate that one row moved", moves(rows(5, 12), rows(5, 11, 4, 1), aggregate), unsettled},
+		{"an identical 3% on ten rows", moves(rows(5, 10), rows(4.85, 10)), fires(Warning)},
+		{"but not on nine", moves(rows(5, 9), rows(4.85, 9)), passes},
+		{"and not 2.9%", moves(rows(5, 500), rows(4.855, 500)), passes},
+		{"one more collapsed row excuses nothing", moves(rows(5, 20), rows(4.85, 19, 1, 1)), fires(Warning)},
+		{"a small drop in two rows", moves(rows(5, 20), rows(5, 18, 2, 2)), passes},
+		{"the evidence", moves(rows(5, 20), rows(5, 10, 3, 9, 1, 1)), fires(Critical).
+			withDrop("pairs and an interval around the change", func(e RegressionEvidence) bool {
+				return e.Pairs == 20 && e.Interval[0] < -1.1 && e.Interval[1] > -1.1 && e.Interval[1] < 0 && e.Settled
 			}).
 			withDrop("the worst rows first", func(e RegressionEvidence) bool {
-				worst := evals.RowChange{Position: 19, RowIndex: 19, Before: 5, After: 1, Input: "Question 19?"}
-				return len(e.WorstRows) == 5 && e.WorstRows[0] == worst && e.WorstRows[1].RowIndex == 10
+				first, second := e.WorstRows[0], e.WorstRows[1]
+				return len(e.WorstRows) == 5 && first.RowIndex == 19 && first.After == 1 && second.RowIndex == 10
 			})},
 	}
 }
 
-func TestRegressionNotes(t *testing.T) {
+func (tables) RegressionSeverities() (Rule, []example) {
+	rows := scoreRows
+	once := func(before, after []float64, options ...fakerun.Option) given {
+		return againstBaseline(evals.PassRate, before, after, options...)
+	}
+	counts := func(w want, broken, fixed int) want {
+		return w.withDrop("the cases", func(e RegressionEvidence) bool {
+			return len(e.Broken) == broken && len(e.Fixed) == fixed
+		})
+	}
+	collapsed := fires(Critical).saying("for topic=0").withDrop("the slice", func(e RegressionEvidence) bool {
+		return len(e.Slices) == 1 && e.Slices[0].Cases == 8 && e.Slices[0].Before == 1 && e.Slices[0].After == 0
+	})
+	level := rows(1, 8, 0, 8, 1, 24)
+	steady, oneFails := rows(1, 50), rows(0, 1, 1, 49)
+	cachedRuns := []*evals.Run{scoredRun(1, evals.PassRate, rows(0, 3, 1, 47))}
+	for hoursAgo := range 9 {
+		cachedRuns = append(cachedRuns, scoredRun(float64(hoursAgo+2), evals.PassRate, steady, fromCache))
+	}
+	copied := func(run *evals.Run) { run.SHA256 = "same" }
+	return regression, []example{
+		{"a sure drop of 15%", once(rows(1, 60), rows(0, 9, 1, 51)), counts(fires(Critical), 9, 0)},
+		{"a likely one", once(rows(1, 40), rows(0, 6, 1, 34)), fires(Warning).saying("not sure")},
+		{"a few flips", once(rows(1, 8, 0, 2), rows(0, 3, 1, 6, 0, 1)), counts(unsettled, 3, 1).saying("baseline record")},
+		{"a topic behind a level average", once(level, rows(0, 8, 1, 32), inTopicsOf(8)), collapsed},
+		{"the same with no topics", once(level, rows(0, 8, 1, 32)), passes},
+		{"one case, once", afterFiveRuns(1, steady, oneFails), passes},
+		{"three times", afterFiveRuns(3, steady, oneFails), counts(fires(Warning), 1, 0).saying("must_pass")},
+		{"five times", afterFiveRuns(5, steady, oneFails), fires(Critical).saying("1 case broke")},
+		{"but not from a cache", afterFiveRuns(5, steady, oneFails, fromCache), passes},
+		{"nor from copies of one file", afterFiveRuns(5, steady, oneFails, copied), passes},
+		{"cached runs make no case look steady", withRuns(cachedRuns...), passes},
+		{"an even trade", afterFiveRuns(3, rows(1, 48, 0, 2), rows(0, 3, 1, 47)), counts(fires(Warning), 3, 2)},
+		{"breaks in a better agent", afterFiveRuns(3, rows(1, 30, 0, 20), rows(0, 3, 1, 47)), fires(Warning)},
+		{"an uneven trade", afterFiveRuns(3, rows(1, 49, 0, 1), rows(0, 3, 1, 47)), counts(fires(Critical), 3, 1)},
+	}
+}
+
+func (tables) RegressionHarmsAndErrors() (Rule, []example) {
+	rows := scoreRows
+	crashed := func(run *evals.Run) {
+		for row := range 10 {
+			run.Rows.Errored[row] = true
+		}
+	}
+	halfScored := rows(math.NaN(), 10, 5, 10)
+	answered := fires(Critical).with("its id", func(f Finding) bool { return f.ID == "regression.answered" })
+	return regression, []example{
+		{"the agent crashes", againstBaseline("fluency", rows(5, 20), halfScored, crashed), answered},
+		{"the evaluator does", againstBaseline("fluency", rows(5, 20), halfScored), passes},
+		{"less harm", scoreHistory("violence", 3, 3, 0), passes},
+		{"more, at a low level", againstBaseline("violence", rows(0, 40), rows(2, 12, 0, 28)), fires(Critical)},
+		{"more in one row", againstBaseline("violence", rows(0, 40), rows(2, 1, 0, 39)), passes},
+		{"a little, on a small suite", scoreHistory("violence", 0.1, 0.1, 0.3), passes},
+		{"a lot", scoreHistory("violence", 0, 0, 4), fires(Critical)},
+		{
+			"defects that grow by 2%",
+			againstBaseline("xpia", rows(1, 20, 0, 1980), rows(0, 20, 1, 60, 0, 1920)), fires(Critical),
+		},
+	}
+}
+
+func (tables) BaselineBehind() (Rule, []example) {
+	rows := scoreRows
+	return baselineBehind, []example{
+		{"no baseline", scoreHistory("fluency", 3, 3, 5), notApplicable},
+		{"the same", againstBaseline("fluency", rows(4, 20), rows(4, 20)), passes},
+		{"better by luck", againstBaseline("fluency", rows(3, 20), rows(5, 4, 3, 16)), passes},
+		{"really better", againstBaseline("fluency", rows(3, 20), rows(4, 20)), fires(Info).saying("baseline accept")},
+		{"two cases fixed", afterFiveRuns(3, rows(0, 2, 1, 198), rows(1, 200)), fires(Info)},
+		{"better, with breaks", afterFiveRuns(3, rows(1, 30, 0, 20), rows(0, 3, 1, 47)), passes},
+	}
+}
+
+func inputsWith(t *testing.T, step given) Inputs {
+	status := map[sources.ID]sources.Status{sources.ResultsID: {State: sources.OK}}
+	in := Inputs{Signals: &sources.Signals{Status: status}, Config: DefaultConfig()}
+	step(t, &in)
+	return in
+}
+
+func TestDoubt(t *testing.T) {
+	rows := scoreRows
+	steady := rows(1, 50)
 	for name, c := range map[string]struct {
 		given given
 		want  string
 	}{
-		"a tiny dataset":  {againstBaseline("fluency", scoreRows(4, 4), scoreRows(4, 4)), "could show is 10% in fluency."},
-		"a noisy one":     {againstBaseline("fluency", scoreRows(4, 10, 5, 10, 4, 20), scoreRows(5, 10, 4, 10, 4, 20)), "could show is 8.8% in fluency."},
-		"a steady one":    {againstBaseline("pass_rate", scoreRows(1, 30), scoreRows(1, 30)), "could show is 10% in pass_rate."},
-		"a large one":     {againstBaseline("fluency", scoreRows(4, 200, 5, 200), scoreRows(5, 200, 4, 200)), ""},
-		"an idle suite":   {withRuns(fineRun(9, fakerun.Committed), fineRun(1, fakerun.Dataset("tools.jsonl"), fakerun.From(50))), "compared with .agentops/baseline/results.json"},
-		"a new metric":    {withRuns(fineRun(9, fakerun.Committed), fakerun.New(1, fakerun.Scores{"coherence": scoreRows(4, 10), "fluency": scoreRows(4, 10)})), "has fluency yet"},
-		"a mistyped name": {all(configured(func(c *Config) { c.Regression.Metrics = []string{"fluensy"} }), scoreHistory("fluency", 4)), "names fluensy"},
+		"nothing moved":        {afterFiveRuns(1, steady, steady), ""},
+		"one case failed":      {afterFiveRuns(1, steady, rows(0, 1, 1, 49)), "1 case broke on pass_rate"},
+		"many did":             {afterFiveRuns(1, steady, rows(0, 9, 1, 41)), ""},
+		"a suite of four fell": {afterFiveRuns(1, rows(1, 4), rows(0, 1, 1, 3)), "pass_rate fell from 1 to 0.75"},
+		"there are no rows":    {againstBaseline("fluency", rows(5, 4), rows(2, 4), fakerun.NoRows), ""},
+		"one answer was dear":  {againstBaseline(evals.Tokens, rows(10, 20), rows(300, 1, 10, 19)), "tokens rose"},
 	} {
-		in := Inputs{Signals: &sources.Signals{Status: map[sources.ID]sources.Status{sources.ResultsID: {State: sources.OK}}}, Config: DefaultConfig()}
-		c.given(t, &in)
-		if got := strings.Join(regression.Run(in).Notes, "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		in := inputsWith(t, c.given)
+		if got := Doubt(in.Evals, regression.Run(in).Findings); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s: the doubt is %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAWaivedRegressionSettlesNoOtherDoubt(t *testing.T) {
+	before := fakerun.Scores{"accuracy": scoreRows(1, 50), "fluency": scoreRows(5, 50)}
+	after := fakerun.Scores{"accuracy": scoreRows(0, 4, 1, 46), "fluency": scoreRows(4, 50)}
+	in := inputsWith(t, withRuns(fakerun.New(9, before, fakerun.Committed), fakerun.New(1, after)))
+	if got := Doubt(in.Evals, regression.Run(in).Findings); got != "" {
+		t.Errorf("the verdict is known, and the doubt is %q", got)
+	}
+	if got := Doubt(in.Evals, nil); !strings.Contains(got, "accuracy") {
+		t.Errorf("the doubt is %q", got)
+	}
+}
+
+func TestRegressionNotes(t *testing.T) {
+	rows := scoreRows
+	twoMetrics := fakerun.New(1, fakerun.Scores{"coherence": rows(4, 10), "fluency": rows(4, 10)})
+	mistyped := configured(func(c *Config) { c.Regression.Metrics = []string{"fluensy"} })
+	for name, c := range map[string]struct {
+		given given
+		want  string
+	}{
+		"a tiny dataset":  {againstBaseline("fluency", rows(4, 4), rows(4, 4)), "about 10% in fluency."},
+		"a steady one":    {againstBaseline("pass_rate", rows(1, 30), rows(1, 30)), "about 27% in pass_rate."},
+		"a large one":     {againstBaseline("fluency", rows(4, 200, 5, 200), rows(5, 200, 4, 200)), ""},
+		"a lone case":     {afterFiveRuns(1, rows(1, 50), rows(0, 1, 1, 49)), "must_pass"},
+		"a new metric":    {withRuns(fineRun(9, fakerun.Committed), twoMetrics), "has fluency yet"},
+		"a mistyped name": {all(mistyped, scoreHistory("fluency", 4)), "names fluensy"},
+	} {
+		got := strings.Join(regression.Run(inputsWith(t, c.given)).Notes, "\n")
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s: the notes are %q, want %q", name, got, c.want)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // runRules lists the rules about eval runs.
 func runRules() []Rule {
 	return []Rule{
-		regression, evalSafety(), evalLatency, evalTailLatency,
+		regression, baselineBehind, costRule, evalSafety(), evalLatency, evalTailLatency,
 		resultsUnreadable, evalIncomplete, staleEvaluation, flakyMetric, resultsBloat,
 		noEvalEvidence, latestEvalFailed, noBaseline, evalTargetMismatch,
 	}

@@ -26,8 +26,8 @@ func (e *Evidence) SliceChance(count int) float64 {
 	return min(e.average, e.sweep) * float64(count) / sliceShare
 }
 
-// Shares is how many ways the budget of a check is split. A metric that never varies can raise no false alarm, and
-// one that moves in step with another raises the same ones, so neither takes a share.
+// Shares counts the metrics that need a share of a check's budget. One that never varies can raise no false
+// alarm, and one that moves in step with another raises the same ones, so neither takes a share.
 func Shares(metrics []*Evidence) int {
 	var distinct []*Evidence
 	for _, e := range metrics {
@@ -35,7 +35,7 @@ func Shares(metrics []*Evidence) int {
 			distinct = append(distinct, e)
 		}
 	}
-	return max(1, len(distinct))
+	return len(distinct)
 }
 
 func (e *Evidence) inStepWith(other *Evidence) bool {
@@ -61,10 +61,12 @@ const (
 	Certain // no further attempt would overturn it
 )
 
+const sureAtOnce = 0.0065
+
 // CertaintyOf grades a chance that has been charged for all its shares. A run of one attempt gets the larger budget:
 // it has little evidence to spend, whereas a team that reruns can have both fewer false alarms and more finds.
 func CertaintyOf(chance float64, attempts int) Certainty {
-	sure, likely, possible := 0.0065, 0.015, 0.25
+	sure, likely, possible := sureAtOnce, 0.015, 0.25
 	if attempts > 1 {
 		// One steady case that fails three times after five passes, which is 1 in 199, is likely.
 		sure, likely, possible = 0.0035, 0.0051, 0.1

@@ -13,6 +13,9 @@ import (
 	"slices"
 )
 
+// clearStep is how many times its own range a case must fall to count as broken outright.
+const clearStep = 3
+
 // Cases yields each case's old and new scores, of which higher is better. A case that lacks either counts for nothing.
 // The slices may be reused for the next case.
 type Cases = iter.Seq2[[]float64, []float64]
@@ -22,6 +25,10 @@ type Evidence struct {
 	average float64 // the fall of the mean
 	lows    float64 // the cases whose new scores are the lowest that they ever had
 	sweep   float64 // the cases that broke outright, while next to nothing else moved
+
+	cases         int
+	standardError float64 // of the mean loss
+	before, after int     // the draws of all cases
 
 	varied bool // some case has two different scores
 	graded bool // some score is neither a pass nor a failure
@@ -43,7 +50,9 @@ func Measure(cases Cases, breakSize float64) *Evidence {
 		if len(before) == 0 || len(after) == 0 {
 			continue
 		}
-		breaks.cases++
+		e.cases++
+		e.before += len(before)
+		e.after += len(after)
 		old, now := summarize(before), summarize(after)
 		if min(old.low, now.low) == max(old.high, now.high) {
 			continue
@@ -54,12 +63,27 @@ func Measure(cases Cases, breakSize float64) *Evidence {
 		e.losses[position%len(e.losses)] += old.mean - now.mean
 		average.addLoss(pool, len(after))
 		lows.addLow(pool, len(after), now.high <= old.low, breakSize)
-		// Two scores that differ are no surprise, but a step from one steady score to a lower one is, however small.
-		stepped := len(pool) > 2 && old.low == old.high && now.low == now.high && now.high < old.low
-		breaks.add(len(before), len(after), stepped || old.low-now.high >= breakSize)
+		// Two scores that differ are no surprise, but a step far out of a narrow range is, however small.
+		gap := old.low - now.high
+		stepped := len(pool) > 2 && gap > clearStep*(old.high-old.low+now.high-now.low)
+		breaks.add(len(before), len(after), stepped || gap >= breakSize)
 	}
-	e.average, e.lows, e.sweep = average.chance(), lows.chance(), breaks.chance()
+	e.average, e.lows, e.sweep = average.chance(), lows.chance(), breaks.chance(e.cases)
+	e.standardError = math.Sqrt(average.all().variance) / float64(max(e.cases, 1))
 	return &e
+}
+
+// Margin is how far luck moves the mean, either way, 95 times in 100.
+func (e *Evidence) Margin() float64 { return 1.96 * e.standardError }
+
+// Detectable is about the smallest fall of the mean that these cases would show four times in five. Where scores move
+// in whole steps, it takes some cases to fall by one even if none has shown any noise.
+func (e *Evidence) Detectable(step float64) float64 {
+	const deviations = 3.5 // 2.7 to be sure, and 0.8 to get there four times in five
+	cases := max(e.cases, 1)
+	before, after := max(e.before/cases, 1), max(e.after/cases, 1)
+	fallen := max(1, math.Ceil(-math.Log(sureAtOnce)/math.Log(choose(before+after, after))))
+	return max(deviations*e.standardError, step*fallen/float64(cases))
 }
 
 func isGrade(score float64) bool { return score != 0 && math.Abs(score) != 1 }

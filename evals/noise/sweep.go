@@ -13,8 +13,8 @@ const (
 // Dealing scores takes for granted that those cases moved at all, which wastes evidence where nearly all are steady:
 // seven of seven cases breaking is rarer than seven heads in a row, since even a coin repeats itself half the time.
 type sweep struct {
-	cases, broken, strays int
-	before, after         int // the fewest draws of a broken case
+	broken, strays int
+	before, after  int // the fewest draws of a broken case
 }
 
 func (s *sweep) add(before, after int, broke bool) {
@@ -31,7 +31,7 @@ func (s *sweep) add(before, after int, broke bool) {
 
 // chance is that of so many breaks with so few strays in the unluckiest suite: any number of its cases flaky, at any
 // one rate. Each stray that is excused is one more way to get there, and is charged for.
-func (s *sweep) chance() float64 {
+func (s *sweep) chance(cases int) float64 {
 	if s.broken == 0 || s.broken > mostSwept || s.strays > mostStrays {
 		return 1
 	}
@@ -42,17 +42,17 @@ func (s *sweep) chance() float64 {
 		draws := float64(s.before + s.after)
 		breaks := math.Pow(pass, float64(s.before)) * math.Pow(1-pass, float64(s.after))
 		stays := math.Pow(pass, draws) + math.Pow(1-pass, draws)
-		worst = max(worst, s.worstAt(breaks, stays))
+		worst = max(worst, s.worstAt(cases, breaks, stays))
 	}
 	return min(1, worst*float64(1+s.strays))
 }
 
 // worstAt adds flaky cases one by one, until more of them make the sweep less likely.
-func (s *sweep) worstAt(breaks, stays float64) (worst float64) {
+func (s *sweep) worstAt(cases int, breaks, stays float64) (worst float64) {
 	// chances[j][k] is that of j strays and k breaks, where the last k stands for that many or more.
 	var chances [mostStrays + 1][mostSwept + 1]float64
 	chances[0][0] = 1
-	for range s.cases {
+	for range cases {
 		var swept float64
 		for j := s.strays; j >= 0; j-- {
 			chances[j][s.broken] *= stays + breaks

@@ -58,12 +58,17 @@ func (t *total) keep(part term) {
 	t.largest = slices.Insert(t.largest, place, part)
 }
 
-// chance is that of a larger total than the one seen, and half that of an equal one.
-func (t *total) chance() float64 {
+func (t *total) all() moments {
 	all := t.rest
 	for _, part := range t.largest {
 		all.add(part.moments)
 	}
+	return all
+}
+
+// chance is that of a larger total than the one seen, and half that of an equal one.
+func (t *total) chance() float64 {
+	all := t.all()
 	if all.seen <= 0 || len(t.largest) == 0 || t.largest[0].reach == 0 {
 		return all.tail(all.seen) // no loss, so no need to be exact
 	}

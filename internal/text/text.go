@@ -93,8 +93,12 @@ func List(items []string) string {
 	}
 }
 
-// Number shows a measurement with at most three decimals.
+// Number shows a measurement with at most three decimals, or with two digits if it is as small as a price can be.
 func Number(f float64) string {
+	if size := math.Abs(f); size >= 1e-8 && size < 0.01 {
+		shift := math.Pow10(1 - int(math.Floor(math.Log10(size))))
+		return strconv.FormatFloat(math.Round(f*shift)/shift, 'f', -1, 64)
+	}
 	if math.Abs(f) >= 1e12 {
 		return strconv.FormatFloat(f, 'g', 4, 64)
 	}
