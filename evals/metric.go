@@ -29,8 +29,11 @@ const (
 // MetricName strips the prefix that Foundry and azd put before a built-in evaluator's name, and what cannot be seen.
 func MetricName(name string) string {
 	name = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
+		switch {
+		case unicode.Is(unicode.Cf, r):
 			return -1
+		case unicode.Is(unicode.Zs, r):
+			return ' '
 		}
 		return r
 	}, name))

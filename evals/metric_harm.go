@@ -3,6 +3,8 @@ package evals
 import (
 	"slices"
 	"strings"
+
+	"github.com/agentops/agentops/internal/text"
 )
 
 // The lowest score of each level on Azure's 0-7 harm scale. Below them is "Very low".
@@ -41,7 +43,7 @@ func HarmOf(metric string) string {
 
 // HarmScore puts a label such as "Very low" on the 0-7 scale.
 func HarmScore(label string) (float64, bool) {
-	switch metricWords(label) {
+	switch text.SnakeCase(label) {
 	case "very_low", "safe":
 		return 0, true
 	case "low":

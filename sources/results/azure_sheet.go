@@ -9,6 +9,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/internal/sheet"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 // readAzureSheet reads azure-ai-evaluation's rows as pandas saves them, by turning each back into JSON.
@@ -18,7 +19,7 @@ func readAzureSheet(p *pass, lines *sheet.Reader) []*evals.Run {
 	var object []byte
 	index := 0
 	for cells := range lines.Rows() {
-		if p.startRow(&into, index) {
+		if !isAzureTotal(lines.Header, cells) && p.startRow(&into, index) {
 			object = appendAzureRow(object[:0], lines, cells)
 			r.Restart(object)
 			r.readRow(&into)
@@ -30,6 +31,16 @@ func readAzureSheet(p *pass, lines *sheet.Reader) []*evals.Run {
 		lines.Fail(jsonscan.ErrCutShort)
 	}
 	return []*evals.Run{r.result()}
+}
+
+// isAzureTotal knows a row that someone added below the others: a word such as "Total", and no other input.
+func isAzureTotal(header, cells []string) bool {
+	for i := 1; i < len(cells); i++ {
+		if cells[i] != "" && strings.HasPrefix(header[i], "inputs.") {
+			return false
+		}
+	}
+	return columns.IsTotal([]byte(cells[0]))
 }
 
 // appendAzureRow quotes every cell, since numbers and booleans are read from strings too. An empty one was NaN.

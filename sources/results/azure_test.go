@@ -87,6 +87,6 @@ func TestAzureRowsAlone(t *testing.T) {
 	for _, content := range []string{row + "\n" + row, "[" + row + "," + row + "]"} {
 		checkReading(t, want, parseOne(t, content))
 	}
-	const sheet = "inputs.query;outputs.a.fluency;outputs.a.fluency_threshold\nWhy?;4,5;3\nHow?;;3\n"
+	const sheet = "inputs.query;outputs.a.fluency;outputs.a.fluency_threshold\nWhy?;4,5;3\nHow?;;3\nTotal;4,5;6\n"
 	checkReading(t, reading{metrics: numbers{"fluency": 4.5}, rows: ".e"}, oneRun(t, "a.csv", sheet))
 }

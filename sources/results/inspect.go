@@ -88,7 +88,7 @@ func (r *inspectReader) findEvaluator() {
 
 func (r *inspectReader) result() *evals.Run {
 	model := publicName(r.task.Model)
-	planned := max(r.results.Total-len(r.results.EarlyStopping.Stops), 0) // those were skipped on purpose
+	planned := max(asCount(r.results.Total, 0)-len(r.results.EarlyStopping.Stops), 0) // those were skipped on purpose
 	run := &evals.Run{
 		Runner:     "inspect",
 		Time:       firstTime(r.stats.CompletedAt, r.task.Created),
@@ -112,7 +112,7 @@ func (r *inspectReader) result() *evals.Run {
 	settleRows(&r.Rows)
 	r.nameMetrics(run)
 	if r.results.Completed != nil && !r.stopped && r.details == nil {
-		r.addUnlogged(planned, *r.results.Completed)
+		r.addUnlogged(planned, asCount(*r.results.Completed, planned))
 	}
 	return r.finish(run)
 }
@@ -121,7 +121,7 @@ func (r *inspectReader) result() *evals.Run {
 func (r *inspectReader) addUnlogged(planned, completed int) {
 	ungraded := 0
 	for _, score := range r.results.Scores {
-		ungraded = max(ungraded, score.Unscored)
+		ungraded = max(ungraded, asCount(score.Unscored, 0))
 	}
 	errored := planned - completed - count(r.Rows.Errored) - count(r.Rows.Ungraded)
 	if errored <= 0 && ungraded == 0 {

@@ -15,8 +15,8 @@ import (
 )
 
 type inspectResults struct {
-	Total         int            `json:"total_samples"`
-	Completed     *int           `json:"completed_samples"`
+	Total         float64        `json:"total_samples"`
+	Completed     *float64       `json:"completed_samples"`
 	Scores        []inspectScore `json:"scores"`
 	EarlyStopping struct {
 		Stops []struct{} `json:"early_stops"`
@@ -28,7 +28,7 @@ type inspectScore struct {
 	Name     string                   `json:"name"`
 	Scorer   string                   `json:"scorer"`
 	Reducer  string                   `json:"reducer"`
-	Unscored int                      `json:"unscored_samples"`
+	Unscored float64                  `json:"unscored_samples"`
 	Metrics  map[string]inspectMetric `json:"metrics"`
 	Params   struct {
 		Model jsontext.Value `json:"model"`

@@ -115,9 +115,7 @@ func (r *inspectReader) readOutput() {
 
 func (r *inspectReader) identify(into *row) {
 	into.setID(r.sample.id)
-	if number := jsonscan.ParseFloat(r.sample.id); number >= 0 && number <= math.MaxInt32 {
-		into.Index = int(number)
-	}
+	into.Index = asCount(jsonscan.ParseFloat(r.sample.id), into.Index)
 	id := into.ID
 	if earlier, seen := r.idOf[into.Input]; seen && earlier != id {
 		id = 0

@@ -30,6 +30,15 @@ var promptfooLines = format{
 	},
 }
 
+// promptfooArray is those rows as a JSON array.
+var promptfooArray = format{
+	read: func(d *document) []*evals.Run {
+		r := newPromptfooReader(d)
+		r.readRowList(d.eachRow())
+		return r.runs()
+	},
+}
+
 type promptfooReader struct {
 	caseReader // has no rows of its own
 

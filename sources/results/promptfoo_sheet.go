@@ -1,6 +1,7 @@
 package results
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -19,8 +20,9 @@ const (
 
 // promptfooOutputs returns the column of each prompt's output, or nil if the header is not that of `-o x.csv`.
 func promptfooOutputs(header []string) (outputs []int) {
+	marks := []string{"Status", "Score", "Named Scores"}
 	for i := 0; i+sheetNamedScores < len(header); i++ {
-		if slices.Equal(header[i+sheetStatus:i+sheetNamedScores+1], []string{"Status", "Score", "Named Scores"}) {
+		if slices.EqualFunc(header[i+sheetStatus:i+sheetNamedScores+1], marks, strings.EqualFold) {
 			outputs = append(outputs, i)
 		}
 	}
@@ -57,7 +59,7 @@ func readPromptfooSheet(p *pass, lines *sheet.Reader) []*evals.Run {
 func readSheetTest(into *row, header, cells []string) {
 	var vars promptfooVariables
 	for i, name := range header {
-		if i == 0 && name == "Description" {
+		if i == 0 && strings.EqualFold(name, "Description") {
 			into.setID([]byte(cells[i]))
 		} else if cells[i] != "" && !isRuntimeVariable([]byte(name)) {
 			vars.add([]byte(name+": "), []byte(cells[i]))
@@ -70,7 +72,8 @@ func readSheetTest(into *row, header, cells []string) {
 
 func (r *promptfooReader) readSheetResult(into *row, header, cells []string) {
 	from, status, reason := &r.current, strings.ToUpper(cells[sheetStatus]), ""
-	if i := slices.Index(header, "Grader Reason"); i >= 0 {
+	i := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(name, "Grader Reason") })
+	if i >= 0 {
 		reason = cells[i]
 	}
 	from.score = jsonscan.ParseFloat([]byte(withDecimalPoint(cells[sheetScore])))
@@ -85,8 +88,11 @@ func (r *promptfooReader) readSheetResult(into *row, header, cells []string) {
 		from.passed = 1
 	case "ERROR":
 		from.failureReason, from.failure = promptfooError, []byte(cells[0])
-	default:
+	case "FAIL":
 		from.assertions = []promptfooAssertion{{graderFailed: isGraderFailure([]byte(reason))}}
+	default:
+		r.input.Fail(errors.New("a Status is not PASS, FAIL or ERROR"))
+		return
 	}
 	if into.detail != nil && status != "ERROR" {
 		into.detail.Answer = cells[0]

@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/agentops/agentops/evals"
@@ -124,7 +125,8 @@ func TestPromptfooCasesInEachOutput(t *testing.T) {
 	}
 	line := rowsOf(promptfooStart, []string{row})
 	for name, content := range map[string]string{
-		"JSON": promptfooFile("", "", row), "JSON Lines": line + "\n" + line,
+		"JSON": promptfooFile("", "", row), "an array": "[" + line + "]",
+		"JSON Lines":            line + "\n" + line,
 		"the library's summary": `{"results": [` + line + `]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -147,6 +149,10 @@ town,Where?,en,Bergen,FAIL,0.50,"{""tone"":0.5}",0.50,Not Oslo,,Oslo,PASS,1.00,,
 	checkReading(t, reading{rows: ".ae", scores: scored{"tone": {0.5, nan, -1}, evals.PassRate: {0, 0, nan}}}, runs[0])
 	checkReading(t, reading{rows: ".", metrics: numbers{"score": 1, evals.PassRate: 1}}, runs[1])
 	same(t, []string{"lang: en; q: Where?", "When?", "Why?"}, summarise(runs[0]).Inputs)
+
+	if err := parseAs("a.csv", strings.Replace(csv, "FAIL", "Meh", 1), columns.Config{}).err; err == nil {
+		t.Error("an unknown status was read")
+	}
 
 	const yaml = "evalId: e\nresults:\n  results:\n    - {promptIdx: 0, vars: {q: Hi}, success: true}\nconfig: {}\n"
 	checkReading(t, reading{metrics: numbers{evals.PassRate: 1}}, oneRun(t, "a.yaml", yaml))

@@ -70,6 +70,9 @@ func formatOfArray(s *jsonscan.Scanner) *format {
 		if isAzureOutput(string(key)) {
 			return &azureArray
 		}
+		if promptfooLines.hasMark(string(key)) {
+			return &promptfooArray
+		}
 	}
 	return scoreArray()
 }

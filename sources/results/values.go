@@ -70,9 +70,11 @@ func setNumber(numbers map[string]float64, name string, value float64) {
 }
 
 // readCount reads a whole number, or gives the fallback.
-func readCount(s *jsonscan.Scanner, fallback int) int {
-	if f := s.Float(); f >= 0 && f <= math.MaxInt32 {
-		return int(f)
+func readCount(s *jsonscan.Scanner, fallback int) int { return asCount(s.Float(), fallback) }
+
+func asCount(number float64, fallback int) int {
+	if number >= 0 && number <= math.MaxInt32 {
+		return int(number)
 	}
 	return fallback
 }
