@@ -3,16 +3,15 @@ package analyzer
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
 )
@@ -48,7 +47,8 @@ func describeChanges(changed []setting, before, after settings) []sources.GateCh
 		case is == "":
 			what = fmt.Sprintf("removes %s: %s", s.name, was)
 		}
-		changes = append(changes, sources.GateChange{At: sources.Location{File: s.file, Line: after[s].line}, What: what})
+		at := sources.Location{File: s.file, Line: after[s].line}
+		changes = append(changes, sources.GateChange{At: at, What: what})
 	}
 	return changes
 }
@@ -59,12 +59,14 @@ func (g *gate) settings() settings {
 	for _, w := range g.waivers {
 		name := "the waiver for " + w.Scope()
 		// Of two waivers for the same thing, the later one decides.
-		if until := "until " + w.Expires.Format(time.DateOnly); until > all[setting{WaiversFile, name}].value {
+		until := "until " + w.Expires.Format(time.DateOnly)
+		if until > all[setting{WaiversFile, name}].value {
 			all[setting{WaiversFile, name}] = settingValue{until, w.At.Line}
 		}
 	}
 	for _, t := range g.thresholds {
-		all[setting{workspace.ProjectFile, "the threshold for " + t.Metric}] = settingValue{fmt.Sprint(t.Operator, t.Value), t.At.Line}
+		name := "the threshold for " + t.Metric
+		all[setting{workspace.ProjectFile, name}] = settingValue{fmt.Sprint(t.Operator, t.Value), t.At.Line}
 	}
 	baselines := g.baselines()
 	for _, run := range baselines.runs {
@@ -78,11 +80,7 @@ func (g *gate) settings() settings {
 
 func (g *gate) addConfig(all settings, key string, value reflect.Value) {
 	if value.Kind() != reflect.Struct {
-		shown := fmt.Sprint(value)
-		if value.Kind() == reflect.Slice && value.Len() == 0 {
-			shown = ""
-		}
-		all[setting{g.configFile, key}] = settingValue{shown, g.lines[key]}
+		all[setting{g.configFile, key}] = settingValue{showSetting(value), g.lines[key]}
 		return
 	}
 	for field, fieldValue := range value.Fields() {
@@ -91,27 +89,22 @@ func (g *gate) addConfig(all settings, key string, value reflect.Value) {
 	}
 }
 
-func (all settings) addBaseline(run *evals.Run) {
-	// One file may hold several series, so a value is added to any that is already there.
-	add := func(name, value string) {
-		s := setting{run.File, name}
-		all[s] = settingValue{value: strings.TrimPrefix(all[s].value+" and "+value, " and ")}
-	}
-	for metric, value := range run.Metrics {
-		add("the baseline of "+metric, text.Number(value))
-	}
-	digest := fnv.New32a()
-	fmt.Fprint(digest, run.Verdict, run.Rows.Input)
-	if run.TimeFrom == "" { // a time from outside the file differs between clones
-		fmt.Fprint(digest, run.Time.Unix())
-	}
-	for _, metric := range slices.Sorted(maps.Keys(run.Rows.Scores)) {
-		for _, score := range run.Rows.Scores[metric].Values {
-			fmt.Fprint(digest, math.Float64bits(score))
+// showSetting is empty for one that is not set, and differs for any two that differ.
+func showSetting(value reflect.Value) string {
+	switch value.Kind() {
+	case reflect.Pointer:
+		if value.IsNil() {
+			return ""
 		}
+		return showSetting(value.Elem())
+	case reflect.Slice, reflect.Map:
+		if value.Len() == 0 {
+			return ""
+		}
+		listed, _ := json.Marshal(value.Interface(), json.Deterministic(true)) // it was read from YAML
+		return string(listed)
 	}
-	add("the baseline run", fmt.Sprintf("%s on %s (%s, digest %08x)",
-		cmp.Or(run.Target.Name, run.Target.Raw, "the agent"), cmp.Or(run.Dataset, "its dataset"), text.Count(run.ItemsTotal, "row"), digest.Sum32()))
+	return fmt.Sprint(value)
 }
 
 // thresholdDifferences returns the old thresholds that own changes or removes, and the metrics that only own bounds.

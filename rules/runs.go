@@ -14,7 +14,7 @@ func runRules() []Rule {
 	return []Rule{
 		regression, baselineBehind, costRule, evalSafety(), evalLatency, evalTailLatency,
 		resultsUnreadable, evalIncomplete, staleEvaluation, flakyMetric, resultsBloat,
-		noEvalEvidence, latestEvalFailed, noBaseline, evalTargetMismatch,
+		noEvalEvidence, latestEvalFailed, noBaseline, evalOutdated, evalTargetMismatch,
 	}
 }
 

@@ -59,6 +59,7 @@ type Signals struct {
 	M365      M365
 	Guard     Guard
 	Gate      Gate
+	Code      Code
 }
 
 // Location is a place in a file.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/reporters/evidence"
 )
 
 const (
@@ -29,6 +31,7 @@ func (f *doctorFlags) registerEval(flags *pflag.FlagSet) {
 
 func (f *doctorFlags) parseEval(cmd *cobra.Command) error {
 	options, hasEval := &f.options, cmd.Flags().Changed("eval")
+	options.Reports = f.reportFiles()
 	switch {
 	case options.Pool && hasEval:
 		return errors.New("--pool is for attempts that other jobs made, and --eval makes its own; leave one out")
@@ -42,6 +45,31 @@ func (f *doctorFlags) parseEval(cmd *cobra.Command) error {
 	options.Eval, options.RequireEval = &f.eval, true
 	f.eval.NamesWorkspace = f.recursive
 	return completeEval(cmd, &f.eval, "attempts")
+}
+
+// reportFiles lists all that this check may write, a shell's redirection of its output included.
+func (f *doctorFlags) reportFiles() []string {
+	names := []string{f.outputs.Report}
+	if f.outputs.Evidence != "" {
+		names = append(names,
+			filepath.Join(f.outputs.Evidence, evidence.JSONFile), filepath.Join(f.outputs.Evidence, evidence.MarkdownFile))
+	}
+	for _, format := range f.outputs.Formats {
+		if format.Path == "" {
+			continue
+		}
+		names = append(names, format.Path)
+		overAll, err := filepath.Abs(filepath.Join(f.options.Workspace, format.Path))
+		if f.recursive && err == nil {
+			names = append(names, overAll)
+		}
+	}
+	for _, stream := range []string{"/dev/stdout", "/dev/stderr"} {
+		if target, err := filepath.EvalSymlinks(stream); err == nil {
+			names = append(names, target)
+		}
+	}
+	return names
 }
 
 // completeEval checks what the flags gave, and aims the command's output at standard error.
