@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
@@ -51,6 +53,9 @@ func (a *analysis) makeRun(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := a.rereadRepository(ctx); err != nil {
+		return err
+	}
 	a.signals.Evals = a.withFresh(earlier, fresh)
 	attempts := 1
 	for _, run := range fresh {
@@ -59,6 +64,17 @@ func (a *analysis) makeRun(ctx context.Context) (err error) {
 	detail := fmt.Sprintf("%s, kept as %s", text.Count(attempts, "attempt"), fresh[0].File)
 	a.signals.Status[sources.ResultsID] = sources.Status{State: sources.OK, Detail: detail}
 	return nil
+}
+
+// rereadRepository sees what else the eval wrote, such as a red-team report.
+func (a *analysis) rereadRepository(ctx context.Context) error {
+	now := &sources.Signals{Status: map[sources.ID]sources.Status{}}
+	var group errgroup.Group
+	a.startRepository(ctx, &group, a.tree, now)
+	err := group.Wait()
+	a.signals.Workspace, a.signals.Guard = now.Workspace, now.Guard
+	a.signals.Status[sources.GuardID] = now.Status[sources.GuardID]
+	return err
 }
 
 // withFresh puts copies of new runs after the earlier ones of their series, which make the rolling baseline.

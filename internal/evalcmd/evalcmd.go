@@ -11,8 +11,7 @@ import (
 	"time"
 )
 
-// ErrInterrupted means that the context ended before the command did.
-var ErrInterrupted = errors.New("the eval was interrupted")
+var errInterrupted = errors.New("the eval was interrupted")
 
 // Command is a line for the shell. It reads no input.
 type Command struct {
@@ -25,7 +24,7 @@ type Command struct {
 // Run returns the command's exit code. It is an error if the command could not start, was killed or was interrupted.
 func (c Command) Run(ctx context.Context) (int, error) {
 	if ctx.Err() != nil {
-		return 0, ErrInterrupted
+		return 0, errInterrupted
 	}
 	cmd := shell(c.Line)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Folder, c.Output, c.Output
@@ -43,7 +42,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		return 0, ErrInterrupted
+		return 0, errInterrupted
 	case err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay):
 		return 0, fmt.Errorf("running the eval command: %w", err)
 	}
