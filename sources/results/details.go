@@ -3,6 +3,9 @@ package results
 import (
 	"errors"
 	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/agentops/agentops/evals"
 )
@@ -17,12 +20,60 @@ type detailPass struct {
 	yield     func(int, evals.Detail) bool
 }
 
-func detailReader(again func(*detailPass), numbers []int32) evals.DetailReader {
+// rereader gives the runs of one file their details.
+type rereader struct {
+	again  func(*detailPass) // reads the file once more, at any later time
+	runs   [][]int32         // the numbers of each one's rows
+	passes atomic.Int32
+	all    func() map[int32]evals.Detail
+}
+
+func newRereader(again func(*detailPass)) *rereader {
+	r := &rereader{again: again}
+	r.all = sync.OnceValue(r.readAll)
+	return r
+}
+
+// add returns the reader for a run that has these rows.
+func (r *rereader) add(numbers []int32) evals.DetailReader {
+	r.runs = append(r.runs, numbers)
 	return func(positions []int) iter.Seq2[int, evals.Detail] {
+		// With a pass for each run, a matrix of hundreds would take quadratic time.
+		const mostPasses = 32
+		if len(r.runs) > mostPasses && r.passes.Add(1) > mostPasses {
+			return r.fromMemory(numbers, positions)
+		}
 		return func(yield func(int, evals.Detail) bool) {
-			again(&detailPass{numbers: numbers, positions: positions, yield: yield})
+			r.again(&detailPass{numbers: numbers, positions: positions, yield: yield})
 		}
 	}
+}
+
+func (r *rereader) fromMemory(numbers []int32, positions []int) iter.Seq2[int, evals.Detail] {
+	return func(yield func(int, evals.Detail) bool) {
+		for _, position := range positions {
+			if detail, found := r.all()[numbers[position]]; found && !yield(position, detail) {
+				return
+			}
+		}
+	}
+}
+
+func (r *rereader) readAll() map[int32]evals.Detail {
+	numbers := slices.Concat(r.runs...)
+	slices.Sort(numbers)
+	var positions []int
+	for position, number := range numbers {
+		if number > 0 {
+			positions = append(positions, position)
+		}
+	}
+	all := make(map[int32]evals.Detail, len(numbers))
+	r.again(&detailPass{numbers: numbers, positions: positions, yield: func(position int, detail evals.Detail) bool {
+		all[numbers[position]] = detail
+		return true
+	}})
+	return all
 }
 
 func (p *detailPass) wants(number int32) bool {

@@ -76,7 +76,7 @@ func (f *file) open(use func(content *io.SectionReader) error) error {
 
 // read fills in the file's runs, or with headOnly no more than it takes to place them.
 func (f *file) read(headOnly bool) {
-	f.err = f.readPass(&pass{headOnly: headOnly, again: f.readAgain})
+	f.err = f.readPass(&pass{headOnly: headOnly, again: newRereader(f.readAgain)})
 	if errors.As(f.err, new(unplacedError)) {
 		f.line = 0
 		if f.optional { // nothing but its shape says that it is a run

@@ -27,8 +27,8 @@ type pass struct {
 	headOnly bool // the time, target and dataset are enough
 	stopped  bool // the reader took up that offer
 
-	details *detailPass       // nil unless the file is being read again, for the text of some rows
-	again   func(*detailPass) // reads the file once more, at any later time
+	details *detailPass // nil unless the file is being read again, for the text of some rows
+	again   *rereader   // nil while it is
 
 	rowsSeen int32
 	cells    int64
@@ -100,7 +100,9 @@ func (c *collector) finish(run *evals.Run) *evals.Run { return c.complete(run, c
 func (c *collector) complete(run *evals.Run, build func(*evals.Run)) *evals.Run {
 	if c.from.input.Err() == nil {
 		build(run)
-		run.SetDetails(detailReader(c.from.again, c.numbers))
+	}
+	if c.from.input.Err() == nil && c.from.again != nil {
+		run.SetDetails(c.from.again.add(c.numbers))
 	}
 	return run
 }
