@@ -10,7 +10,7 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
-// loadBaseGate records what the change would do to the base's gate, and puts that gate in force unless this is accepted.
+// loadBaseGate records what the change would do to the base's gate, and puts that in force unless this is accepted.
 func (a *analysis) loadBaseGate(ctx context.Context) error {
 	base, own := a.describeBase(), a.gate
 	a.signals.Gate.Base = base
@@ -19,9 +19,11 @@ func (a *analysis) loadBaseGate(ctx context.Context) error {
 	case err == nil:
 		a.listChanges(ctx, base, old)
 	case base.Accepted:
-		base.Changes = []sources.GateChange{{At: sources.Location{File: own.configFile}, What: "replaces a broken gate: " + err.Error()}}
+		what := "replaces a broken gate: " + err.Error()
+		base.Changes = []sources.GateChange{{At: sources.Location{File: own.configFile}, What: what}}
 	default:
-		return fmt.Errorf("at the base revision %s, %w\nif this change fixes that file, pass --accept-gate-changes", base.Ref, err)
+		return fmt.Errorf("at the base revision %s, %w\nif this change fixes that file, pass --accept-gate-changes",
+			base.Ref, err)
 	}
 	if !base.Accepted {
 		a.gate = old

@@ -27,7 +27,8 @@ func OpenEvals(ctx context.Context, options Options) (*Evals, error) {
 	}
 	a := &analysis{shared: &shared{}, options: options, dir: dir, signals: &sources.Signals{}}
 	e := &Evals{Dir: dir, analysis: a}
-	if err = a.openTrees(ctx); err == nil {
+	err = a.openTrees(ctx)
+	if err == nil {
 		err = a.loadGate(ctx)
 	}
 	if err == nil {

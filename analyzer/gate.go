@@ -36,7 +36,8 @@ type committed struct {
 
 // loadGate reads the workspace's gate and, with --base-ref, the base's, and picks the one in force.
 func (a *analysis) loadGate(ctx context.Context) (err error) {
-	if a.gate, err = a.readGate(ctx, a.tree); err == nil && a.base != nil {
+	a.gate, err = a.readGate(ctx, a.tree)
+	if err == nil && a.base != nil {
 		err = a.loadBaseGate(ctx)
 	}
 	a.signals.Gate.Waivers = a.gate.waivers
@@ -47,7 +48,8 @@ func (a *analysis) readGate(ctx context.Context, tree *checkout.Tree) (*gate, er
 	g := &gate{baselines: sync.OnceValue(func() committed { return a.readBaselines(ctx, tree) })}
 	var data []byte
 	var configErr, waiversErr, projectErr error
-	if g.configFile, data, configErr = a.readConfigFile(tree); configErr == nil {
+	g.configFile, data, configErr = a.readConfigFile(tree)
+	if configErr == nil {
 		g.config, g.lines, configErr = parseConfig(g.configFile, data)
 	}
 	g.waivers, waiversErr = readWaivers(tree.FS)
@@ -82,7 +84,8 @@ func (a *analysis) readConfigFile(tree *checkout.Tree) (name string, data []byte
 		name = a.tree.FromRepo(inRepo)
 		data, err = files.ReadText(tree.Repo, inRepo)
 	default:
-		if name, inside = a.dir.Rel(absolute); !inside {
+		name, inside = a.dir.Rel(absolute)
+		if !inside {
 			name = filepath.ToSlash(absolute)
 		}
 		data, err = files.ReadText(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute))

@@ -40,6 +40,7 @@ type Finding struct {
 	Change *evals.MetricChange `json:"-"` // how that moved from the baseline
 
 	Details []DetailRequest `json:"-"`
+	Reword  func() string   `json:"-"` // if set, gives the Summary anew once the Details are filled
 }
 
 // DetailRequest asks for the text of a row, which takes a read of its file. The analyzer calls Fill after the rules

@@ -33,7 +33,8 @@ func checkGateChanges(p *Pass) {
 	if base.WorkspaceGone {
 		reportEscape(p, Finding{
 			Subject: "workspace", Title: "This change removes or moves a workspace",
-			Summary:        base.Ref + " has a workspace here and this change has none, so its agent is no longer held to that gate.",
+			Summary: base.Ref + " has a workspace here and this change has none, " +
+				"so its agent is no longer held to that gate.",
 			Recommendation: "Restore its agentops.yaml and .agentops folder.",
 		})
 	}
@@ -51,17 +52,20 @@ func checkGateChanges(p *Pass) {
 }
 
 func listGateChanges(p *Pass, base *sources.Base) {
-	perKey(base.Changes, func(change sources.GateChange) string { return change.At.File }, func(file string, changes []sources.GateChange) {
+	fileOf := func(change sources.GateChange) string { return change.At.File }
+	perKey(base.Changes, fileOf, func(file string, changes []sources.GateChange) {
 		var whats []string
 		for _, change := range changes {
 			whats = append(whats, change.What)
 		}
-		advice := fmt.Sprintf("Until it merges, the file of %s is in force. To be judged by the new one now, a maintainer passes --accept-gate-changes.", base.Ref)
+		advice := fmt.Sprintf("Until it merges, the file of %s is in force. "+
+			"To be judged by the new one now, a maintainer passes --accept-gate-changes.", base.Ref)
 		if base.Accepted {
 			advice = acceptedAdvice
 		}
 		p.Report(Finding{
-			Subject: file, At: changes[0].At, Summary: fmt.Sprintf("In %s it %s.", file, text.List(whats)), Recommendation: advice,
+			Subject: file, At: changes[0].At,
+			Summary: fmt.Sprintf("In %s it %s.", file, text.List(whats)), Recommendation: advice,
 			Evidence: struct {
 				BaseRef  string   `json:"base_ref"`
 				Accepted bool     `json:"accepted"`
@@ -78,7 +82,8 @@ func reportEscape(p *Pass, f Finding) {
 		f.Recommendation = acceptedAdvice
 	case base.MovedOn:
 		f.Severity = Critical
-		f.Recommendation = fmt.Sprintf("Merge %s first, since its gate has changed. %s %s", base.Ref, f.Recommendation, acceptAdvice)
+		f.Recommendation = fmt.Sprintf("Merge %s first, since its gate has changed. %s %s",
+			base.Ref, f.Recommendation, acceptAdvice)
 	default:
 		f.Severity = Critical
 		f.Recommendation += " " + acceptAdvice
@@ -91,15 +96,17 @@ func checkBaselinesAreUsed(p *Pass) {
 	judged := p.Evals.Current()
 	unguarded := slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed == nil })
 	for _, baseline := range p.Evals.Baselines {
+		takesIt := func(s *evals.Series) bool { return s.Committed == baseline }
 		switch {
-		case len(judged) == 0 || slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed == baseline }):
+		case len(judged) == 0 || slices.ContainsFunc(judged, takesIt):
 		case !unguarded: // a suite may be for the nights alone
 			p.NotChecked("no run of this change is of the baseline " + baseline.File)
 		default:
 			reportEscape(p, Finding{
 				Subject: "baseline", At: sources.Location{File: baseline.File},
-				Title:          "No run of this change can be compared with the baseline",
-				Summary:        fmt.Sprintf("No run has the dataset, or most of the inputs, of %s, so a regression would go unseen.", baseline.File),
+				Title: "No run of this change can be compared with the baseline",
+				Summary: fmt.Sprintf("No run has the dataset, or most of the inputs, of %s, so a regression would go unseen.",
+					baseline.File),
 				Recommendation: "Run the eval on the baseline's dataset.",
 			})
 			return
@@ -109,19 +116,28 @@ func checkBaselinesAreUsed(p *Pass) {
 
 func checkMetricsAreKept(p *Pass, s *evals.Series) {
 	kept := s.Newest().MetricNames()
-	lost := slices.DeleteFunc(s.Committed.MetricNames(), func(metric string) bool { return slices.Contains(kept, metric) })
+	lost := slices.DeleteFunc(s.Committed.MetricNames(), func(metric string) bool {
+		return slices.Contains(kept, metric)
+	})
 	if len(lost) == 0 {
 		return
 	}
-	reportEscape(p, Finding{
+	f := Finding{
 		Subject: s.Name, At: sources.Location{File: s.Committed.File},
-		Title:          "This change drops a metric that the baseline guards",
-		Summary:        fmt.Sprintf("The run of %s no longer scores %s, so a drop there would go unseen.", s.Name, text.List(lost)),
+		Title: "This change drops a metric that the baseline guards",
+		Summary: fmt.Sprintf("The run of %s no longer scores %s, so a drop there would go unseen.",
+			s.Name, text.List(lost)),
 		Recommendation: "Restore the evaluator and run the eval again.",
 		Evidence: struct {
 			Lost []string `json:"lost_metrics"`
 		}{lost},
-	})
+	}
+	if slices.ContainsFunc(lost, func(metric string) bool { return !evals.IsUsage(metric) }) {
+		reportEscape(p, f)
+		return
+	}
+	f.Recommendation = "Have the eval record them again, if the new model or provider reports them."
+	p.Report(f) // a runner knows no price for some models, and counts no tokens for a cached answer
 }
 
 // checkInputsAreKept shows that questions were taken out, since those may be the ones that now fail. With most of them
@@ -133,8 +149,9 @@ func checkInputsAreKept(p *Pass, s *evals.Series) {
 	}
 	f := Finding{
 		Subject: "inputs of " + s.Name, At: sources.Location{File: s.Committed.File},
-		Title:          "This change leaves out inputs that the baseline guards",
-		Summary:        fmt.Sprintf("The run of %s lacks %d of the baseline's %s, so a drop on those would go unseen.", s.Name, before-shared, text.Count(before, "input")),
+		Title: "This change leaves out inputs that the baseline guards",
+		Summary: fmt.Sprintf("The run of %s lacks %d of the baseline's %s, so a drop on those would go unseen.",
+			s.Name, before-shared, text.Count(before, "input")),
 		Recommendation: "Put them back into the dataset, or commit a baseline without them.",
 	}
 	if 2*shared > min(before, now) {

@@ -58,7 +58,7 @@ func ReleaseChecks() []ReleaseCheck {
 		},
 		{
 			Key: ThresholdsCheck, Name: "Threshold policy",
-			Rules:    []Rule{noThresholds},
+			Rules:    []Rule{noThresholds, thresholdMissed},
 			Describe: describeThresholds, gap: thresholdsGap,
 		},
 		{

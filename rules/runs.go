@@ -14,6 +14,7 @@ func runRules() []Rule {
 	return []Rule{
 		regression, baselineBehind, costRule, evalSafety(), evalLatency, evalTailLatency,
 		resultsUnreadable, evalIncomplete, staleEvaluation, flakyMetric, resultsBloat,
+		thresholdMissed, mustPass,
 		noEvalEvidence, latestEvalFailed, noBaseline, evalOutdated, evalTargetMismatch,
 	}
 }

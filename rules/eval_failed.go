@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/text"
+)
+
+var latestEvalFailed = Rule{
+	ID: "opex.release.latest_eval_failed", Title: "The newest eval failed",
+	Category: OperationalExcellence, Severity: Critical, Origin: FromRuns, Source: releaseSource, Needs: needsRuns,
+	Check: func(p *Pass) {
+		for _, s := range judgedSeries(p) {
+			checkVerdict(p, s)
+		}
+	},
+}
+
+func checkVerdict(p *Pass, s *evals.Series) {
+	run := s.Newest()
+	f := Finding{
+		Recommendation: fmt.Sprintf("Read the failing rows in %s, fix the agent, and run the eval again.", runPlace(run)),
+		Evidence: struct {
+			RunID   string `json:"run_id"`
+			RunPass bool   `json:"run_pass"`
+		}{RunID: run.ID},
+	}
+	overridden := missedBaseThresholds(p, run)
+	switch {
+	case len(overridden) > 0:
+		f.Summary = fmt.Sprintf("The newest run of %s misses thresholds of %s that this change loosens or removes: %s.",
+			s.Name, p.Gate.Base.Ref, text.List(overridden))
+		f.Recommendation = acceptThresholdsAdvice
+	case run.Verdict == evals.VerdictUnknown:
+		p.NotChecked("the newest run of " + s.Name + " does not say whether it passed")
+		return
+	case run.Verdict == evals.VerdictPassed || failuresAreNoNews(p, s):
+		return
+	case run.Verdict == evals.VerdictFailed:
+		f.Summary = fmt.Sprintf("The newest run of %s failed%s.", s.Name, whyFailed(run))
+	default:
+		f.Severity, f.Title = Warning, "Some rows of the newest eval failed"
+		f.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Name, run.ItemsPassed, run.ItemsTotal)
+	}
+	if run.VerdictFromRows && run.ItemsPassed > 0 && s.Committed == nil && len(overridden) == 0 {
+		f.Recommendation += " If they are known failures, " + acceptStep(p, run) + ": only new ones will then count."
+	}
+	reportRun(p, s, f)
+}
+
+// failuresAreNoNews reports whether the comparison with a baseline speaks for a run's failing rows.
+func failuresAreNoNews(p *Pass, s *evals.Series) bool {
+	run := s.Newest()
+	isCompared := slices.ContainsFunc(s.Changes, func(c evals.MetricChange) bool { return c.Metric == evals.PassRate })
+	if !run.VerdictFromRows || !isCompared {
+		return false
+	}
+	failing := evals.SortFailingRows(run, cmp.Or(s.Committed, bestEarlierRun(s)))
+	if failing.New > 0 {
+		p.Note("%s of %s failed on cases that its baseline lacks, so no comparison covers them.",
+			text.Count(failing.New, "row"), s.Name)
+	}
+	// If most rows fail, most of those must be known to: a suite of new cases that fail is no pass either.
+	return run.Verdict != evals.VerdictFailed || failing.FailedBefore >= max(1, failing.PassedBefore+failing.New)
+}
+
+// bestEarlierRun stands in for the rolling baseline. The last run would let a failure become known by being repeated.
+func bestEarlierRun(s *evals.Series) *evals.Run {
+	best := &evals.Run{}
+	for _, run := range s.Runs[:len(s.Runs)-1] {
+		if run.Metrics[evals.PassRate] >= best.Metrics[evals.PassRate] {
+			best = run
+		}
+	}
+	return best
+}
+
+func whyFailed(run *evals.Run) string {
+	if missed := missedThresholds(run, run.Thresholds); len(missed) > 0 {
+		return ": " + text.List(missed)
+	}
+	if run.ItemsPassed < run.ItemsTotal {
+		return fmt.Sprintf(": %d of %d rows passed", run.ItemsPassed, run.ItemsTotal)
+	}
+	return ""
+}
+
+// missedBaseThresholds covers what thresholdMissed cannot: a runner's default that the change replaces, and a threshold
+// that it removes together with the metric. Other runners never knew of agentops.yaml, so they may lack a metric.
+func missedBaseThresholds(p *Pass, run *evals.Run) []string {
+	if p.Gate.Base == nil {
+		return nil
+	}
+	return missedThresholds(run, slices.DeleteFunc(slices.Clone(p.Gate.Base.Overridden), func(t evals.Threshold) bool {
+		if measures(run, t) {
+			return slices.Contains(p.Gate.Thresholds, t)
+		}
+		elsewhere := slices.ContainsFunc(p.Evals.Current(), func(s *evals.Series) bool { return measures(s.Newest(), t) })
+		return elsewhere || run.Target.Kind == ""
+	}))
+}
+
+func missedThresholds(run *evals.Run, thresholds []evals.Threshold) (missed []string) {
+	for _, t := range thresholds {
+		_, value, found := boundedValue(run, t)
+		switch {
+		case !found:
+			missed = append(missed, fmt.Sprintf("%s is missing (needs %s)", t.Metric, describeBound(t)))
+		case !t.MetBy(value):
+			missed = append(missed, describeMiss(t, value))
+		}
+	}
+	return missed
+}

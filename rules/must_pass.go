@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/text"
+)
+
+var mustPass = Rule{
+	ID: "regression.must_pass", Title: "A case that must pass did not",
+	Category: Quality, Severity: Critical, Origin: FromRuns, Source: runsSource, Needs: needsRuns,
+	Check: checkMustPass,
+}
+
+func checkMustPass(p *Pass) {
+	config := p.Config.Regression
+	if len(config.MustPass) == 0 {
+		p.NotApplicable("checks.regression.must_pass lists nothing")
+		return
+	}
+	current := judgedSeries(p)
+	if len(current) == 0 {
+		return
+	}
+	matched, inUse := map[string]bool{}, map[*evals.Run]bool{}
+	for _, s := range current {
+		result := evals.CheckMustPass(s.Newest(), s.Committed, p.Gate.Thresholds, config)
+		maps.Copy(matched, result.Matched)
+		inUse[s.Committed] = true
+		if p.Evals.Scope.Partial {
+			result.Missing = nil
+		}
+		reportMustPass(p, s, result)
+	}
+	for _, baseline := range p.Evals.Baselines { // an entry for a suite that did not run is no typing error
+		if !inUse[baseline] {
+			maps.Copy(matched, evals.CheckMustPass(baseline, baseline, p.Gate.Thresholds, config).Matched)
+		}
+	}
+	for _, entry := range slices.Compact(slices.Sorted(slices.Values(config.MustPass))) {
+		if !matched[entry] {
+			reportUnmatchedEntry(p, entry, current)
+		}
+	}
+}
+
+// mustPassCase is a case in the evidence. Its text is filled in after the rules have run.
+type mustPassCase struct {
+	ID    string `json:"id"`
+	Input string `json:"input"`
+	row   int32
+}
+
+func (c *mustPassCase) name() string {
+	if c.ID == "" && c.Input == "" {
+		return fmt.Sprintf("row %d", c.row)
+	}
+	return cmp.Or(c.ID, `"`+text.Excerpt(c.Input, 60)+`"`)
+}
+
+func reportMustPass(p *Pass, s *evals.Series, result evals.MustPass) {
+	if len(result.Failed)+len(result.Unscored)+len(result.Missing) == 0 {
+		return
+	}
+	var f Finding
+	list := func(run *evals.Run, positions []int) (cases []*mustPassCase) {
+		const mostListed, longestText = 100, 200
+		for _, position := range positions[:min(len(positions), mostListed)] {
+			c := &mustPassCase{row: run.Rows.Index[position]}
+			cases = append(cases, c)
+			f.Details = append(f.Details, DetailRequest{Run: run, Position: position, Fill: func(detail evals.Detail) {
+				c.ID, c.Input = text.Excerpt(detail.ID, longestText), text.Excerpt(detail.Input, longestText)
+			}})
+		}
+		return cases
+	}
+	failed, unscored := list(s.Newest(), result.Failed), list(s.Newest(), result.Unscored)
+	missing := list(s.Committed, result.Missing)
+	f.Reword = func() string {
+		faults := slices.Concat(
+			describeCases("failed", len(result.Failed), failed),
+			describeCases("got no score", len(result.Unscored), unscored),
+			describeCases("did not run", len(result.Missing), missing))
+		return fmt.Sprintf("In the newest run of %s, %s.", s.Name, strings.Join(faults, "; "))
+	}
+	f.Summary = f.Reword()
+	f.Evidence = struct {
+		Failed   []*mustPassCase `json:"failed"`
+		Unscored []*mustPassCase `json:"unscored"`
+		Missing  []*mustPassCase `json:"missing"`
+	}{failed, unscored, missing}
+	switch {
+	case len(failed) > 0:
+		f.Recommendation = "Fix the agent. One failure in any attempt is enough, so running it again does not help."
+	case len(missing) > 0:
+		f.Recommendation = "Put the cases back. To run only some cases on purpose, pass --partial."
+	default:
+		f.Recommendation = "See why the evaluator failed on them, and run the eval again."
+	}
+	reportRun(p, s, f)
+}
+
+func describeCases(what string, count int, listed []*mustPassCase) []string {
+	const mostNamed = 5
+	if count == 0 {
+		return nil
+	}
+	var names []string
+	for _, c := range listed[:min(count, mostNamed)] {
+		names = append(names, c.name())
+	}
+	named := text.List(names)
+	if count > mostNamed {
+		named = fmt.Sprintf("%s and %d more", strings.Join(names, ", "), count-mostNamed)
+	}
+	return []string{fmt.Sprintf("%s %s: %s", text.Count(count, "must-pass case"), what, named)}
+}
+
+func reportUnmatchedEntry(p *Pass, entry string, current []*evals.Series) {
+	advice := "Give a case's id, or a tag as key=value, in checks.regression.must_pass."
+	var tags []string
+	for _, s := range current {
+		for _, tag := range s.Newest().Rows.SortedTags() {
+			tags = append(tags, tag.String())
+		}
+	}
+	switch {
+	case entry == evals.EverySteadyCase:
+		advice = "It stands for the cases that pass throughout the committed baseline. " +
+			"Make one with 'agentops baseline record --eval COMMAND'."
+	case strings.Contains(entry, "=") && len(tags) > 0:
+		advice += fmt.Sprintf(" The nearest tag is %s.", text.Nearest(entry, tags))
+	}
+	p.Report(Finding{
+		Subject: "entry " + entry, Severity: Warning, Title: "A must-pass entry matches no case",
+		Summary:        fmt.Sprintf("The must-pass entry %q matches no case, so it protects nothing.", entry),
+		Recommendation: advice,
+	})
+}
