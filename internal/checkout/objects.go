@@ -49,7 +49,8 @@ func startObjects(catFile *exec.Cmd) (*objects, error) {
 	if err := cmp.Or(askErr, answersErr, catFile.Start()); err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
-	return &objects{catFile: catFile, ask: ask, answers: bufio.NewReader(answers), loaded: map[string]*object{"": {}}}, nil
+	loaded := map[string]*object{"": {}}
+	return &objects{catFile: catFile, ask: ask, answers: bufio.NewReader(answers), loaded: loaded}, nil
 }
 
 func (o *objects) close() {
@@ -130,7 +131,8 @@ func readFolder(body io.Reader, size int64, idSize int) ([]entry, error) {
 		}
 		entries = append(entries, e)
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) }) // Git sorts a folder as "name/"
+	// Git sorts a folder as "name/".
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
 	return entries, nil
 }
 

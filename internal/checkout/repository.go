@@ -49,7 +49,8 @@ func OpenRepository(ctx context.Context, root string) (*Repository, error) {
 	}
 	r := &Repository{dir: dir, revisions: map[string]*revision{}}
 	r.head = sync.OnceValues(func() (string, error) {
-		return r.git(ctx, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--") // empty before the first commit
+		// This is empty before the first commit.
+		return r.git(ctx, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--")
 	})
 	r.shallow = sync.OnceValue(func() bool {
 		answer, _ := r.git(ctx, "rev-parse", "--is-shallow-repository")
@@ -95,7 +96,8 @@ func (r *Repository) at(ctx context.Context, ref string) (*revision, error) {
 	}
 	var err error
 	if r.objects == nil {
-		if r.objects, err = startObjects(r.command(ctx, "cat-file", "--batch")); err != nil {
+		r.objects, err = startObjects(r.command(ctx, "cat-file", "--batch"))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -123,12 +125,14 @@ func (r *Repository) revision(commit string) *revision {
 // who can push can make one, so a name with two meanings is refused.
 func (r *Repository) resolve(ctx context.Context, ref string) (string, error) {
 	var said strings.Builder
-	cmd := r.command(ctx, "-c", "core.warnAmbiguousRefs=true", "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
+	cmd := r.command(ctx, "-c", "core.warnAmbiguousRefs=true",
+		"rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
 	cmd.Stderr, cmd.Env = &said, append(cmd.Environ(), "LC_ALL=C")
 	commit, err := cmd.Output()
 	switch {
 	case strings.Contains(said.String(), "' is ambiguous"):
-		return "", errors.New("two branches or tags have this name; delete the stray one, or write it in full, as in refs/remotes/origin/main")
+		return "", errors.New("two branches or tags have this name; delete the stray one, " +
+			"or write it in full, as in refs/remotes/origin/main")
 	case strings.Contains(said.String(), "Needed a single revision"):
 		return "", fmt.Errorf("this clone has no such revision; check the name, or run %s", r.howToFetch(ref))
 	case err != nil:
@@ -141,7 +145,8 @@ func (r *Repository) howToFetch(ref string) string {
 	const shortestID = 7
 	branch := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/"), "origin/")
 	advice := fmt.Sprintf("'git fetch origin %s:refs/remotes/origin/%[1]s' and pass origin/%[1]s", branch)
-	if isID := len(ref) >= shortestID && strings.Trim(ref, "0123456789abcdef") == ""; isID || strings.ContainsAny(ref, "~^@:") {
+	isID := len(ref) >= shortestID && strings.Trim(ref, "0123456789abcdef") == ""
+	if isID || strings.ContainsAny(ref, "~^@:") {
 		advice = "'git fetch origin'"
 	}
 	if r.shallow() {

@@ -67,7 +67,9 @@ func (r *revision) descend(name string) (e entry, rest string, err error) {
 			return e, "", err
 		}
 		name, rest, _ = strings.Cut(rest, "/")
-		i, found := slices.BinarySearchFunc(folder.entries, name, func(e entry, name string) int { return cmp.Compare(e.name, name) })
+		i, found := slices.BinarySearchFunc(folder.entries, name, func(e entry, name string) int {
+			return cmp.Compare(e.name, name)
+		})
 		if !found {
 			return e, "", fs.ErrNotExist
 		}

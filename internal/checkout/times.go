@@ -30,7 +30,10 @@ func (r *Repository) commitTimes(ctx context.Context, at *revision, names []stri
 	log := r.command(ctx, "log", "--stdin", "--format=%x01%ct", "--name-only", "--no-renames", "--root", "-z")
 	log.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
 	out, err := log.StdoutPipe()
-	if err = cmp.Or(err, log.Start()); err != nil {
+	if err == nil {
+		err = log.Start()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("git log: %w", err)
 	}
 	times := map[string]time.Time{}
@@ -54,7 +57,9 @@ func (r *Repository) commitTimes(ctx context.Context, at *revision, names []stri
 }
 
 // committedAmong returns the names whose content is that of the commit at which the walk starts.
-func (r *Repository) committedAmong(ctx context.Context, at *revision, names []string) (wanted map[string]bool, start string, err error) {
+func (r *Repository) committedAmong(
+	ctx context.Context, at *revision, names []string,
+) (wanted map[string]bool, start string, err error) {
 	wanted, tops := map[string]bool{}, map[string]bool{}
 	for _, name := range names {
 		if (at == nil || files.Exists(at, name)) && !strings.Contains(name, "\n") {
@@ -75,11 +80,14 @@ func (r *Repository) committedAmong(ctx context.Context, at *revision, names []s
 			tracked[name] = true
 		}
 	}
-	if wanted = tracked; err != nil || len(wanted) == 0 {
+	wanted = tracked
+	if err != nil || len(wanted) == 0 {
 		return nil, "", err
 	}
 	// A committed results file that a new eval has overwritten is as new as its modification time.
-	status := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules", "--"}
+	status := []string{
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules", "--",
+	}
 	edited, err := r.git(ctx, slices.AppendSeq(status, maps.Keys(tops))...)
 	for line := range strings.SplitSeq(edited, "\x00") {
 		delete(wanted, line[min(len("XY "), len(line)):])

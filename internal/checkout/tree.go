@@ -47,8 +47,9 @@ func Open(dir *files.Dir, repository *Repository) *Tree {
 	return tree
 }
 
-// Place returns where a path from the current folder is in the repository, and false if it is outside. Links are followed
-// as far as the repository and no further: those inside it are a change's own, and must not choose what it is held to.
+// Place returns where a path from the current folder is in the repository, and false if it is outside. Links are
+// followed as far as the repository and no further: those inside it are a change's own, and must not choose what it is
+// held to.
 func (t *Tree) Place(typed string) (string, bool) {
 	if current, err := os.Getwd(); err == nil && !filepath.IsAbs(typed) {
 		typed = current + "/" + typed // not cleaned, since ".." may come after a link
@@ -74,7 +75,8 @@ func (t *Tree) At(ctx context.Context, ref, folder string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
+	folder, err = filepath.Abs(folder)
+	if err != nil {
 		return nil, err
 	}
 	then := *t
@@ -86,8 +88,8 @@ func (t *Tree) At(ctx context.Context, ref, folder string) (*Tree, error) {
 	return then.in(revision), nil
 }
 
-// ForkPoint returns a tree from At as it was when the checked-out branch left it. It is nil if the branch has all of that
-// revision, or the clone lacks the history to tell.
+// ForkPoint returns a tree from At as it was when the checked-out branch left it. It is nil if the branch has all of
+// that revision, or the clone lacks the history to tell.
 func (t *Tree) ForkPoint() *Tree {
 	if earlier := t.revision.forkPoint(); earlier != nil {
 		return t.in(earlier)
@@ -132,18 +134,19 @@ func (t *Tree) FromRepo(name string) string {
 	return filepath.ToSlash(rel)
 }
 
-// Change is when a file last changed.
-type Change struct {
+// LastChange is when a file last changed.
+type LastChange struct {
 	Time      time.Time
 	Committed bool // false if Time is the file's modification time
 }
 
 // ErrShallow means that commit times say nothing, because the clone lacks history.
-var ErrShallow = errors.New("this is a shallow clone, which has no commit times; fetch the full history (fetch-depth: 0)")
+var ErrShallow = errors.New("this is a shallow clone, which has no commit times; " +
+	"fetch the full history (fetch-depth: 0)")
 
 // LastChanged dates files of the workspace by their last commit, or by modification time if they are untracked or
 // edited. With an error, such as ErrShallow, the modification times are still returned.
-func (t *Tree) LastChanged(ctx context.Context, names []string) (map[string]Change, error) {
+func (t *Tree) LastChanged(ctx context.Context, names []string) (map[string]LastChange, error) {
 	var committed map[string]time.Time
 	var err error
 	if t.repository != nil {
@@ -153,12 +156,12 @@ func (t *Tree) LastChanged(ctx context.Context, names []string) (map[string]Chan
 		}
 		committed, err = t.repository.commitTimes(ctx, t.revision, inRepo)
 	}
-	changes := make(map[string]Change, len(names))
+	changes := make(map[string]LastChange, len(names))
 	for _, name := range names {
 		if when, ok := committed[path.Join(t.Prefix, name)]; ok {
-			changes[name] = Change{Time: when, Committed: true}
+			changes[name] = LastChange{Time: when, Committed: true}
 		} else if info, err := fs.Stat(t.FS, name); err == nil {
-			changes[name] = Change{Time: info.ModTime()}
+			changes[name] = LastChange{Time: info.ModTime()}
 		}
 	}
 	return changes, err
@@ -168,7 +171,8 @@ func (t *Tree) LastChanged(ctx context.Context, names []string) (map[string]Chan
 func IsBulk(folder string) bool {
 	bulk := []string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".tox", ".terraform"}
 	parent, name := path.Split(folder)
-	return slices.Contains(bulk, name) || strings.HasSuffix(parent, ".agentops/") && (name == "results" || name == "cache")
+	isState := strings.HasSuffix(parent, ".agentops/") && (name == "results" || name == "cache")
+	return isState || slices.Contains(bulk, name)
 }
 
 func walker(fsys fs.FS) func(visit func(string)) error {

@@ -64,7 +64,8 @@ func TestLinksDoNotLeadOut(t *testing.T) {
 	if _, err := Read(dir.FS(), "report"); !strings.Contains(fmt.Sprint(err), "leads out") || Absent(err) {
 		t.Errorf("reading through a link gives %v", err)
 	}
-	if dir.Write("folder/kept", nil) == nil || dir.Write(dir.Abs("folder/kept"), nil) == nil || dir.AppendLine("log", []byte("x\n")) == nil {
+	if dir.Write("folder/kept", nil) == nil || dir.Write(dir.Abs("folder/kept"), nil) == nil ||
+		dir.AppendLine("log", []byte("x\n")) == nil {
 		t.Error("a write through a link succeeded")
 	}
 	must(t, dir.Write("report", []byte("new")))

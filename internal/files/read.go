@@ -65,7 +65,8 @@ func ReadText(fsys fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, _, err = transform.Bytes(toUTF8(), data); err != nil {
+	data, _, err = transform.Bytes(toUTF8(), data)
+	if err != nil {
 		return nil, named(name, err)
 	}
 	return data, nil
@@ -94,7 +95,8 @@ func named(name string, err error) error {
 	case errors.Is(err, fs.ErrInvalid) && !fs.ValidPath(name):
 		err = errors.New("outside the workspace")
 	case strings.HasSuffix(err.Error(), "path escapes from parent"): // os.Root has no error value for this
-		err = errors.New("the path has a link that leads out of the project or cannot be followed; put a real file or folder there")
+		err = errors.New("the path has a link that leads out of the project or cannot be followed; " +
+			"put a real file or folder there")
 	}
 	return fmt.Errorf("%s: %w", name, err)
 }
