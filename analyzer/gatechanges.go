@@ -110,7 +110,10 @@ func showSetting(value reflect.Value) string {
 // thresholdDifferences returns the old thresholds that own changes or removes, and the metrics that only own bounds.
 func thresholdDifferences(old, own *gate) (overridden []evals.Threshold, added []string) {
 	for _, t := range old.thresholds {
-		if !slices.ContainsFunc(own.thresholds, func(o evals.Threshold) bool { o.At = t.At; return o == t }) {
+		isKept := func(o evals.Threshold) bool {
+			return o.Metric == t.Metric && o.Operator == t.Operator && o.Value == t.Value
+		}
+		if !slices.ContainsFunc(own.thresholds, isKept) {
 			overridden = append(overridden, t)
 		}
 	}

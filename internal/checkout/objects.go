@@ -97,7 +97,8 @@ func (o *objects) load(e entry) (*object, error) {
 // remember forgets what is quick to read again whenever it has piled up, since a large repository is read only once.
 func (o *objects) remember(id string, read *object, size int64) {
 	const most, longFolder = 1 << 20, 1000
-	if o.held += size; o.held > most {
+	o.held += size
+	if o.held > most {
 		o.held = 0
 		maps.DeleteFunc(o.loaded, func(id string, old *object) bool {
 			_, spilled := old.content.(*os.File)
@@ -116,7 +117,8 @@ func readFolder(body io.Reader, size int64, idSize int) ([]entry, error) {
 	var entries []entry
 	for rest := string(data); rest != ""; rest = rest[idSize:] {
 		var head string
-		if head, rest, _ = strings.Cut(rest, "\x00"); len(rest) < idSize {
+		head, rest, _ = strings.Cut(rest, "\x00")
+		if len(rest) < idSize {
 			return nil, errors.New("its Git object is damaged")
 		}
 		mode, name, _ := strings.Cut(head, " ")
