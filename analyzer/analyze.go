@@ -44,6 +44,7 @@ type analysis struct {
 	tree    *checkout.Tree
 	base    *checkout.Tree // nil without --base-ref
 	gate    *gate          // the one in force
+	ownGate *gate          // the change's, if that is not in force
 	config  Config         // the gate's
 	env     *env.Env
 	signals *sources.Signals
@@ -87,6 +88,7 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 	}
 	a.runRules(ctx, rules.All(), checklist, result)
 	fetchDetails(result.AllFindings())
+	reword(result.Findings, result.Waived, result.Excluded)
 	result.Readiness = DecideReadiness(result)
 	if options.Provenance {
 		configs := []string{workspace.ProjectFile, a.gate.configFile, WaiversFile, knowledge.ChecklistFile}

@@ -138,7 +138,8 @@ func (t *attempts) attempt(ctx context.Context, number int, mayUseCache bool) (i
 	rows, names := 0, []string{}
 	for _, run := range batch.Runs {
 		rows, names = rows+run.ItemsTotal, append(names, run.File)
-		isNew = isNew || t.hasNewAnswer(run)
+		t.markCopy(run)
+		isNew = isNew || !run.Rows.AllCached()
 	}
 	t.say("Attempt %d took %s and exited with %d: %s in %s",
 		number, took, exitCode, text.Count(rows, "row"), text.List(slices.Compact(names)))
@@ -147,12 +148,12 @@ func (t *attempts) attempt(ctx context.Context, number int, mayUseCache bool) (i
 	return isNew, nil
 }
 
-func (t *attempts) hasNewAnswer(run *evals.Run) bool {
+// markCopy marks the rows of a file that an earlier attempt wrote too: they are no new draws.
+func (t *attempts) markCopy(run *evals.Run) {
 	if slices.ContainsFunc(t.madeOf, func(earlier evals.FileMark) bool { return earlier.SHA256 == run.SHA256 }) {
-		return false
+		run.Rows.Cached = slices.Repeat([]bool{true}, run.Rows.Len())
 	}
-	cached := run.Rows.Cached
-	return len(cached) == 0 || len(cached) < run.Rows.Len() || slices.Contains(cached, false)
+	run.SHA256 = "" // once it is pooled with its attempt's other files, this would speak for them all
 }
 
 func (t *attempts) noResults(exitCode int, others []evals.UnreadableRun) error {

@@ -26,7 +26,7 @@ func (a *analysis) loadBaseGate(ctx context.Context) error {
 			base.Ref, err)
 	}
 	if !base.Accepted {
-		a.gate = old
+		a.gate, a.ownGate = old, own
 		base.Overridden, base.Added = thresholdDifferences(old, own)
 	}
 	return nil
@@ -48,6 +48,30 @@ func (a *analysis) listChanges(ctx context.Context, base *sources.Base, old *gat
 		}
 	}
 	base.Changes = describeChanges(changed, before, after)
+}
+
+// findHeldBaselines tries the runs against the change's own baselines, which count only once a maintainer accepts them.
+func (a *analysis) findHeldBaselines() {
+	base := a.signals.Gate.Base
+	if a.ownGate == nil {
+		return
+	}
+	isChanged := func(run *evals.Run) bool {
+		return slices.ContainsFunc(base.Changes, func(change sources.GateChange) bool { return change.At.File == run.File })
+	}
+	proposed := a.signals.Evals
+	proposed.Baselines = a.ownGate.baselines().runs
+	if !slices.ContainsFunc(proposed.Baselines, isChanged) {
+		return
+	}
+	base.HeldBaselines = map[string]bool{}
+	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
+	isWorse := func(change evals.MetricChange) bool { return change.Level != evals.Fine }
+	for _, s := range evals.Build(a.comparable(proposed), a.signals.Gate.Thresholds, policy, lookback) {
+		if s.Committed != nil && isChanged(s.Committed) && len(s.Lost) == 0 {
+			base.HeldBaselines[evals.Key(s.Newest())] = !slices.ContainsFunc(slices.Concat(s.Changes, s.Costs), isWorse)
+		}
+	}
 }
 
 // heldDirections says for which metrics lower is better, whatever the runs claim. A change's thresholds are copied into

@@ -40,6 +40,7 @@ func (a *analysis) collect(ctx context.Context) error {
 		return err
 	}
 	a.compareRuns()
+	a.findHeldBaselines()
 	a.readCode(ctx)
 	return nil
 }

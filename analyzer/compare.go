@@ -40,6 +40,9 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 // runsAt reads the newest run of each series at a path, at a name in the results folder, or in "baseline" or "latest".
 func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 	folder := e.Config.Sources.Results.Path
+	if name == "latest" && hasStoredRuns(e.Dir.Abs(folder)) { // a runner's latest/ would be only the last attempt
+		return e.latest(ctx)
+	}
 	places := []string{name, filepath.Join(e.Dir.Abs(folder), name), e.Dir.Abs(name)}
 	if name == "baseline" {
 		places = append(places, e.Dir.Abs(results.BaselineFolder))
@@ -52,7 +55,9 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		runs, err := results.ReadPath(ctx, e.newestRuns(), absolute)
+		request := e.newestRuns()
+		request.Hash = true // by which a copy is known when runs are pooled
+		runs, err := results.ReadPath(ctx, request, absolute)
 		var newest []*evals.Run
 		for _, s := range evals.Group(evals.Results{Runs: runs}) {
 			newest = append(newest, s.Newest())
@@ -60,13 +65,17 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 		return newest, err
 	}
 	if name == "latest" { // only Microsoft's runner writes a folder of that name
-		history, _, err := results.Read(ctx, e.newestRuns())
-		if err != nil {
-			return nil, err
-		}
-		return e.newest(history)
+		return e.latest(ctx)
 	}
 	return nil, fmt.Errorf("there is no run %q; give a results file, its folder, or the name of a run in %s", name, folder)
+}
+
+func (e *Evals) latest(ctx context.Context) ([]*evals.Run, error) {
+	found, _, err := results.Read(ctx, e.newestRuns())
+	if err != nil {
+		return nil, err
+	}
+	return e.newest(found)
 }
 
 // newestRuns asks for the newest run of each series in the results folder.

@@ -118,6 +118,17 @@ func fetchDetails(findings []Finding) {
 	}
 }
 
+// reword lets findings name the cases whose text has been fetched.
+func reword(lists ...[]Finding) {
+	for _, findings := range lists {
+		for i, f := range findings {
+			if f.Reword != nil {
+				findings[i].Summary = f.Reword()
+			}
+		}
+	}
+}
+
 func byRank(a, b Finding) int {
 	idle := func(f Finding) int {
 		if f.Standing == Counts {

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -107,12 +109,15 @@ func (a *analysis) doubt(ctx context.Context) (why string, again bool) {
 	a.runRules(ctx, list, knowledge.Checklist{}, &sofar)
 	findings := make([]rules.Finding, len(sofar.Findings))
 	for i, f := range sofar.Findings {
+		if rules.CrossesHardLine(f.Finding) {
+			return fmt.Sprintf("a hard line has failed (%s)", f.ID), false
+		}
 		findings[i] = f.Finding
 	}
 	if why := rules.Doubt(a.signals.Evals, findings); why != "" {
 		return why, true
 	}
-	return "nothing is in doubt", false
+	return "another would not change the verdict", false
 }
 
 // store writes runs to the results folder as one file, and returns them as any later command will read them.
@@ -152,4 +157,10 @@ func storedName(runs []*evals.Run, madeOf []evals.FileMark) string {
 	slices.Sort(hashes)
 	sum := sha256.Sum256(fmt.Append(nil, hashes))
 	return fmt.Sprintf("%s-%x.json", newest.UTC().Format("2006-01-02T15-04-05Z"), sum[:3])
+}
+
+// hasStoredRuns goes by the names that storedName gives.
+func hasStoredRuns(folder string) bool {
+	names, _ := fs.Glob(os.DirFS(folder), "*Z-??????.json")
+	return len(names) > 0
 }

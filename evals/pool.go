@@ -19,11 +19,15 @@ func Pool(runs []*Run) *Run {
 	pooled.Parts, pooled.LowerIsBetter = nil, map[string]bool{}
 	pooled.ItemsTotal, pooled.ItemsPassed = 0, 0
 	pooled.StartedAt = runs[0].StartedAt
+	var drawn []*Run
 	for i, run := range runs {
 		isCopy := run.SHA256 != "" && slices.ContainsFunc(runs[:i], func(earlier *Run) bool {
 			return earlier.SHA256 == run.SHA256 && Key(earlier) == Key(run)
 		})
 		pooled.Rows.extend(&run.Rows, isCopy)
+		if !isCopy && !run.Rows.AllCached() {
+			drawn = append(drawn, run)
+		}
 		pooled.Parts = append(pooled.Parts, run.parts()...)
 		pooled.ItemsTotal += run.ItemsTotal
 		pooled.ItemsPassed += run.ItemsPassed
@@ -33,7 +37,7 @@ func Pool(runs []*Run) *Run {
 		maps.Copy(pooled.LowerIsBetter, run.LowerIsBetter)
 	}
 	pooled.Metrics = pooledMetrics(runs)
-	pooled.Attempts = countAttempts(runs)
+	pooled.Attempts = countAttempts(drawn)
 	pooled.details = pooledDetails(runs)
 	if pooled.VerdictFromRows && pooled.Rows.Len() > 0 {
 		pooled.countPasses()

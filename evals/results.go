@@ -15,6 +15,13 @@ type Results struct {
 	Folder     string // where local runs are kept; empty if it does not exist
 	RunFolders int    // its subfolders, without latest/
 	Series     []*Series
+	Scope      Scope
+}
+
+// Scope is what a check was asked to cover.
+type Scope struct {
+	Suites  []string
+	Partial bool
 }
 
 // UnreadableRun is a file that should hold a run and does not.

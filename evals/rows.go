@@ -47,6 +47,11 @@ type Rows struct {
 // Len counts the rows.
 func (r *Rows) Len() int { return len(r.Input) }
 
+// AllCached reports whether there are rows, and none is a new draw.
+func (r *Rows) AllCached() bool {
+	return r.Len() > 0 && len(r.Cached) == r.Len() && !slices.Contains(r.Cached, false)
+}
+
 // add appends all of a row but its tags and scores.
 func (r *Rows) add(row *Row) {
 	position := r.Len()

@@ -61,7 +61,7 @@ func reportCost(p *Pass, s *evals.Series, c evals.MetricChange) {
 		what = "Cost per case"
 	}
 	advice := "Look for a longer prompt or context, more tool calls or a dearer model. If the rise is intended, " +
-		acceptStep(p, s.Newest()) + " and commit the new baseline."
+		acceptStep(p, s.Newest()) + "."
 	if c.Unsettled {
 		advice = settleAdvice(c)
 	}

@@ -137,8 +137,9 @@ func reportUnmatchedEntry(p *Pass, entry string, current []*evals.Series) {
 		advice += fmt.Sprintf(" The nearest tag is %s.", text.Nearest(entry, tags))
 	}
 	p.Report(Finding{
-		Subject: "entry " + entry, Severity: Warning, Title: "A must-pass entry matches no case",
-		Summary:        fmt.Sprintf("The must-pass entry %q matches no case, so it protects nothing.", entry),
+		Subject: "entry " + entry, Severity: Warning,
+		Title:          fmt.Sprintf("The must-pass entry %q matches no case", entry),
+		Summary:        "No case of a judged run or a baseline has that id or tag, so it protects nothing.",
 		Recommendation: advice,
 	})
 }

@@ -204,7 +204,7 @@ func reportBaselineBehind(p *Pass, s *evals.Series, metrics, moves []string) {
 	reportRun(p, s, Finding{
 		Summary: fmt.Sprintf("For %s, %s since the committed baseline %s. A change that lost this gain would still pass it.",
 			s.Name, text.List(moves), s.Committed.File),
-		Recommendation: "To protect the gain, " + acceptStep(p, s.Newest()) + " and commit the new baseline.",
+		Recommendation: "To protect the gain, " + acceptStep(p, s.Newest()) + ".",
 		Evidence: struct {
 			Metrics  []string `json:"metrics"`
 			Baseline string   `json:"baseline_file"`

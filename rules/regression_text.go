@@ -144,5 +144,5 @@ func regressionAdvice(p *Pass, s *evals.Series, c evals.MetricChange) string {
 		return "Read the agent's errors in " + runPlace(s.Newest()) + ", fix their cause, and run the eval again."
 	}
 	return "Find what changed in the prompt, model or tools. If the drop is intended, " +
-		acceptStep(p, s.Newest()) + " and commit the new baseline."
+		acceptStep(p, s.Newest()) + "."
 }

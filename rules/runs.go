@@ -70,16 +70,20 @@ func roundTo(decimals int, value float64) float64 {
 // acceptStep says how a run becomes a baseline. Given no name, the command takes the newest in the results folder.
 func acceptStep(p *Pass, run *evals.Run) string {
 	const plain = "abcdefghijklmnopqrstuvwxyz0123456789._-/:"
+	const andCommit = " and commit the new baseline"
 	name := " " + run.File
 	switch newest := p.Evals.Runs[len(p.Evals.Runs)-1]; {
+	case p.Gate.Base != nil && p.Gate.Base.HeldBaselines[evals.Key(run)]:
+		return "have a maintainer accept the baseline that this change holds (--accept-gate-changes)"
 	case run.File == "":
-		return "store a run in .agentops/results, since Foundry's cannot be accepted, then run 'agentops baseline accept'"
+		return "store a run in .agentops/results, since Foundry's cannot be accepted, " +
+			"then run 'agentops baseline accept'" + andCommit
 	case run.File == newest.File && p.Evals.Folder != "" && strings.HasPrefix(run.File, p.Evals.Folder+"/"):
 		name = ""
 	case strings.Trim(strings.ToLower(run.File), plain) != "" || run.File[0] == '-': // a shell would act on it
 		name = " RUN"
 	}
-	return "run 'agentops baseline accept" + name + "'"
+	return "run 'agentops baseline accept" + name + "'" + andCommit
 }
 
 // runPlace says where a person finds a run.

@@ -84,6 +84,7 @@ type thresholdEvidence struct {
 func reportMiss(p *Pass, s *evals.Series, t evals.Threshold, metric string, value float64) {
 	f := Finding{
 		Subject: t.Metric + " of " + s.Name, At: t.At, Metric: metric,
+		Title:          t.Metric + " misses its threshold",
 		Summary:        fmt.Sprintf("In the newest run of %s, %s.", s.Name, describeMiss(t, value)),
 		Recommendation: "Fix the agent, and run the eval again. If the bar is too high, lower it in agentops.yaml.",
 		Evidence:       thresholdEvidence{metric, describeBound(t), &value},
@@ -112,7 +113,8 @@ func reportIdleThreshold(p *Pass, t evals.Threshold, current []*evals.Series) {
 		advice += fmt.Sprintf(" The nearest metric is %s.", text.Nearest(t.Metric, metrics))
 	}
 	p.Report(Finding{
-		Subject: t.Metric, At: t.At, Severity: Warning, Title: "A threshold has no score to hold",
+		Subject: t.Metric, At: t.At, Severity: Warning,
+		Title:          fmt.Sprintf("The threshold for %s has no score to hold", t.Metric),
 		Summary:        fmt.Sprintf("No judged run has %s, so its threshold of %s was not checked.", t.Metric, describeBound(t)),
 		Recommendation: advice, Evidence: thresholdEvidence{Metric: t.Metric, Threshold: describeBound(t)},
 	})

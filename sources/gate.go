@@ -42,6 +42,9 @@ type Base struct {
 	MovedOn       bool `json:"-"` // its gate has changed since the branch left it
 	WorkspaceGone bool `json:"-"` // it has a workspace here, and the change has none
 
+	// HeldBaselines are the series, by evals.Key, whose newest run passes by a new baseline that the change holds.
+	HeldBaselines map[string]bool `json:"-"`
+
 	// The eval ran with the pull request's thresholds. Until its changes are accepted, these say where that matters.
 	Overridden []evals.Threshold `json:"-"` // the base's, which it changed or removed
 	Added      []string          `json:"-"` // the metrics for which only it has one

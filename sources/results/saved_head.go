@@ -119,9 +119,9 @@ func newSavedFacts(run *evals.Run) savedFacts {
 		Verdict: verdictNames[run.Verdict], VerdictFromRows: run.VerdictFromRows, Unfinished: run.Unfinished,
 		LowerIsBetter: run.LowerIsBetter, Setup: run.Setup, Stamp: run.Stamp,
 	}
-	if run.Setup.Prompt != "" {
+	facts.Setup.Prompt = ""
+	if run.Setup.Prompt != "" && !redact.IsEnvText(run.Setup.Prompt) {
 		facts.Prompt = strings.Split(publicText(run.Setup.Prompt), "\n") // masked whole: a secret may span lines
-		facts.Setup.Prompt = ""
 	}
 	return facts
 }
