@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/workspace"
@@ -91,18 +89,12 @@ func (g *gate) addConfig(all settings, key string, value reflect.Value) {
 
 // showSetting is empty for one that is not set, and differs for any two that differ.
 func showSetting(value reflect.Value) string {
-	switch value.Kind() {
-	case reflect.Pointer:
-		if value.IsNil() {
-			return ""
-		}
-		return showSetting(value.Elem())
-	case reflect.Slice, reflect.Map:
-		if value.Len() == 0 {
-			return ""
-		}
-		listed, _ := json.Marshal(value.Interface(), json.Deterministic(true)) // it was read from YAML
-		return string(listed)
+	list, isList := value.Interface().([]string)
+	switch {
+	case isList && len(list) == 0:
+		return ""
+	case isList && slices.ContainsFunc(list, func(entry string) bool { return strings.Contains(entry, " ") }):
+		return fmt.Sprintf("%q", list)
 	}
 	return fmt.Sprint(value)
 }

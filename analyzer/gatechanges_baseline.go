@@ -55,7 +55,7 @@ func tagsChecksum(run *evals.Run) string {
 func drawsChecksum(run *evals.Run) string {
 	sum, rows := xxhash.New(), &run.Rows
 	fmt.Fprintf(sum, "%q %q", evals.Key(run), run.Unfinished)
-	fmt.Fprint(sum, run.Verdict, run.VerdictFromRows, run.Metrics, run.LowerIsBetter, run.Setup)
+	fmt.Fprint(sum, run.Verdict, run.VerdictFromRows, run.LowerIsBetter, run.Setup)
 	for _, t := range run.Thresholds {
 		fmt.Fprint(sum, t.Metric, t.Operator, t.Value)
 	}

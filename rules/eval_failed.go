@@ -87,18 +87,15 @@ func whyFailed(run *evals.Run) string {
 	return ""
 }
 
-// missedBaseThresholds covers what thresholdMissed cannot: a runner's default that the change replaces, and a threshold
-// that it removes together with the metric. Other runners never knew of agentops.yaml, so they may lack a metric.
+// missedBaseThresholds tests a run again, since the eval passed it by the pull request's own thresholds. A metric that
+// another series measures is left to that one, and other runners never knew of agentops.yaml, so they may lack one.
 func missedBaseThresholds(p *Pass, run *evals.Run) []string {
 	if p.Gate.Base == nil {
 		return nil
 	}
 	return missedThresholds(run, slices.DeleteFunc(slices.Clone(p.Gate.Base.Overridden), func(t evals.Threshold) bool {
-		if measures(run, t) {
-			return slices.Contains(p.Gate.Thresholds, t)
-		}
-		elsewhere := slices.ContainsFunc(p.Evals.Current(), func(s *evals.Series) bool { return measures(s.Newest(), t) })
-		return elsewhere || run.Target.Kind == ""
+		hasMetric := func(s *evals.Series) bool { return measures(s.Newest(), t) }
+		return !measures(run, t) && (slices.ContainsFunc(p.Evals.Current(), hasMetric) || run.Target.Kind == "")
 	}))
 }
 

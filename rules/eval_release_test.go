@@ -43,8 +43,6 @@ func (tables) LatestEvalFailed() (Rule, []example) {
 		{"some rows failed", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictSomeRowsFailed))), fires(Warning)},
 		{"no verdict", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictUnknown))), notChecked},
 		{"under the base's threshold", all(loosened("coherence", 4.5), withRuns(fineRun(1))), fires(Critical).saying("main")},
-		{"which is the other rule's if agentops.yaml sets it", all(loosened("coherence", 4.5),
-			bounded("coherence", ">=", 4.5), withRuns(fineRun(1))), passes},
 		{"known failures", withRuns(passRun(9, 0, 2, fakerun.Committed), passRun(1, 0, 2)), passes},
 		{"new ones, for which the comparison speaks", withRuns(passRun(9, 0, 0, fakerun.Committed), passRun(1, 0, 4)), passes},
 		{"unless it is told not to", all(configured(func(c *Config) { c.Regression.Metrics = []string{"tone"} }),

@@ -138,7 +138,7 @@ func TestABrokenOrNewerBaselineIsRefused(t *testing.T) {
 	for _, edit := range [][3]string{
 		{`"format": 2`, `"format": 3`, "newer version"},
 		{`"draws":3`, `"draws":4`, "number of draws"},
-		{`"draws":3,"metrics":[{"name":"cost","value":0.004},{"name":"pass_rate","value":1}`, `"draws":2000000000,"x":[{}`, "limit"},
+		{`"rows": [`, `"rows": [{"draws": 2000000000},`, "limit"},
 	} {
 		_, err := parse(strings.Replace(fixture(t, "baseline-v2"), edit[0], edit[1], 1))
 		if err == nil || !strings.Contains(err.Error(), edit[2]) {
