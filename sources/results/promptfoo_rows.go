@@ -189,7 +189,9 @@ func (r *promptfooReader) assignFailure(into *row) {
 		message = string(from.failure)
 	}
 	// When grading throws, the response may be lost, and only the stack shows that there was one.
-	notTheAgent := []string{"runAssertion", "at matches", "at async matches", "Evaluation exceeded max duration"}
+	notTheAgent := []string{
+		"runAssertion", "runJsonGradingPrompt", "at matches", "at async matches", "Evaluation exceeded max duration",
+	}
 	if from.answered && from.failureReason == promptfooError || containsAny(from.failure, notTheAgent) {
 		into.Ungraded = true
 		into.addReason(evals.Reason{Text: message})
