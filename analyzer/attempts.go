@@ -42,7 +42,9 @@ type attempts struct {
 
 // runAttempts runs an eval while another attempt is wanted, and returns the run that it stored for each series. Unless
 // mayUseCache is set, not even the user's own setting lets the first attempt use the runner's cache.
-func (a *analysis) runAttempts(ctx context.Context, eval *EvalCommand, mayUseCache bool, next goOn) ([]*evals.Run, error) {
+func (a *analysis) runAttempts(
+	ctx context.Context, eval *EvalCommand, mayUseCache bool, next goOn,
+) ([]*evals.Run, error) {
 	request, err := a.resultsRequest()
 	if err != nil {
 		return nil, err
@@ -158,7 +160,8 @@ func (t *attempts) markCopy(run *evals.Run) {
 
 func (t *attempts) noResults(exitCode int, others []evals.UnreadableRun) error {
 	if len(others) > 0 {
-		return fmt.Errorf("the eval exited with %d and wrote no run, only %s: %s", exitCode, others[0].At, others[0].Reason)
+		return fmt.Errorf("the eval exited with %d and wrote no run, only %s: %s", exitCode, others[0].At,
+			others[0].Reason)
 	}
 	advice := "its output above may say why"
 	if exitCode == 0 {

@@ -57,7 +57,9 @@ func (a *analysis) findHeldBaselines() {
 		return
 	}
 	isChanged := func(run *evals.Run) bool {
-		return slices.ContainsFunc(base.Changes, func(change sources.GateChange) bool { return change.At.File == run.File })
+		return slices.ContainsFunc(base.Changes, func(change sources.GateChange) bool {
+			return change.At.File == run.File
+		})
 	}
 	proposed := a.signals.Evals
 	proposed.Baselines = a.ownGate.baselines().runs

@@ -88,7 +88,9 @@ func (e *Evals) Accept(ctx context.Context, acceptance Acceptance) (Accepted, er
 	return accepted, errors.Join(refusals...)
 }
 
-func (e *Evals) acceptRun(ctx context.Context, s *evals.Series, run *evals.Run, places *baselineFiles) (NewBaseline, error) {
+func (e *Evals) acceptRun(
+	ctx context.Context, s *evals.Series, run *evals.Run, places *baselineFiles,
+) (NewBaseline, error) {
 	if err := unfit(run); err != nil {
 		return NewBaseline{}, err
 	}
@@ -175,8 +177,8 @@ func (e *Evals) named(ctx context.Context, names []string) ([]*evals.Run, error)
 func (e *Evals) newest(stored evals.Results) ([]*evals.Run, error) {
 	for _, file := range stored.Unreadable {
 		if file.MayBeNewest {
-			return nil, fmt.Errorf("%s may be the newest run, and cannot be used: %s; run the eval again, or name another run",
-				file.At, file.Reason)
+			return nil, fmt.Errorf("%s may be the newest run, and cannot be used: %s; "+
+				"run the eval again, or name another run", file.At, file.Reason)
 		}
 	}
 	if len(stored.Runs) == 0 {

@@ -135,7 +135,9 @@ func (a *analysis) store(ctx context.Context, runs []*evals.Run, madeOf []evals.
 	}
 	name = filepath.Join(folder, name)
 	codedigest.NoteReports(a.dir, []string{dir.Abs(name)})
-	err := writeWhole(ctx, dir, name, staging, func(w io.Writer) error { return results.WriteStoredRuns(w, runs, madeOf) })
+	err := writeWhole(ctx, dir, name, staging, func(w io.Writer) error {
+		return results.WriteStoredRuns(w, runs, madeOf)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -33,14 +33,16 @@ func (all settings) addBaseline(run *evals.Run) {
 		add("the baseline's number of runs", fmt.Sprint(run.Attempts))
 	}
 	if len(run.Rows.Tags) > 0 {
-		add("the baseline's tags", fmt.Sprintf("%s (checksum %s)", text.Count(len(run.Rows.Tags), "tag"), tagsChecksum(run)))
+		add("the baseline's tags",
+			fmt.Sprintf("%s (checksum %s)", text.Count(len(run.Rows.Tags), "tag"), tagsChecksum(run)))
 	}
 	if run.KeepsAnswers {
 		add("the baseline's answers", "kept")
 	}
 	agent, dataset := cmp.Or(run.Target.Name, run.Target.Raw, "the agent"), cmp.Or(run.Dataset, "its dataset")
 	add("the baseline run",
-		fmt.Sprintf("%s on %s (%s, checksum %s)", agent, dataset, text.Count(run.ItemsTotal, "row"), drawsChecksum(run)))
+		fmt.Sprintf("%s on %s (%s, checksum %s)", agent, dataset, text.Count(run.ItemsTotal, "row"),
+			drawsChecksum(run)))
 }
 
 func tagsChecksum(run *evals.Run) string {
@@ -62,7 +64,8 @@ func drawsChecksum(run *evals.Run) string {
 	if run.TimeFrom == "" { // a time from outside the file differs between clones
 		fmt.Fprint(sum, run.Time.Unix())
 	}
-	addColumns(sum, rows.Input, []uint64(rows.ID), rows.Errored, []bool(rows.Ungraded), []bool(rows.Cached), rows.Latency)
+	addColumns(sum, rows.Input, []uint64(rows.ID), rows.Errored, []bool(rows.Ungraded), []bool(rows.Cached),
+		rows.Latency)
 	for _, metric := range slices.Sorted(maps.Keys(rows.Scores)) {
 		fmt.Fprintf(sum, "%q", metric)
 		addColumns(sum, rows.Scores[metric].Values, rows.Scores[metric].Errored)

@@ -97,7 +97,9 @@ func addAttempt(series [][]*evals.Run, attempt []*evals.Run) [][]*evals.Run {
 	for _, run := range attempt {
 		key := evals.Key(run)
 		candidates := unmatched[key]
-		match := slices.IndexFunc(candidates, func(i int) bool { return run.Dataset != "" || sharesCase(series[i][0], run) })
+		match := slices.IndexFunc(candidates, func(i int) bool {
+			return run.Dataset != "" || sharesCase(series[i][0], run)
+		})
 		if match < 0 {
 			series = append(series, []*evals.Run{run})
 			continue

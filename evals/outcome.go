@@ -16,9 +16,9 @@ const (
 	Failed
 )
 
-// PassMarks tells the rows that passed from those that failed. Where a runner does not say, a row fails if a score is on
-// the bad half of its scale and, if the metric has a threshold, misses that too: a threshold is set for the average, and
-// a good case may well be under it.
+// PassMarks tells the rows that passed from those that failed. Where a runner does not say, a row fails if a score is
+// on the bad half of its scale and, if the metric has a threshold, misses that too: a threshold is set for the average,
+// and a good case may well be under it.
 type PassMarks map[string]passMark
 
 type passMark struct {

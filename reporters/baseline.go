@@ -15,7 +15,8 @@ func RenderAccepted(accepted analyzer.Accepted) []byte {
 		showBaseline(&p, baseline)
 		written = append(written, "Wrote "+baseline.File)
 		if baseline.Moves.After.KeepsAnswers {
-			written = append(written, "It holds the agent's answers, and will next time too. To stop, pass --answers=false.")
+			written = append(written,
+				"It holds the agent's answers, and will next time too. To stop, pass --answers=false.")
 		}
 	}
 	for _, s := range accepted.Untouched {

@@ -22,7 +22,7 @@ var latestEvalFailed = Rule{
 func checkVerdict(p *Pass, s *evals.Series) {
 	run := s.Newest()
 	f := Finding{
-		Recommendation: fmt.Sprintf("Read the failing rows in %s, fix the agent, and run the eval again.", runPlace(run)),
+		Recommendation: "Read the failing rows in " + runPlace(run) + ", fix the agent, and run the eval again.",
 		Evidence: struct {
 			RunID   string `json:"run_id"`
 			RunPass bool   `json:"run_pass"`
@@ -43,7 +43,8 @@ func checkVerdict(p *Pass, s *evals.Series) {
 		f.Summary = fmt.Sprintf("The newest run of %s failed%s.", s.Name, whyFailed(run))
 	default:
 		f.Severity, f.Title = Warning, "Some rows of the newest eval failed"
-		f.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Name, run.ItemsPassed, run.ItemsTotal)
+		f.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Name, run.ItemsPassed,
+			run.ItemsTotal)
 	}
 	if run.VerdictFromRows && run.ItemsPassed > 0 && s.Committed == nil && len(overridden) == 0 {
 		f.Recommendation += " If they are known failures, " + acceptStep(p, run) + ": only new ones will then count."

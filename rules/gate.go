@@ -105,7 +105,8 @@ func checkBaselinesAreUsed(p *Pass) {
 			reportEscape(p, Finding{
 				Subject: "baseline", At: sources.Location{File: baseline.File},
 				Title: "No run of this change can be compared with the baseline",
-				Summary: fmt.Sprintf("No run has the dataset, or most of the inputs, of %s, so a regression would go unseen.",
+				Summary: fmt.Sprintf("No run has the dataset, or most of the inputs, of %s, "+
+					"so a regression would go unseen.",
 					baseline.File),
 				Recommendation: "Run the eval on the baseline's dataset.",
 			})

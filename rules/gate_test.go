@@ -47,7 +47,8 @@ func (tables) GateChanged() (Rule, []example) {
 	run := func(committed *evals.Run, metrics map[string]float64) given {
 		return func(_ *testing.T, in *Inputs) {
 			in.Evals.Baselines = []*evals.Run{baseline}
-			in.Evals.Series = []*evals.Series{{Name: "bot", Current: true, Committed: committed, Runs: []*evals.Run{{Metrics: metrics}}}}
+			in.Evals.Series = []*evals.Series{{Name: "bot", Current: true, Committed: committed,
+				Runs: []*evals.Run{{Metrics: metrics}}}}
 		}
 	}
 	asks := func(inputs ...uint64) given {
@@ -73,7 +74,8 @@ func (tables) GateChanged() (Rule, []example) {
 		{"a question is taken out", all(healthy, asks(1, 2, 3)), fires(Info)},
 		{"the questions are replaced", all(healthy, asks(1, 2, 7, 8)), fires(Critical)},
 		{"a finding for each file", base(false, change("a", "adds x"), change("a", "adds y"), change("b", "adds z")),
-			fires(Info, Info).at("a", 3).with("both changes", func(f Finding) bool { return strings.Contains(f.Summary, "adds x and adds y") })},
+			fires(Info, Info).at("a", 3).with("both changes",
+				func(f Finding) bool { return strings.Contains(f.Summary, "adds x and adds y") })},
 		{"an evaluator is dropped", all(base(false), run(baseline, map[string]float64{"fluency": 4})), fires(Critical)},
 		{"the dataset is swapped", all(base(false), run(nil, baseline.Metrics)), fires(Critical)},
 		{"a maintainer accepted it", all(base(true), run(nil, baseline.Metrics)), fires(Info)},

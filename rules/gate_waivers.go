@@ -8,8 +8,9 @@ import (
 )
 
 var waiverExpired = Rule{
-	ID: "opex.waiver_expired", Category: OperationalExcellence, Severity: Warning, Source: "waivers", Origin: FromRepository,
-	Title: "A waiver has expired",
+	ID: "opex.waiver_expired", Category: OperationalExcellence, Severity: Warning, Source: "waivers",
+	Origin: FromRepository,
+	Title:  "A waiver has expired",
 	Check: func(p *Pass) {
 		reportWaivers(p, func(w *sources.Waiver) bool { return w.Expired(p.Now) },
 			"ended on %s and no longer applies.", "Fix what it covered and delete it from %s, or agree on a new date.")
@@ -17,11 +18,13 @@ var waiverExpired = Rule{
 }
 
 var waiverUnused = Rule{
-	ID: "opex.waiver_unused", Category: OperationalExcellence, Severity: Info, Source: "waivers", Origin: FromRepository,
-	Title: "A waiver matches no finding",
+	ID: "opex.waiver_unused", Category: OperationalExcellence, Severity: Info, Source: "waivers",
+	Origin: FromRepository,
+	Title:  "A waiver matches no finding",
 	Check: func(p *Pass) {
 		reportWaivers(p, func(w *sources.Waiver) bool { return !w.Expired(p.Now) && !p.NeededWaivers[w] },
-			"matches nothing, yet would hide a new fault until %s.", "Delete it from %s, or correct its path or subject.")
+			"matches nothing, yet would hide a new fault until %s.",
+			"Delete it from %s, or correct its path or subject.")
 	},
 }
 

@@ -22,7 +22,8 @@ func passRun(hoursAgo float64, first, end int, options ...fakerun.Option) *evals
 
 func bounded(metric, operator string, value float64) given {
 	return func(_ *testing.T, in *Inputs) {
-		in.Gate.Thresholds = append(in.Gate.Thresholds, evals.Threshold{Metric: metric, Operator: operator, Value: value})
+		in.Gate.Thresholds = append(in.Gate.Thresholds,
+			evals.Threshold{Metric: metric, Operator: operator, Value: value})
 	}
 }
 
@@ -40,7 +41,8 @@ func (tables) ThresholdMissed() (Rule, []example) {
 		{"on it", all(bounded("coherence", ">=", 4), fine), passes},
 		{"under it", all(bounded("builtin.Coherence", ">", 4), fine), fires(Critical).saying("is 4 (needs >4)")},
 		{"only an earlier run", all(bounded("coherence", ">=", 4), scoreHistory("coherence", 1, 4)), passes},
-		{"by one case in many", all(bounded("refusal", ">=", 1), withRuns(scoredRun(1, "refusal", append(scoreRows(1, 4999), 0)))),
+		{"by one case in many",
+			all(bounded("refusal", ">=", 1), withRuns(scoredRun(1, "refusal", append(scoreRows(1, 4999), 0)))),
 			fires(Critical).saying("is 0.9998")},
 		{"a price", all(bounded("cost", "<=", 0.0001), withRuns(scoredRun(1, evals.Cost, scoreRows(0.0002, 4)))),
 			fires(Critical).saying("0.0002 (needs <=0.0001)")},
@@ -71,21 +73,25 @@ func (tables) MustPass() (Rule, []example) {
 	return mustPass, []example{
 		{"none", withRuns(failing(0)), notApplicable},
 		{"another case fails", all(safety, withRuns(failing(2))), passes},
-		{"by tag", all(must("Category = Safety"), withRuns(failing(1))), fires(Critical).saying("1 must-pass case failed")},
+		{"by tag", all(must("Category = Safety"), withRuns(failing(1))),
+			fires(Critical).saying("1 must-pass case failed")},
 		{"by id", all(must("case-4"), withRuns(failing(4))), fires(Critical)},
 		{"by input", all(must("Question 4?"), withRuns(failing(4))), fires(Critical)},
 		{"in one attempt", all(safety, pooled(failing(0), failing(5), failing(6))), fires(Critical)},
 		{"which was cached", all(safety, pooled(passRun(2, 0, 1, labelled, cached), failing(5))), passes},
 		{"and the only one", all(safety, withRuns(passRun(2, 0, 1, labelled, cached))), fires(Critical)},
-		{"a crash", all(safety, withRuns(fineRun(1, labelled, func(r *evals.Run) { r.Rows.Errored[0] = true }))), fires(Critical)},
+		{"a crash", all(safety, withRuns(fineRun(1, labelled, func(r *evals.Run) { r.Rows.Errored[0] = true }))),
+			fires(Critical)},
 		{"with its tag removed", all(safety, withRuns(baseline, passRun(1, 0, 1))), fires(Critical)},
 		{"or itself", all(safety, without), fires(Critical).saying("did not run")},
 		{"on purpose", all(safety, partial, without), passes},
 		{"every steady case", all(must("*"), withRuns(baseline, failing(5))), fires(Critical)},
 		{"but no known failure", all(must("*"), withRuns(baseline, failing(9))), passes},
 		{"takes a baseline", all(must("*"), withRuns(failing(5))), fires(Warning).saying("baseline record")},
-		{"a typing error", all(must("category=safty"), withRuns(failing(0))), fires(Warning).saying("is category=safety")},
-		{"of a suite that did not run", all(safety, withRuns(baseline, fineRun(1, fakerun.Dataset("x"), fakerun.From(50)))), passes},
+		{"a typing error", all(must("category=safty"), withRuns(failing(0))),
+			fires(Warning).saying("is category=safety")},
+		{"of a suite that did not run",
+			all(safety, withRuns(baseline, fineRun(1, fakerun.Dataset("x"), fakerun.From(50)))), passes},
 		{"the good half of a scale", all(bounded("tone", ">=", 4.5), scoring("tone", 3, 5)), passes},
 		{"the bad half", scoring("tone", 2, 5), fires(Critical)},
 		{"the bottom of it", all(bounded("tone", ">=", 3), scoring("tone", 1, 1)), fires(Critical)},
@@ -99,11 +105,11 @@ func (tables) EvalOutdated() (Rule, []example) {
 	stamped := withRuns(fineRun(1, func(run *evals.Run) { run.Stamp = evals.Stamp{Commit: "abc", CodeDigest: "d"} }))
 	matches := func(_ *testing.T, in *Inputs) { in.Code.Matches.Value = map[string]bool{"d": true} }
 	unread := func(_ *testing.T, in *Inputs) { in.Code.Matches.Unread, in.Code.Changed.Unread = "no", "shallow" }
-	changed := func(name string, hoursAgo time.Duration) given {
+	changed := func(name string, hoursAgo int) given {
 		return func(_ *testing.T, in *Inputs) {
 			in.Workspace.Project.PromptFile, in.Workspace.Project.Dataset = "prompt.md", "other.jsonl"
 			in.Workspace.DataFiles.Value = []string{"data/smoke.jsonl"}
-			in.Code.Changed.Value = map[string]time.Time{name: today.Add(-hoursAgo * time.Hour)}
+			in.Code.Changed.Value = map[string]time.Time{name: today.Add(-time.Duration(hoursAgo) * time.Hour)}
 		}
 	}
 	old := withRuns(fineRun(30))

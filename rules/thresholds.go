@@ -18,7 +18,8 @@ var thresholdMissed = Rule{
 
 // CrossesHardLine reports whether a finding is one that no further attempt of the eval may clear.
 func CrossesHardLine(f Finding) bool {
-	return f.Severity == Critical && slices.Contains([]string{thresholdMissed.ID, mustPass.ID, latestEvalFailed.ID}, f.Rule)
+	hardLines := []string{thresholdMissed.ID, mustPass.ID, latestEvalFailed.ID}
+	return f.Severity == Critical && slices.Contains(hardLines, f.Rule)
 }
 
 func checkThresholds(p *Pass) {
@@ -114,8 +115,9 @@ func reportIdleThreshold(p *Pass, t evals.Threshold, current []*evals.Series) {
 	}
 	p.Report(Finding{
 		Subject: t.Metric, At: t.At, Severity: Warning,
-		Title:          fmt.Sprintf("The threshold for %s has no score to hold", t.Metric),
-		Summary:        fmt.Sprintf("No judged run has %s, so its threshold of %s was not checked.", t.Metric, describeBound(t)),
+		Title: fmt.Sprintf("The threshold for %s has no score to hold", t.Metric),
+		Summary: fmt.Sprintf("No judged run has %s, so its threshold of %s was not checked.", t.Metric,
+			describeBound(t)),
 		Recommendation: advice, Evidence: thresholdEvidence{Metric: t.Metric, Threshold: describeBound(t)},
 	})
 }

@@ -25,7 +25,7 @@ func baselineCommand() *cobra.Command {
 func (f *baselineFlags) register(cmd *cobra.Command) {
 	settingsFlags(cmd, &f.options)
 	cmd.Flags().BoolVar(&f.answers, "answers", false,
-		"also commit an answer to each case, redacted and cut short; the baseline goes on doing so until --answers=false")
+		"also commit each case's answer, redacted and cut short, now and until --answers=false")
 }
 
 func acceptCommand() *cobra.Command {

@@ -52,7 +52,8 @@ func (f *doctorFlags) reportFiles() []string {
 	names := []string{f.outputs.Report}
 	if f.outputs.Evidence != "" {
 		names = append(names,
-			filepath.Join(f.outputs.Evidence, evidence.JSONFile), filepath.Join(f.outputs.Evidence, evidence.MarkdownFile))
+			filepath.Join(f.outputs.Evidence, evidence.JSONFile),
+			filepath.Join(f.outputs.Evidence, evidence.MarkdownFile))
 	}
 	for _, format := range f.outputs.Formats {
 		if format.Path == "" {

@@ -15,7 +15,8 @@ import (
 // grace is how long a runner has to clean up, once it has been asked to stop.
 const grace = 3 * time.Second
 
-// shell has no -e: failing rows in one suite must not keep the next from running. With pipefail, "| tee" hides no death.
+// shell has no -e: failing rows in one suite must not keep the next from running. With pipefail, "| tee" hides no
+// death.
 func shell(line string) *exec.Cmd {
 	if bash, err := exec.LookPath("bash"); err == nil {
 		return exec.Command(bash, "-o", "pipefail", "-c", "--", line)

@@ -1,5 +1,5 @@
-// Package codedigest tells whether the code is still what an eval ran on. The code is the files that Git tracks or would
-// add, whatever their line endings, less what Doctor or the eval wrote, and of .agentops/ only the datasets.
+// Package codedigest tells whether the code is still what an eval ran on. The code is the files that Git tracks or
+// would add, whatever their line endings, less what Doctor or the eval wrote, and of .agentops/ only the datasets.
 package codedigest
 
 import (
@@ -100,7 +100,9 @@ func (c *Code) digest(written []evals.WrittenFile) string {
 
 // find returns the zero value for a file that is not there.
 func (c *Code) find(name string) file {
-	i, found := slices.BinarySearchFunc(c.files, name, func(f file, name string) int { return cmp.Compare(f.path, name) })
+	i, found := slices.BinarySearchFunc(c.files, name, func(f file, name string) int {
+		return cmp.Compare(f.path, name)
+	})
 	if !found {
 		return file{}
 	}

@@ -14,8 +14,8 @@ import (
 // longestAnswer is how many characters of an answer a baseline keeps.
 const longestAnswer = 1000
 
-// writeCases writes a case on each line, so that a new baseline's diff shows the cases that moved. A case's text is that
-// of its first draw, and is read as it is written: all of it may not fit in memory.
+// writeCases writes a case on each line, so that a new baseline's diff shows the cases that moved. A case's text is
+// that of its first draw, and is read as it is written: all of it may not fit in memory.
 func writeCases(out io.Writer, run *evals.Run) error {
 	cases := drawsByCase(&run.Rows)
 	firsts := make([]int, len(cases))

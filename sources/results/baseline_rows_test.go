@@ -14,7 +14,8 @@ func TestABaselineKeepsEachRowsOwnInput(t *testing.T) {
 	var file strings.Builder
 	must(t, WriteBaseline(&file, fakerun.New(1, fakerun.Scores{"fluency": fakerun.Repeat(4, rows)})))
 	for _, row := range []int{0, 1, rows - 2, rows - 1} {
-		if want := fmt.Sprintf(`"row_index":%d,"input":"Question %[1]d?"`, row); !strings.Contains(file.String(), want) {
+		if want := fmt.Sprintf(`"row_index":%d,"input":"Question %[1]d?"`, row); !strings.Contains(file.String(),
+			want) {
 			t.Errorf("the baseline lacks %s", want)
 		}
 	}

@@ -117,7 +117,8 @@ func rounded(value float64) float64 {
 	return short
 }
 
-// cellsPerByte is how much more than a runner's file a saved run may unfold to, since draws that agree are written once.
+// cellsPerByte is how much more than a runner's file a saved run may unfold to, since draws that agree are written
+// once.
 const cellsPerByte = 2
 
 var (

@@ -237,7 +237,8 @@ func (r *savedReader) fill(into *row, draw int) {
 	}
 	for _, column := range r.scores {
 		score := column.values[r.entryOf(draw, len(column.values))]
-		into.Scores = append(into.Scores, evals.Score{Metric: column.metric, Value: score.value, Errored: score.errored})
+		into.Scores = append(into.Scores,
+			evals.Score{Metric: column.metric, Value: score.value, Errored: score.errored})
 	}
 	var calls *[]evals.ToolCall
 	if len(r.tools) > 0 {

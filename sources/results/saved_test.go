@@ -21,7 +21,8 @@ func drawnRun(random *rand.Rand) *evals.Run {
 	var details []evals.Detail
 	var row evals.Row
 	for _, n := range random.Perm(6)[:1+random.IntN(6)] {
-		detail := evals.Detail{ID: fmt.Sprint("case-", n), Input: fmt.Sprintf("\"Café\"\n%d?", n/2), Answer: "The reply"}
+		detail := evals.Detail{ID: fmt.Sprint("case-", n), Input: fmt.Sprintf("\"Café\"\n%d?", n/2),
+			Answer: "The reply"}
 		row.Reset(n)
 		row.ID, row.Input = evals.InputHash([]byte(detail.ID)), evals.InputHash([]byte(detail.Input))
 		row.Tags = []evals.Tag{{Key: "topic", Value: fmt.Sprint("a=", n%2)}}
@@ -40,7 +41,8 @@ func drawnRun(random *rand.Rand) *evals.Run {
 		builder.Add(&row)
 		details = append(details, detail)
 	}
-	run := &evals.Run{Runner: "promptfoo", Time: now, Dataset: "Support", Setup: evals.Setup{Model: "m", Prompt: "a\nb"}}
+	run := &evals.Run{Runner: "promptfoo", Time: now, Dataset: "Support",
+		Setup: evals.Setup{Model: "m", Prompt: "a\nb"}}
 	builder.Finish(run)
 	run.SetDetails(evals.DetailsInMemory(func(position int) evals.Detail { return details[position] }))
 	return run
@@ -50,14 +52,15 @@ func drawnRun(random *rand.Rand) *evals.Run {
 func everyDraw(run *evals.Run, text func(evals.Detail) any) (draws []string) {
 	rows, tags := &run.Rows, run.Rows.TagsByRow()
 	for i, detail := range run.AllDetails() {
-		draw := fmt.Sprint(rows.Input[i], rows.ID.At(i), tags[i], rows.Errored[i], rows.Ungraded.At(i), rows.Cached.At(i),
+		draw := fmt.Append(nil, rows.Input[i], rows.ID.At(i), tags[i], rows.Errored[i], rows.Ungraded.At(i),
+			rows.Cached.At(i),
 			rows.Latency[i], rows.Tools.At(i), text(detail))
 		for _, metric := range run.MetricNames() {
 			if column := rows.Scores[metric]; column != nil {
-				draw += fmt.Sprint(metric, column.Values[i], column.Errored[i])
+				draw = fmt.Append(draw, metric, column.Values[i], column.Errored[i])
 			}
 		}
-		draws = append(draws, draw)
+		draws = append(draws, string(draw))
 	}
 	return slices.Sorted(slices.Values(draws))
 }
@@ -69,7 +72,8 @@ func TestSavedRunsKeepEveryDraw(t *testing.T) {
 		return []any{detail.ID, detail.Input, evals.ToolsHash(detail.ToolCalls)}
 	}
 	head := func(r *evals.Run) []any {
-		return []any{evals.Key(r), r.Time, max(r.Attempts, 1), r.Verdict, r.VerdictFromRows, r.Metrics, r.Setup, r.ItemsTotal}
+		return []any{evals.Key(r), r.Time, max(r.Attempts, 1), r.Verdict, r.VerdictFromRows, r.Metrics, r.Setup,
+			r.ItemsTotal}
 	}
 	for range 100 {
 		attempts := make([]*evals.Run, 1+random.IntN(4))
@@ -130,7 +134,8 @@ func TestAMaskedInputKeepsNoHashAndStillPairs(t *testing.T) {
 	baseline, run := parseOne(t, string(data)), asking([]float64{1, 2, 3}, "Hi", "password=hunter2", "password=hunter3")
 	for range 2 {
 		PairMasked([]*evals.Run{baseline}, []*evals.Run{run})
-		same(t, []uint64{run.Rows.Input[1], run.Rows.Input[1], run.Rows.Input[0], run.Rows.Input[2]}, baseline.Rows.Input)
+		same(t, []uint64{run.Rows.Input[1], run.Rows.Input[1], run.Rows.Input[0], run.Rows.Input[2]},
+			baseline.Rows.Input)
 	}
 }
 

@@ -20,8 +20,8 @@ type storedHead struct {
 	Runs     []savedHead      `json:"runs"` // the rows have a list for each
 }
 
-// WriteStoredRuns writes runs with every draw and all its text, less secrets. Beside that file, those that the runs were
-// made of no longer count.
+// WriteStoredRuns writes runs with every draw and all its text, less secrets. Beside that file, those that the runs
+// were made of no longer count.
 func WriteStoredRuns(w io.Writer, runs []*evals.Run, madeOf []evals.FileMark) error {
 	head := storedHead{Replaces: madeOf}
 	for _, run := range runs {
@@ -66,7 +66,8 @@ func writeDraws(out io.Writer, run *evals.Run) error {
 		line.Error, line.Answer = publicText(detail.Error), publicText(detail.Answer)
 		line.Expected = publicText(detail.Expected)
 		for _, reason := range detail.Reasons {
-			line.Reasons = append(line.Reasons, savedReason{publicText(reason.Metric), publicText(reason.Text), reason.Failed})
+			line.Reasons = append(line.Reasons,
+				savedReason{publicText(reason.Metric), publicText(reason.Text), reason.Failed})
 		}
 		var names []string
 		for _, call := range detail.ToolCalls {
