@@ -136,7 +136,8 @@ func isSmallZip(members map[string]*zip.File) bool {
 // readWholeSample opens a sample's own member if its summary leaves a question open, and reports whether it did.
 func (r *inspectReader) readWholeSample(into *row) bool {
 	mayHaveEvaluator := r.modelGraded || r.sample.models > 1
-	if into.detail == nil && !r.sample.failed && !(mayHaveEvaluator && r.smallZip) {
+	needed := into.detail != nil || r.sample.failed || mayHaveEvaluator && r.smallZip
+	if !needed {
 		return false
 	}
 	member := r.members[fmt.Sprintf("samples/%s_epoch_%d.json", r.sample.id, r.sample.epoch)]
