@@ -125,7 +125,7 @@ func (t *trial) isCritical() bool {
 }
 
 func (b budget) of(c *contrast) int {
-	if IsUsage(c.Metric) {
+	if c.isUsage {
 		return b.costs
 	}
 	return b.scores

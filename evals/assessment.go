@@ -143,6 +143,7 @@ func (c MetricChange) Interval() []float64 {
 // ErrorBars say how far noise alone could have moved a metric's average.
 type ErrorBars struct {
 	Low, High  float64 // the 95% interval of After - Before
+	Margin     float64 // half of that interval, as a Drop
 	Detectable float64 // about the smallest Drop that these rows would show four times in five
 }
 

@@ -70,6 +70,12 @@ func appendScaled(to, scores []float64, factor float64) []float64 {
 }
 
 func (c *contrast) certainty(chance float64, shares int) noise.Certainty {
+	// A nightly job meets a new rolling baseline every night, so its false alarms add up. With reruns, and the many
+	// draws that such a baseline has, a real loss can afford a higher bar.
+	const nightly = 3
+	if c.Baseline == RollingBaseline && c.Attempts > 1 {
+		shares *= nightly
+	}
 	return noise.CertaintyOf(chance*float64(shares), c.Attempts)
 }
 
@@ -118,11 +124,12 @@ func (c *contrast) errorBars(suite *noise.Evidence) *ErrorBars {
 	if c.whole && c.unpaired == nil {
 		step = 1 / c.span
 	}
-	margin := suite.Margin() * c.span
+	margin, stake := suite.Margin()*c.span, c.stake(c.Before, c.After)
 	return &ErrorBars{
 		Low:        c.After - c.Before - margin,
 		High:       c.After - c.Before + margin,
-		Detectable: suite.Detectable(step) * c.span / c.stake(c.Before, c.After),
+		Margin:     margin / stake,
+		Detectable: suite.Detectable(step) * c.span / stake,
 	}
 }
 

@@ -20,6 +20,7 @@ type contrast struct {
 	top      float64 // the worst score of a scale on which lower is better, if it is known; else 0
 	whole    bool    // every score is a whole number
 	canBreak bool    // as tokens and seconds cannot
+	isUsage  bool
 	testable bool
 
 	sliceCount int
@@ -41,7 +42,7 @@ func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	if len(holders) == 0 {
 		return nil
 	}
-	c := &contrast{policy: &j.policy, canBreak: KindOf(metric) != OtherMetric}
+	c := &contrast{policy: &j.policy, canBreak: KindOf(metric) != OtherMetric, isUsage: IsUsage(metric)}
 	c.MetricChange = MetricChange{Metric: metric, Baseline: b.kind, Attempts: max(run.Attempts, 1)}
 	c.LowerIsBetter = LowerIsBetter(run.Run, j.thresholds, metric)
 	c.findScale(now, holders)
@@ -52,7 +53,7 @@ func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	if c.Pairs == 0 {
 		j.measureUnpaired(c, run, holders)
 	}
-	if IsUsage(metric) && c.Before <= 0 { // no price is a percentage of that
+	if c.isUsage && c.Before <= 0 { // no price is a percentage of that
 		return nil
 	}
 	return c
@@ -87,23 +88,20 @@ func (c *contrast) findScale(now *column, holders []*view) {
 
 // findPartners keeps the runs that share most cases with the run: as a dataset that grew does, or a sample of it.
 func (j *comparer) findPartners(c *contrast, run *view, holders []*view) {
-	scores := run.column(c.Metric).scores
-	if scores == nil {
+	if run.column(c.Metric).scores == nil {
 		return
 	}
 	byID := j.casesOf(run).idsAgree(j.casesOf(holders[len(holders)-1]))
-	c.now = side{view: run, scores: scores, index: run.cases.index(byID)}
+	c.now = newSide(run, c.Metric, run.cases.index(byID), nil)
 	for _, v := range holders {
-		earlier := side{view: v, scores: v.column(c.Metric).scores}
-		if earlier.scores == nil {
+		if v.column(c.Metric).scores == nil {
 			continue
 		}
-		earlier.index = j.casesOf(v).index(byID)
-		m := run.match(c.now.index, earlier.index)
-		if 2*m.shared > min(c.now.index.named, earlier.index.named) {
-			earlier.slots = m.slots
-			c.partners = append(c.partners, earlier)
-			c.SharedOnly = c.SharedOnly || m.shared < len(earlier.index.keys)
+		index := j.casesOf(v).index(byID)
+		m := run.match(c.now.index, index)
+		if 2*m.shared > min(c.now.index.named, index.named) {
+			c.partners = append(c.partners, newSide(v, c.Metric, index, m.slots))
+			c.SharedOnly = c.SharedOnly || m.shared < len(index.keys)
 		}
 	}
 }
@@ -112,7 +110,8 @@ func (j *comparer) measurePairs(c *contrast) {
 	j.means = slices.Grow(j.means[:0], len(c.now.index.keys))
 	var d draws
 	var mostDraws, repeated, repeatedBefore int
-	var baselineIsNoisy, moved bool
+	var baselineIsNoisy bool
+	var largestMove float64
 	for slot := range c.now.index.keys {
 		c.gather(slot, &d)
 		means := caseMeans{d.before.mean(), d.after.mean()}
@@ -127,11 +126,12 @@ func (j *comparer) measurePairs(c *contrast) {
 		mostDraws = max(mostDraws, len(d.after.scores))
 		repeated += min(len(d.after.scores)-1, 1)
 		repeatedBefore += min(len(d.before.scores)-1, 1)
-		baselineIsNoisy = baselineIsNoisy || d.before.low < d.before.high
-		if means.before == means.after {
+		baselineIsNoisy = baselineIsNoisy || c.Pairs < MinPairs && d.before.spread() > 0
+		move := math.Abs(means.before - means.after)
+		largestMove = max(largestMove, move)
+		if move < breakShare*c.span { // which spares most cases a closer look
 			continue
 		}
-		moved = true
 		if c.broke(&d) {
 			c.BrokenCount++
 		} else if c.wasFixed(&d) {
@@ -149,7 +149,7 @@ func (j *comparer) measurePairs(c *contrast) {
 		runs = append(runs, earlier.view)
 	}
 	c.countRuns(runs)
-	c.considerAggregates(runs, moved)
+	c.considerAggregates(runs, largestMove > 0)
 	if c.canBreak {
 		c.measureSlices(j.means)
 	}
@@ -159,7 +159,7 @@ func (j *comparer) measurePairs(c *contrast) {
 // whether it moved by more than luck, but they must not hide how far.
 func (c *contrast) considerAggregates(runs []*view, rowsMoved bool) {
 	isOtherAggregate := func(v *view) bool { return !v.column(c.Metric).isMean }
-	if c.SharedOnly || IsUsage(c.Metric) || !isOtherAggregate(c.now.view) && !slices.ContainsFunc(runs, isOtherAggregate) {
+	if c.SharedOnly || c.isUsage || !isOtherAggregate(c.now.view) && !slices.ContainsFunc(runs, isOtherAggregate) {
 		return
 	}
 	before, after := meanAggregate(runs, c.Metric), c.now.column(c.Metric).value
@@ -173,16 +173,14 @@ func (c *contrast) considerAggregates(runs []*view, rowsMoved bool) {
 func (j *comparer) measureUnpaired(c *contrast, run *view, holders []*view) {
 	c.SharedOnly = false
 	c.countRuns(holders)
-	isUsage := IsUsage(c.Metric)
 	meansOf := func(views ...*view) (all sample, arePlain bool) {
-		all.reset()
 		for _, v := range views {
 			column := v.column(c.Metric)
-			if column.scores == nil || !column.isMean && !isUsage {
+			if column.scores == nil || !column.isMean && !c.isUsage {
 				return all, false
 			}
-			own := side{view: v, scores: column.scores, index: j.casesOf(v).byInput}
-			for _, mean := range own.caseMeans(isUsage) {
+			own := newSide(v, c.Metric, j.casesOf(v).byInput, nil)
+			for _, mean := range own.caseMeans(c.isUsage) {
 				all.add(mean)
 			}
 		}
@@ -249,10 +247,10 @@ func (c *contrast) wasFixed(d *draws) bool { return c.leapt(d, !c.LowerIsBetter)
 
 // leapt reports whether a case was steady, and is now higher, or lower, by half the scale in every draw.
 func (c *contrast) leapt(d *draws, up bool) bool {
-	leap := d.before.mean() - d.after.high
+	leap := d.before.mean() - slices.Max(d.after.scores)
 	if up {
-		leap = d.after.low - d.before.mean()
+		leap = slices.Min(d.after.scores) - d.before.mean()
 	}
 	half := breakShare * c.span
-	return c.canBreak && leap >= half && d.before.high-d.before.low < half
+	return c.canBreak && leap >= half && d.before.spread() < half
 }

@@ -3,6 +3,7 @@ package evals
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // side is one run's scores for a metric, by the slots of the newer run's cases.
@@ -10,7 +11,25 @@ type side struct {
 	*view
 	scores []float64
 	index  *caseIndex
-	slots  []int32 // nil for the newer run itself
+	slots  []int32 // of the newer run's cases in index; nil if they are the same
+	// bySlot is a short cut for the usual run, which has the newer run's cases, one fresh row each.
+	bySlot []float64
+}
+
+func newSide(v *view, metric string, index *caseIndex, slots []int32) side {
+	c := v.column(metric)
+	s := side{view: v, scores: c.scores, index: index, slots: slots}
+	if slots != nil || len(index.keys) < v.Rows.Len() || len(v.Rows.Cached) > 0 {
+		return s
+	}
+	if c.bySlot == nil {
+		c.bySlot = make([]float64, len(index.positions))
+		for slot, position := range index.positions {
+			c.bySlot[slot] = c.scores[position]
+		}
+	}
+	s.bySlot = c.bySlot
+	return s
 }
 
 // rows returns the positions of a case's rows.
@@ -26,46 +45,43 @@ func (s *side) rows(slot int) []int32 {
 
 // sample is a case's scores on one side of a comparison.
 type sample struct {
-	scores         []float64
-	sum, low, high float64
-	cached         float64 // a score that came from a cache, or NaN
-}
-
-func (s *sample) reset() {
-	s.scores, s.sum, s.low, s.high, s.cached = s.scores[:0], 0, math.Inf(1), math.Inf(-1), math.NaN()
+	scores []float64
+	sum    float64
 }
 
 func (s *sample) add(score float64) {
 	s.scores = append(s.scores, score)
 	s.sum += score
-	if score < s.low {
-		s.low = score
-	}
-	if score > s.high {
-		s.high = score
-	}
 }
 
-func (s *sample) mean() float64 { return s.sum / float64(len(s.scores)) }
+func (s *sample) mean() float64   { return s.sum / float64(len(s.scores)) }
+func (s *sample) spread() float64 { return slices.Max(s.scores) - slices.Min(s.scores) }
 
-// take adds a run's scores for a case. It sets cached ones aside, since a copy is no new draw.
-func (s *sample) take(from *side, slot int) {
-	for _, position := range from.rows(slot) {
-		switch score := from.scores[position]; {
-		case math.IsNaN(score):
-		case from.Rows.Cached.At(int(position)):
-			s.cached = score
-		default:
-			s.add(score)
+// take replaces the sample with a case's scores in some runs. A copy is no new draw, so a cached score counts only
+// once, and only for a case that has no other. One that cost nothing says nothing of what the agent costs.
+func (s *sample) take(from []side, slot int, isUsage bool) {
+	scores, sum, cached := s.scores[:0], 0.0, math.NaN()
+	for i := range from {
+		run := &from[i]
+		if run.bySlot != nil {
+			if score := run.bySlot[slot]; !math.IsNaN(score) {
+				scores, sum = append(scores, score), sum+score
+			}
+			continue
+		}
+		for _, position := range run.rows(slot) {
+			switch score := run.scores[position]; {
+			case math.IsNaN(score):
+			case run.Rows.Cached.At(int(position)):
+				cached = score
+			default:
+				scores, sum = append(scores, score), sum+score
+			}
 		}
 	}
-}
-
-// fallBackOnCache counts one cached score for a case that has no other. A cached answer that cost nothing says nothing
-// of what the agent costs.
-func (s *sample) fallBackOnCache(isUsage bool) {
-	if len(s.scores) == 0 && !math.IsNaN(s.cached) && (!isUsage || s.cached > 0) {
-		s.add(s.cached)
+	s.scores, s.sum = scores, sum
+	if len(scores) == 0 && !math.IsNaN(cached) && (!isUsage || cached > 0) {
+		s.add(cached)
 	}
 }
 
@@ -75,15 +91,8 @@ type draws struct{ before, after sample }
 func (d *draws) paired() bool { return len(d.before.scores) > 0 && len(d.after.scores) > 0 }
 
 func (c *contrast) gather(slot int, d *draws) {
-	d.before.reset()
-	d.after.reset()
-	for i := range c.partners {
-		d.before.take(&c.partners[i], slot)
-	}
-	d.after.take(&c.now, slot)
-	isUsage := IsUsage(c.Metric)
-	d.before.fallBackOnCache(isUsage)
-	d.after.fallBackOnCache(isUsage)
+	d.before.take(c.partners, slot, c.isUsage)
+	d.after.take([]side{c.now}, slot, c.isUsage)
 }
 
 // pairs yields each case that both sides scored. The draws are reused for the next one.
@@ -106,9 +115,7 @@ func (c *contrast) pairs() iter.Seq2[int, *draws] {
 func (s *side) caseMeans(isUsage bool) (means []float64) {
 	var one sample
 	for slot := range s.index.keys {
-		one.reset()
-		one.take(s, slot)
-		one.fallBackOnCache(isUsage)
+		one.take([]side{*s}, slot, isUsage)
 		if len(one.scores) > 0 {
 			means = append(means, one.mean())
 		}

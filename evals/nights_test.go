@@ -36,7 +36,7 @@ func TestHealthyTeamsGetThroughSixtyNights(t *testing.T) {
 					}
 				}
 				share := float64(green) / float64(teams)
-				t.Logf("%d runs, %d attempts: %.0f%% of %d teams stay green", p.baselineRuns, p.attempts, 100*share, teams)
+				t.Logf("%s, %v: %.0f%% of %d teams stay green", name, p, 100*share, teams)
 				if p.attempts > 1 && share < wanted-luck(wanted, teams) {
 					t.Errorf("want %.0f%%", 100*wanted)
 				}

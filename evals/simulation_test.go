@@ -22,6 +22,10 @@ var (
 	fiveAndEval = process{5, 3}
 )
 
+func (p process) String() string {
+	return fmt.Sprintf("baseline of %d, up to %d attempts", p.baselineRuns, p.attempts)
+}
+
 type rates struct{ blocked, flagged, evals float64 }
 
 func simulate(s suite, p process, change edit) (r rates) {
@@ -75,8 +79,8 @@ func TestSimulatedChecks(t *testing.T) {
 					change = unchanged
 				}
 				r := simulate(test.suite, p, change)
-				report += fmt.Sprintf("\n%d runs, %d attempts: %.1f%% blocked, %.1f%% warned or blocked, %.2f evals",
-					p.baselineRuns, p.attempts, 100*r.blocked, 100*r.flagged, r.evals)
+				report += fmt.Sprintf("\n%v: %.1f%% blocked, %.1f%% warned or blocked, %.2f evals",
+					p, 100*r.blocked, 100*r.flagged, r.evals)
 				most := map[int]float64{1: 0.02, 3: 0.0075}[p.attempts]
 				if test.change == nil && r.flagged > most+luck(most, *trials) {
 					t.Errorf("%v: want at most %.2f%% of false alarms", p, 100*most)

@@ -24,6 +24,7 @@ type view struct {
 type column struct {
 	value     float64   // the aggregate
 	scores    []float64 // by row; nil if no row has one
+	bySlot    []float64 // the same in the order of the cases, if that was asked for
 	isMean    bool      // the aggregate is the plain mean of the scores
 	low, high float64
 	whole     bool // every score is a whole number
@@ -76,8 +77,11 @@ func (j *comparer) casesOf(v *view) runCases {
 	return v.cases
 }
 
-// match remembers its answers, since every metric asks for the same.
+// match remembers its answers, since every metric asks for the same. It gives no slots where the cases are the same.
 func (v *view) match(mine, theirs *caseIndex) matching {
+	if mine.named == len(mine.keys) && (mine == theirs || slices.Equal(mine.keys, theirs.keys)) {
+		return matching{shared: mine.named}
+	}
 	key := [2]*caseIndex{mine, theirs}
 	if _, known := v.matches[key]; !known {
 		v.matches[key] = mine.match(theirs)
@@ -116,13 +120,15 @@ func newColumn(run *Run, metric string) *column {
 	const rounding = 0.01 // some runners store two decimals
 	c.scores, c.isMean = scores, math.Abs(mean-value) <= rounding*max(1, math.Abs(value))
 	c.low, c.high, c.whole = mean, mean, true
-	for _, score := range scores {
+	for _, score := range scores { // NaN fails every comparison
 		if score < c.low {
 			c.low = score
 		} else if score > c.high {
 			c.high = score
 		}
-		c.whole = c.whole && !(score > math.Floor(score))
+		if c.whole && score > math.Floor(score) {
+			c.whole = false
+		}
 	}
 	return c
 }

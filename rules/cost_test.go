@@ -16,6 +16,11 @@ func (tables) Cost() (Rule, []example) {
 		saying("100% more").
 		with("its id", func(f Finding) bool { return f.ID == "cost.spend" })
 	cachedForFree := scoredRun(9, evals.Cost, rows(0, 19, 0.01, 1), fakerun.Committed, fromCache)
+	var reruns []*evals.Run
+	for i, count := range rows(100, 3, 300, 20) {
+		scores := fakerun.Scores{"fluency": rows(5, 4), evals.Tokens: rows(count, 4)}
+		reruns = append(reruns, fakerun.New(float64(30-i), scores))
+	}
 	return costRule, []example{
 		{"none recorded", scoreHistory("fluency", 5, 5, 5), notApplicable},
 		{"a small rise", tokens(rows(100, 20), rows(124, 20)), passes},
@@ -28,6 +33,6 @@ func (tables) Cost() (Rule, []example) {
 		{"too few cases to test", tokens(rows(100, 3), rows(250, 3)), fires(Critical)},
 		{"a looser threshold", all(allowing(2), tokens(rows(100, 20), rows(250, 20))), passes},
 		{"a baseline from a cache", withRuns(cachedForFree, scoredRun(1, evals.Cost, rows(0.01, 20))), passes},
-		{"running again does not help", scoreHistory(evals.Tokens, rows(100, 3, 300, 20)...), fires(Critical)},
+		{"running again does not help", withRuns(reruns...), fires(Critical)},
 	}
 }

@@ -41,7 +41,11 @@ func (c Config) grade(change evals.MetricChange) evals.Grade {
 	if change.BrokenCount > 0 {
 		mild = max(mild, change.Breaks)
 	}
-	return gradeByCertainty(change, severe, mild, evals.Reaches(change.Drop, threshold))
+	grade := gradeByCertainty(change, severe, mild, evals.Reaches(change.Drop, threshold))
+	// A drop that is real may still be larger than this attempt made it look.
+	mayBeLarge := grade.Level == evals.Mild && evals.Reaches(change.Drop+change.Bars.Margin, threshold)
+	grade.InDoubt = grade.InDoubt || mayBeLarge
+	return grade
 }
 
 // gradeByCertainty takes the certainty of a loss that blocks and of one that warns. A large loss is told in any case.

@@ -244,7 +244,7 @@ func (tables) RegressionSeverities() (Rule, []example) {
 	copied := func(run *evals.Run) { run.SHA256 = "same" }
 	return regression, []example{
 		{"a sure drop of 15%", once(rows(1, 60), rows(0, 9, 1, 51)), counts(fires(Critical), 9, 0)},
-		{"a likely one", once(rows(1, 40), rows(0, 6, 1, 34)), fires(Warning).saying("not sure")},
+		{"a likely one", once(rows(1, 40), rows(0, 5, 1, 35)), fires(Warning).saying("not sure")},
 		{"a few flips", once(rows(1, 8, 0, 2), rows(0, 3, 1, 6, 0, 1)), counts(unsettled, 3, 1).saying("baseline record")},
 		{"a topic behind a level average", once(level, rows(0, 8, 1, 32), inTopicsOf(8)), collapsed},
 		{"the same with no topics", once(level, rows(0, 8, 1, 32)), passes},

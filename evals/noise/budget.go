@@ -66,10 +66,10 @@ const sureAtOnce = 0.0065
 // CertaintyOf grades a chance that has been charged for all its shares. A run of one attempt gets the larger budget:
 // it has little evidence to spend, whereas a team that reruns can have both fewer false alarms and more finds.
 func CertaintyOf(chance float64, attempts int) Certainty {
-	sure, likely, possible := sureAtOnce, 0.015, 0.25
+	sure, likely, possible := sureAtOnce, 0.0125, 0.22
 	if attempts > 1 {
 		// One steady case that fails three times after five passes, which is 1 in 199, is likely.
-		sure, likely, possible = 0.0035, 0.0051, 0.1
+		sure, likely, possible = 0.0045, 0.0051, 0.08
 	}
 	switch {
 	case chance <= 0.0002:

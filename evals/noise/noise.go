@@ -54,15 +54,19 @@ func Measure(cases Cases, breakSize float64) *Evidence {
 		e.before += len(before)
 		e.after += len(after)
 		old, now := summarize(before), summarize(after)
-		if min(old.low, now.low) == max(old.high, now.high) {
+		all := summary{low: min(old.low, now.low), high: max(old.high, now.high)}
+		if all.low == all.high {
 			continue
 		}
 		pool = append(append(pool[:0], before...), after...)
 		e.varied = true
 		e.graded = e.graded || slices.ContainsFunc(pool, isGrade)
 		e.losses[position%len(e.losses)] += old.mean - now.mean
-		average.addLoss(pool, len(after))
-		lows.addLow(pool, len(after), now.high <= old.low, breakSize)
+		all.mean = (old.mean*float64(len(before)) + now.mean*float64(len(after))) / float64(len(pool))
+		average.addLoss(pool, len(after), all)
+		if all.high-all.low >= breakSize {
+			lows.addLow(pool, len(after), now.high <= old.low, breakSize)
+		}
 		// Two scores that differ are no surprise, but a step far out of a narrow range is, however small.
 		gap := old.low - now.high
 		stepped := len(pool) > 2 && gap > clearStep*(old.high-old.low+now.high-now.low)
@@ -93,11 +97,7 @@ type summary struct{ low, high, mean float64 }
 func summarize(scores []float64) summary {
 	s := summary{low: scores[0], high: scores[0]}
 	for _, score := range scores {
-		if score < s.low {
-			s.low = score
-		} else if score > s.high {
-			s.high = score
-		}
+		s.low, s.high = min(s.low, score), max(s.high, score)
 		s.mean += score
 	}
 	s.mean /= float64(len(scores))
@@ -105,9 +105,8 @@ func summarize(scores []float64) summary {
 }
 
 // addLoss adds a case's fall in mean. The last `recent` scores of the pool are the new ones.
-func (t *total) addLoss(pool []float64, recent int) {
+func (t *total) addLoss(pool []float64, recent int, all summary) {
 	n, k := float64(len(pool)), float64(recent)
-	all := summarize(pool)
 	// The loss is the sum of the new scores' distances below the pool's mean, times this factor.
 	factor := 1/(n-k) + 1/k
 	var squares, cubes, seen float64

@@ -121,7 +121,7 @@ func TestCertainty(t *testing.T) {
 		{"fixes excuse no breaks", slices.Concat(alike(3, "11111", "000"), alike(12, "00000", "111")), Certain},
 		{"uneven draws", slices.Concat(alike(1, "1111111", "00"), alike(2, "111", "0000"), alike(3, "", "0")), Certain},
 		{"three grades step down", alike(3, "5", "444"), Sure},
-		{"three flips against one", slices.Concat(alike(3, "1", "0"), alike(1, "0", "1"), alike(16, "1", "1")), Possible},
+		{"five flips against one", slices.Concat(alike(5, "1", "0"), alike(1, "0", "1"), alike(16, "1", "1")), Possible},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			attempts, breakSize := 1, 0.5

@@ -13,7 +13,8 @@ func TestWording(t *testing.T) {
 		{Count(1, "run") + Count(0, "run"), "1 run0 runs"},
 		{List([]string{"a", "b", "c"}), "a, b and c"},
 		{List([]string{"a", "b", "c", "d", "e", "f", "g"}), "a, b, c, d, e and 2 more"},
-		{Number(4.33333) + " " + Number(-0.0001) + " " + Percent(0.19999999), "4.333 0 20%"},
+		{Number(4.33333) + " " + Number(-1e-12) + " " + Percent(0.19999999), "4.333 0 20%"},
+		{Number(0.000214), "0.00021"},
 		{Nearest("Regresion", []string{"latency", "regression"}), "regression"},
 	} {
 		if c.got != c.want {
