@@ -34,11 +34,11 @@ func (c *change) record(event receipt.Event, detail any) {
 
 func (c *change) execute(ctx context.Context, write request) receipt.Reply {
 	seam.reached("before_write")
-	reply := c.send(ctx, write).Reply
+	reply := c.send(ctx, write)
 	seam.reached("after_write")
-	c.record(receipt.WriteExecuted, reply)
-	c.outcome.step(5, "%s: %s (reply recorded, not trusted)", write.account, reply.Status)
-	return reply
+	c.record(receipt.WriteExecuted, reply.Reply)
+	c.outcome.step(5, "%s: %s (reply recorded, not trusted)", write.account, reply.brief())
+	return reply.Reply
 }
 
 // pollUntil says when a poll ends.

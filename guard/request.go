@@ -29,10 +29,21 @@ func (c *change) request(template *policy.Call, purpose string, desired document
 	if err != nil {
 		return request{}, fmt.Errorf("cannot make the %s: %w", strings.ReplaceAll(purpose, "_", " "), err)
 	}
-	account := c.subject.Tool
-	if shown, err := c.shown(template, purpose, desired); err == nil && shown.Body.Exists() {
-		account += " " + c.secrets.Excerpt(shown.Body.String(), 80)
+	shown, err := c.shown(template, purpose, desired)
+	if err != nil {
+		return request{}, err
 	}
+	// The account has what the call carries: the arguments that placeholders filled, and the body.
+	var carried []string
+	for i, argument := range shown.Argv {
+		if argument != template.Argv()[i] {
+			carried = append(carried, argument)
+		}
+	}
+	if shown.Body.Exists() {
+		carried = append(carried, shown.Body.String())
+	}
+	account := strings.TrimSpace(c.subject.Tool + " " + c.secrets.Excerpt(strings.Join(carried, " "), 80))
 	return request{rendered, account}, nil
 }
 
@@ -79,6 +90,14 @@ func requestID(candidateHash, purpose string) string {
 type reply struct {
 	receipt.Reply
 	accepted bool
+}
+
+// brief has what the target said only if that was a complaint.
+func (r reply) brief() string {
+	if r.accepted {
+		return r.Status
+	}
+	return r.String()
 }
 
 func (c *change) send(ctx context.Context, request request) reply {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/agentops/agentops/guard/call"
 	"github.com/agentops/agentops/guard/candidate"
@@ -45,8 +46,10 @@ const excerptLength = 300
 func (s *session) summarize(p *policy.Policy, reply call.Reply) receipt.Reply {
 	body, secrets := string(reply.Body), s.secrets
 	if p != nil && p.HidesPartOf("") {
-		if echo, err := document.Parse(reply.Body); err == nil && len(p.Only) == 0 {
-			body = echo.Without(p.Ignore).String()
+		echo, err := document.Parse(reply.Body)
+		isState := len(p.Only) == 0 || slices.ContainsFunc(p.Only, func(path document.Pointer) bool { return echo.At(path).Exists() })
+		if err == nil && isState {
+			body = p.Stable(echo).String()
 		}
 		var hidden []document.Value
 		for _, field := range p.HiddenFields(s.lastRead) {

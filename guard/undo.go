@@ -45,7 +45,7 @@ func (c *change) undo(ctx context.Context, goal document.Value, doubt string) re
 	closing := receipt.Closing{Result: verdict.Escalated, Undo: &reply.Reply}
 	switch {
 	case !reply.accepted:
-		closing.Reason = "the undo was not accepted (" + reply.Status + "); " + cmp.Or(problem, "the write may remain")
+		closing.Reason = "the undo was not accepted (" + reply.brief() + "); " + cmp.Or(problem, "the write may remain")
 		closing.Reason = joinClauses(closing.Reason, doubt)
 	case problem != "":
 		closing.Reason = joinClauses(problem, doubt)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -44,19 +45,27 @@ func (c Change) compare(condition *policy.Postcondition, state State) comparison
 }
 
 func (c comparison) problem() string {
-	verb := "must match"
 	switch {
 	case c.holds:
 		return ""
+	case c.Schema != nil:
+		return fmt.Sprintf("%s reads %s, must match %s", place(*c.Path), brief(c.observed), brief(c.expected))
 	case !c.expected.Exists() && !c.observed.Exists():
 		return fmt.Sprintf("%s is missing from both sides", *c.Path)
-	case c.Equals == policy.Requested:
-		verb = "requested"
-	case c.Equals == policy.Unchanged:
+	}
+	verb := "requested"
+	if c.Equals == policy.Unchanged {
 		verb = "was"
 	}
-	return fmt.Sprintf("%s reads %s, %s %s", *c.Path, brief(c.observed), verb, brief(c.expected))
+	var places []string
+	for _, d := range document.Diff(c.expected, c.observed) {
+		places = append(places, fmt.Sprintf("%s reads %s, %s %s", place(*c.Path+d.Path), brief(d.After), verb, brief(d.Before)))
+	}
+	return text.List(places)
 }
+
+// place names a path in a message.
+func place(path document.Pointer) string { return cmp.Or(string(path), "the target") }
 
 // Holds reports whether one read satisfies every postcondition.
 func (c Change) Holds(state State) bool {
@@ -132,32 +141,35 @@ type Remedy struct {
 // Remedy decides what follows a write. Reads cannot show a write that is saved but not live, or is still on its way,
 // so a target that looks as before is no reason to leave the undo out.
 func (c Change) Remedy(reply receipt.Reply, reading receipt.Reading, last State) Remedy {
-	drift := "the target also changed outside the patch: " + Moved(c.drift(last.Stable))
-	untouched := c.UndoGoal(last).Equal(last.Stable)
+	remedy := Remedy{Result: verdict.Escalated}
 	switch {
 	case reading.Status == receipt.Pass:
-		return Remedy{Result: verdict.Verified}
-	case reply.Lost:
-		return Remedy{Result: verdict.NotApplied, Reason: "the target wrote nothing (" + reply.Status + "), so there is nothing to undo"}
-	case reply.Refused && untouched:
-		return Remedy{Result: verdict.NotApplied, Reason: "the write was refused or never started (" + reply.Status + "), so there is nothing to undo"}
+		remedy.Result = verdict.Verified
+	case reply.Lost, reply.Refused && c.UndoGoal(last).Equal(last.Stable):
+		remedy.Result = verdict.NotApplied
+		remedy.Reason = fmt.Sprintf("nothing was written (%s), so there is nothing to undo", reply)
 	case reading.Status == receipt.Unknown:
-		return Remedy{Result: verdict.Escalated, Reason: reading.Reason}
+		remedy.Reason = reading.Reason
 	case reply.Refused:
-		return Remedy{Result: verdict.Escalated, Reason: "the write was refused (" + reply.Status + "), and yet " + Moved(document.Diff(c.Before, last.Stable))}
+		moved := Moved(document.Diff(c.Before, last.Stable))
+		remedy.Reason = fmt.Sprintf("the write was refused (%s), and yet %s", reply.Status, moved)
 	case len(reading.Drift) > 0:
-		return Remedy{Undo: !c.Holds(last), Result: verdict.Escalated, Reason: drift}
+		remedy.Undo = !c.Holds(last)
+		remedy.Reason = "the target also changed outside the patch: " + Moved(c.drift(last.Stable))
 	case reply.Unclear:
-		return Remedy{Undo: true, Result: verdict.Escalated, Reason: "the write may yet land, whole or in part (" + reply.Status + ")"}
+		remedy.Undo = true
+		remedy.Reason = fmt.Sprintf("the write may yet land, whole or in part (%s)", reply.Status)
+	default:
+		remedy.Undo, remedy.Result = true, verdict.Compensated
 	}
-	return Remedy{Undo: true, Result: verdict.Compensated}
+	return remedy
 }
 
 // Asked says what a change would do.
 func Asked(differences []document.Difference) string {
 	var places []string
 	for _, d := range differences {
-		places = append(places, fmt.Sprintf("%s from %s to %s", d.Path, brief(d.Before), brief(d.After)))
+		places = append(places, fmt.Sprintf("%s from %s to %s", place(d.Path), brief(d.Before), brief(d.After)))
 	}
 	return text.List(places)
 }
@@ -166,7 +178,7 @@ func Asked(differences []document.Difference) string {
 func Moved(differences []document.Difference) string {
 	var places []string
 	for _, d := range differences {
-		places = append(places, fmt.Sprintf("%s went from %s to %s", d.Path, brief(d.Before), brief(d.After)))
+		places = append(places, fmt.Sprintf("%s went from %s to %s", place(d.Path), brief(d.Before), brief(d.After)))
 	}
 	return text.List(places)
 }
@@ -175,7 +187,7 @@ func Moved(differences []document.Difference) string {
 func Reads(other, state document.Value) string {
 	var places []string
 	for _, change := range document.Diff(other, state) {
-		places = append(places, fmt.Sprintf("%s reads %s", change.Path, brief(change.After)))
+		places = append(places, fmt.Sprintf("%s reads %s", place(change.Path), brief(change.After)))
 	}
 	return text.List(places)
 }

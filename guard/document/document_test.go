@@ -150,3 +150,33 @@ func TestPatchAgreesWithALibrary(t *testing.T) {
 		}
 	})
 }
+
+func TestRevert(t *testing.T) {
+	for _, c := range []struct{ before, after, now, want, moved string }{
+		{`{"a":1,"b":1}`, `{"a":2,"b":1}`, `{"a":2,"b":3,"c":4}`, `{"a":1,"b":3,"c":4}`, `[]`},
+		{`{"a":1}`, `{"a":2}`, `{"a":3}`, `{"a":1}`, `[/a: 2 -> 3]`},
+		{`{"a":1}`, `{"b":2}`, `{"b":2,"c":3}`, `{"a":1,"c":3}`, `[]`},
+		{`[1]`, `[1,2]`, `[0,1,2,3]`, `[0,1,3]`, `[]`},
+		{`[1]`, `[1,2]`, `[1,9,3]`, `[1,3]`, `[/1: 2 -> 9]`},
+		{`[1,2,3]`, `[1,3]`, `[1,3,4]`, `[1,2,3,4]`, `[]`},
+		{`[1,2,3]`, `[1,3]`, `[1,2,3,4]`, `[1,2,3,4]`, `[]`},
+		{`[1]`, `[1,1]`, `[1,2]`, `[1]`, `[/1: 1 -> 2]`},
+		{`[{"a":1,"b":1}]`, `[{"a":2,"b":1}]`, `[{"a":2,"b":2},5]`, `[{"a":1,"b":2},5]`, `[]`},
+	} {
+		got, moved := Revert(must(c.before), must(c.after), must(c.now))
+		if got.String() != c.want || fmt.Sprint(moved) != c.moved {
+			t.Errorf("%s to %s, now %s: %s, %v", c.before, c.after, c.now, got, moved)
+		}
+	}
+}
+
+func TestOnly(t *testing.T) {
+	doc := must(`{"a":{"b":1,"c":[1,2]},"d":3}`)
+	for path, want := range map[Pointer]string{
+		"/a/b": `{"a":{"b":1}}`, "/a/c/1": `{"a":{"c":[null,2]}}`, "/d/e": `{}`, "/x": `{}`, "": doc.String(),
+	} {
+		if got := doc.Only([]Pointer{path}).String(); got != want {
+			t.Errorf("only %s is %s", path, got)
+		}
+	}
+}

@@ -71,12 +71,13 @@ func revertByContent(before, after, now []Value) (items []Value, ok bool) {
 	if len(added)+len(removed) == 0 {
 		return nil, false
 	}
+	gone := surplus(after, now)
 	items = slices.Clone(now)
 	for _, i := range added {
-		place := slices.IndexFunc(items, after[i].Equal)
-		if place < 0 {
+		if _, isGone := slices.BinarySearch(gone, i); isGone {
 			return nil, false
 		}
+		place := slices.IndexFunc(items, after[i].Equal)
 		if i < len(items) && items[i].Equal(after[i]) {
 			place = i
 		}

@@ -106,7 +106,10 @@ func (s *Schema) Check(value document.Value) error {
 		return err
 	}
 	if err := s.resolved.Validate(plain); err != nil {
-		return errors.New(strings.NewReplacer("validating root: ", "", "validating /properties", "", "<invalid reflect.Value>", "null").Replace(err.Error()))
+		// The library spells 200 as 200/1 or as 200.000000.
+		plainly := strings.NewReplacer("validating root: ", "", "validating /properties", "",
+			"<invalid reflect.Value>", "null", "/1 is ", " is ", ".000000", "")
+		return errors.New(plainly.Replace(err.Error()))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 )
@@ -37,7 +38,8 @@ func (w *world) doctorWith(flags []string, exit int, findings ...string) answer 
 		}
 	}
 	slices.Sort(got)
-	if slices.Sort(findings); !slices.Equal(slices.Compact(got), findings) || before != after {
+	slices.Sort(findings)
+	if !slices.Equal(slices.Compact(got), findings) || before != after {
 		w.Fatalf("found %v, want %v, with %d calls: %s", got, findings, after-before, a.output)
 	}
 	a.output += w.file(".agentops/agent/report.md")
@@ -146,6 +148,15 @@ func TestDoctor(t *testing.T) {
 			}
 			return true
 		}),
+		"a run that was left open": func(w *world) {
+			w.approved()
+			w.guard("apply", "c1").exits(0)
+			w.rewrite(func(row object) bool {
+				row["time_generated"] = time.Now().Add(-5 * time.Minute)
+				return row["event"] != "closed"
+			})
+			w.doctor(2, "unverified_write", "receipts_unsigned")
+		},
 		"verified with no PASS": forged("unverified_write", func(row object) bool { return row["event"] != "post_change_validated" }),
 		"a row without its policy": func(w *world) {
 			w.approved()

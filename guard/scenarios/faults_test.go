@@ -18,10 +18,11 @@ import (
 	"github.com/agentops/agentops/guard/verdict"
 )
 
-// TestFaults breaks runs at random, in guard and in the target, and then holds the receipts against the truth.
+// TestFaults kills the real process at random and breaks its calls, and then holds the receipts against the truth.
+// Package guard has the faults that need a clock of their own.
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	runs := 300
+	runs := 100
 	if testing.Short() {
 		runs = 30
 	}

@@ -100,6 +100,23 @@ func TestMCP(t *testing.T) {
 			c.call("guard_show", nil).exits(0).says(`"state":"publish"`)
 			w.ends(sized(32), 0)
 		},
+		"a short proposal, and replies that lead with the result": func(w *world) {
+			c, _, _ := w.overStdio()
+			short := object{
+				"target": "db-pool-prod", "hash": hash([]byte(w.snapshot())), "reason": "Requests wait",
+				"change": []object{{"path": "/pool_max", "value": 48}}, "evidence": w.template["evidence"],
+			}
+			proposed := c.call("guard_propose", short).exits(3)
+			if !strings.HasPrefix(proposed.stdout, `{"result":"draft","exit_code":3,"next":"`) || strings.Contains(proposed.stdout, `"ok":true`) {
+				w.Errorf("the reply is %s", proposed.stdout)
+			}
+			w.guard("approve", proposed.CandidateID, "--key", w.lead).exits(0)
+			c.call("guard_apply", short).exits(0).is("verified")
+			c.call("guard_propose", object{"target": "db-pool-prod"}).exits(1).says("needs target, hash")
+			short["id"] = proposed.CandidateID
+			c.call("guard_apply", short).exits(1)
+			w.ends(sized(48), 1)
+		},
 		"a disconnect in the middle of a write": func(w *world) {
 			w.approved(w.size(60))
 			c, hangUp, wait := w.overStdio()

@@ -225,9 +225,10 @@ func (w *world) command(program string, args ...string) *exec.Cmd {
 
 // answer is what a command gave.
 type answer struct {
-	Result   string `json:"result"`
-	ExitCode int    `json:"exit_code"`
-	Checks   []struct {
+	Result      string `json:"result"`
+	CandidateID string `json:"candidate_id"`
+	ExitCode    int    `json:"exit_code"`
+	Checks      []struct {
 		ID     string `json:"id"`
 		OK     bool   `json:"ok"`
 		Detail string `json:"detail"`

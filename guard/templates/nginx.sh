@@ -7,8 +7,7 @@ main=$1 included=$2 body_size=$3 read_timeout=$4
 for number in "$body_size" "$read_timeout"; do
   case $number in '' | *[!0-9]*) echo "not a whole number: $number" >&2; exit 3 ;; esac
 done
-# If the configuration is already broken, neither this write nor its undo could be loaded.
-nginx -c "$main" -t -q || exit 3
+earlier=$(cat "$included" 2>/dev/null) || earlier=
 
 cat > "$included.new" <<CONF || exit 3
 # Written by agentops guard. An edit here is lost with the next write.
@@ -23,4 +22,8 @@ server {
 }
 CONF
 mv "$included.new" "$included"
+if ! nginx -c "$main" -t -q; then
+  printf '%s\n' "$earlier" > "$included"
+  exit 3
+fi
 nginx -c "$main" -s reload

@@ -5,8 +5,8 @@
 # 2. Put your own names under owner and approval.by.
 # 3. Try it: agentops guard show postgres
 #
-# To guard another setting, add it to the query and to allow. Values are in the units of pg_settings. A setting that
-# needs a restart never reads as requested, so guard takes it back.
+# To guard another setting, add it to the query, the body and allow. Values are in the units of pg_settings.
+# A setting that needs a restart never reads as requested, so guard takes it back.
 policy_id: postgres
 policy_version: 1 # raise it for every edit; comments do not count
 owner: dba@example.com
@@ -32,7 +32,10 @@ write:
     - host=127.0.0.1 port=5432 dbname=postgres user=postgres
     - -f
     - 'POLICY_FOLDER/postgres.sql'
-  body: "${state}"
+  body:
+    work_mem: "${/work_mem}"
+    log_min_duration_statement: "${/log_min_duration_statement}"
+    random_page_cost: "${/random_page_cost}"
   env: [PGPASSWORD]
   refused: {reply: '^psql: error: connection to server'}
 

@@ -16,11 +16,12 @@ import (
 // shortest spares settings such as LANG=C, whose value occurs in any text.
 const shortest = 6
 
-// A restart token only has to differ from the last one. It is no credential, whatever its name.
-var restartToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)restart.?token`) })
+// These only sound like credentials: a restart token has to differ from the last, and nginx's proxy_pass is an address.
+var harmlessName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i:restart.?token)|proxy_pass\b`) })
 
 // Servers have short names for their passwords, such as Redis's masterauth, requirepass and tls-key-file-pass.
-const passwordName = `(?:(?:master|primary)[_-]?auth|(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
+const passwordName = `(?:(?:master|primary)[_-]?auth|` +
+`(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
 
 // passwordSetting finds the value after such a name in JSON, in a list of names and values, and in a config file.
 var passwordSetting = sync.OnceValue(func() *regexp.Regexp {
@@ -58,7 +59,7 @@ func newDetector(values []string) Detector {
 func (d Detector) In(s string) bool {
 	return slices.ContainsFunc(d.values, func(value string) bool { return strings.Contains(s, value) }) ||
 		namesPassword(s) ||
-		redact.HasSecret(s) && redact.HasSecret(restartToken().ReplaceAllString(s, "restart"))
+		redact.HasSecret(s) && redact.HasSecret(harmlessName().ReplaceAllString(s, "setting"))
 }
 
 // Find returns the first place whose name or value holds a secret, in a value that is at a path or is to go there. The
