@@ -253,6 +253,8 @@ func (r *agentOpsReader) readConfig() {
 			r.agent = r.Text()
 		case "dataset":
 			r.dataset = datasetName(r.Text())
+		case "doctor":
+			r.Fail(errIsBaseline)
 		case "cloud_evaluation":
 			r.Decode(&r.run.CloudEvaluation)
 		case "azd_evaluation":

@@ -3,6 +3,7 @@ package results
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +16,9 @@ import (
 // baseline is the file that `baseline accept` writes: a savedHead and a savedCase for each case. Those of format 1 are
 // read as the Python tool's runs are.
 var baseline = format{marks: []string{"config.doctor"}, read: readBaseline}
+
+// errIsBaseline ends the read of what looked like the Python tool's run, as a baseline may once its keys are reordered.
+var errIsBaseline = errors.New("this is a baseline")
 
 // WriteBaseline writes a run of any runner as a file to commit, with no secrets, and with answers only if the run
 // KeepsAnswers. It reads back as the same series, and its cases pair with those of the runner's own files.

@@ -105,7 +105,13 @@ func (f *file) readPass(p *pass) error {
 		if other := textFormat(f.base(), start); other != nil {
 			return f.readText(other, content, p)
 		}
-		return f.readJSON(content, newDocument(p))
+		unused := *p
+		err := f.readJSON(content, newDocument(p))
+		if errors.Is(err, errIsBaseline) {
+			f.format, f.runs, f.line = &baseline, nil, 0
+			return f.readJSON(content, newDocument(&unused))
+		}
+		return err
 	})
 }
 

@@ -23,7 +23,7 @@ type savedHead struct {
 	} `json:"config"` // first, since it tells the format
 	Version    int                `json:"version"`
 	StartedAt  string             `json:"started_at"`
-	FinishedAt time.Time          `json:"finished_at"`
+	FinishedAt string             `json:"finished_at"`
 	Duration   float64            `json:"duration_seconds"`
 	Target     savedTarget        `json:"target"`
 	Dataset    string             `json:"dataset_path"`
@@ -85,8 +85,9 @@ var verdictNames = [...]string{
 }
 
 func newSavedHead(run *evals.Run) savedHead {
+	finished := run.Time.Format(time.RFC3339Nano)
 	head := savedHead{
-		Version: 1, StartedAt: cmp.Or(run.StartedAt, run.Time.Format(time.RFC3339)), FinishedAt: run.Time,
+		Version: 1, StartedAt: cmp.Or(run.StartedAt, finished), FinishedAt: finished,
 		Target: savedTarget(publicTarget(run.Target)), Dataset: run.Dataset,
 		Evaluators: run.MetricNames(), Metrics: run.Metrics,
 		Summary: savedSummary{
@@ -154,7 +155,7 @@ func (h *savedHead) checkFormat() error {
 func (h *savedHead) run() *evals.Run {
 	facts := &h.Config.Doctor
 	run := &evals.Run{
-		Runner: facts.Runner, Time: h.FinishedAt.UTC(), StartedAt: h.StartedAt,
+		Runner: facts.Runner, Time: firstTime(h.FinishedAt), StartedAt: h.StartedAt,
 		Target: evals.Target(h.Target), Dataset: h.Dataset,
 		Verdict:         evals.Verdict(max(0, slices.Index(verdictNames[:], facts.Verdict))),
 		VerdictFromRows: facts.VerdictFromRows, Unfinished: facts.Unfinished,

@@ -83,7 +83,7 @@ func TestSavedRunsKeepEveryDraw(t *testing.T) {
 		run := evals.Pool(attempts)
 		data, err := encodeBaseline(run)
 		must(t, err)
-		for _, file := range []string{string(data), withSortedKeys(t, data)} {
+		for _, file := range []string{string(data), withSortedKeys(t, data), withConfigLast(data)} {
 			back := parseOne(t, file)
 			same(t, head(run), head(back))
 			same(t, everyDraw(run, names), everyDraw(back, names))
@@ -105,6 +105,11 @@ func withSortedKeys(t *testing.T, data []byte) string {
 	sorted, err := json.MarshalIndent(value, "", "  ")
 	must(t, err)
 	return string(sorted)
+}
+
+func withConfigLast(data []byte) string {
+	config, rest, _ := strings.Cut(strings.Trim(string(data), "{}\n"), ",\n  \"version\": 1,")
+	return "{" + rest + "," + config + "}"
 }
 
 func TestABaselineHasNoKeyThatThePythonToolRefuses(t *testing.T) {
