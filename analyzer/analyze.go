@@ -49,6 +49,7 @@ type analysis struct {
 	env     *env.Env
 	signals *sources.Signals
 
+	recalled    []sources.ID // see Result
 	statusMutex sync.Mutex
 }
 
@@ -57,6 +58,7 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
+	options.Offline = options.Offline || options.Recall != nil
 	dir, err := files.OpenWorkspace(options.Workspace)
 	if err != nil {
 		return nil, err
@@ -84,18 +86,44 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 	}
 	result := &Result{
 		GeneratedAt: a.options.Now, Workspace: dir.Path, RepoPrefix: a.tree.Prefix,
-		Options: options, Config: a.config, Signals: a.signals,
+		Options: options, Config: a.config, Signals: a.signals, Recalled: a.recalled,
 	}
 	a.runRules(ctx, rules.All(), checklist, result)
 	fetchDetails(result.AllFindings())
 	reword(result.Findings, result.Waived, result.Excluded)
 	result.Readiness = DecideReadiness(result)
+	result.ResultsPaths, result.ConfigFile = a.givenPaths()
+	if options.Trends != NoTrends {
+		result.Trends, err = a.trends(ctx, result)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if options.Provenance {
 		configs := []string{workspace.ProjectFile, a.gate.configFile, WaiversFile, knowledge.ChecklistFile}
 		result.Provenance = provenance.Record(a.tree, configs, a.signals)
 	}
 	result.Duration = time.Since(started)
 	return result, nil
+}
+
+// givenPaths says where flags had the runs and the settings read from. A run that Doctor made or pooled is in the
+// results folder, wherever its attempts were.
+func (a *analysis) givenPaths() (results []string, config string) {
+	if a.options.ConfigFile != "" {
+		config = a.gate.configFile
+	}
+	if a.options.Eval != nil || a.options.Pool {
+		return nil, config
+	}
+	request, _ := a.resultsRequest() // the runs were read with it
+	for _, name := range request.Paths {
+		if relative, inside := a.dir.Rel(name); inside {
+			name = relative
+		}
+		results = append(results, name)
+	}
+	return results, config
 }
 
 func (a *analysis) openTrees(ctx context.Context) error {

@@ -32,6 +32,7 @@ func (a *analysis) collect(ctx context.Context) error {
 	if err := a.readCloud(ctx); err != nil { // before any eval: a CI job's sign-in lasts only minutes
 		return err
 	}
+	a.recallCloud()
 	signals.Gate.Thresholds = signals.Workspace.Project.Thresholds
 	if a.base != nil {
 		signals.Gate.Thresholds = a.gate.thresholds

@@ -20,7 +20,13 @@ func (a *analysis) runRules(ctx context.Context, list []rules.Rule, checklist kn
 	in.Earlier, in.NeededWaivers = map[string]rules.Conclusion{}, map[*sources.Waiver]bool{}
 
 	for _, rule := range list {
-		conclusion := rule.Run(in)
+		var conclusion rules.Conclusion
+		recalled := a.isRecalled(rule)
+		if recalled {
+			conclusion = a.options.Recall.conclusion(rule)
+		} else {
+			conclusion = rule.Run(in)
+		}
 		in.Earlier[rule.ID] = conclusion
 		for _, waiver := range a.gate.waivers {
 			if a.needs(waiver, rule, conclusion) {
@@ -37,7 +43,7 @@ func (a *analysis) runRules(ctx context.Context, list []rules.Rule, checklist kn
 		}
 		for _, found := range conclusion.Findings {
 			f := Finding{Finding: found, Fingerprint: fingerprint(found), WAF: checklist.Lookup(found.ID)}
-			f.Standing = debt.standing(ctx, rule, f)
+			f.Standing, f.Recalled = debt.standing(ctx, rule, f), recalled
 			a.file(f, result)
 		}
 	}
@@ -67,8 +73,10 @@ func (a *analysis) exclusions() []string {
 	return slices.Compact(all)
 }
 
-func (a *analysis) excludes(id string) bool {
-	return slices.ContainsFunc(a.exclusions(), func(selector string) bool { return rules.Selects(selector, id) })
+func (a *analysis) excludes(id string) bool { return isExcluded(a.exclusions(), id) }
+
+func isExcluded(exclusions []string, id string) bool {
+	return slices.ContainsFunc(exclusions, func(selector string) bool { return rules.Selects(selector, id) })
 }
 
 func (a *analysis) inCategories(rule rules.Rule) bool {

@@ -32,6 +32,8 @@ type Options struct {
 	AcceptGateChanges bool
 
 	Provenance bool // hash the files that an evidence pack vouches for
+	Trends     TrendScope
+	Recall     *CloudCheck // stands in for the cloud, which is then not read
 
 	Now       time.Time
 	LookupEnv func(name string) (string, bool)

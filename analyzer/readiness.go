@@ -120,6 +120,9 @@ func (r *Result) answer(question rules.ReleaseCheck) ReleaseCheck {
 		return check
 	}
 	summary, inUse := question.Describe(r.Signals)
+	if slices.Contains(r.Recalled, question.Source) {
+		summary, inUse = r.Options.Recall.describe(question)
+	}
 	if !inUse {
 		return ReleaseCheck{Status: Unknown, Summary: summary}
 	}
@@ -171,8 +174,11 @@ func (r *Result) weighAll(questions []rules.ReleaseCheck) ReleaseCheck {
 		withEffect(slices.Concat(r.Waived, r.Excluded), rules.BlocksRelease, rules.Critical))
 	add(&warnings, "Doctor has", "warning", withEffect(r.Findings, rules.HoldsRelease, rules.Warning))
 	add(&warnings, "The release is held back by", "info finding", withEffect(r.Findings, rules.HoldsRelease, rules.Info))
-	if r.Options.Offline {
+	switch {
+	case r.Options.Recall == nil && r.Options.Offline:
 		warnings = append(warnings, "Doctor ran with --offline, so nothing in the cloud was checked.")
+	case r.SkippedCloud():
+		warnings = append(warnings, "No check has read the cloud yet.")
 	}
 
 	switch {

@@ -22,11 +22,18 @@ type Result struct {
 	Config      Config
 	Signals     *sources.Signals
 
+	// What --results and --config named: slash paths from the workspace, or else absolute.
+	ResultsPaths []string
+	ConfigFile   string
+
+	Recalled []sources.ID // their status and findings are those of Options.Recall
+
 	Findings []Finding // worst first, and those that count before those that do not
 	Waived   []Finding
 	Excluded []Finding
 
 	Readiness *Readiness // nil if the analysis looked at only some categories, or the workspace is gone
+	Trends    *Trends    // nil unless Options.Trends asks for them
 
 	Exclusions []string // the ids and prefixes that were excluded
 	Rules      []RuleOutcome
@@ -42,6 +49,7 @@ type Finding struct {
 	Standing    Standing        `json:"standing"`
 	Waiver      *sources.Waiver `json:"waiver,omitempty"`
 	WAF         knowledge.Item  `json:"waf"`
+	Recalled    bool            `json:"-"` // from Options.Recall
 }
 
 // Standing says whether a finding counts towards the exit code.

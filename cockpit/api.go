@@ -10,7 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/reporters/summary"
 )
 
 // noMarkup keeps an answer harmless even where it is pasted into a page.
@@ -39,15 +42,43 @@ func limit(w http.ResponseWriter, r *http.Request) (int, bool) {
 	return most, true
 }
 
+// apiRun is a run without its rows.
+type apiRun struct {
+	ID          string             `json:"run_id"`
+	Time        summary.Stamp      `json:"timestamp"`
+	Target      string             `json:"target"`
+	Dataset     string             `json:"dataset"`
+	Passed      *bool              `json:"passed"`
+	ItemsTotal  int                `json:"items_total"`
+	ItemsPassed int                `json:"items_passed_all"`
+	Metrics     map[string]float64 `json:"metrics"`
+	Href        string             `json:"url"`
+	Error       string             `json:"error,omitempty"`
+}
+
+// newAPIRun takes the error, if any, that kept the run from being read in full.
+func newAPIRun(run *evals.Run, href string, err error) apiRun {
+	entry := apiRun{
+		ID: run.ID, Time: summary.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
+		ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, Metrics: run.Metrics, Href: href,
+	}
+	if err != nil {
+		entry.Error = err.Error()
+	} else if run.Verdict != evals.VerdictUnknown {
+		entry.Passed = new(run.Verdict == evals.VerdictPassed)
+	}
+	return entry
+}
+
 func (p *project) apiRuns(w http.ResponseWriter, r *http.Request) {
 	most, ok := limit(w, r)
 	if !ok {
 		return
 	}
 	runs := p.snapshot(r.Context()).listing().runs
-	var summaries []runSummary
+	var summaries []apiRun
 	for _, run := range slices.Backward(runs[:min(len(runs), most)]) {
-		summaries = append(summaries, run.summary())
+		summaries = append(summaries, run.summary().api)
 	}
 	sendJSON(w, summaries)
 }
@@ -59,11 +90,11 @@ func (p *project) apiHistory(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s := p.snapshot(r.Context())
-	checks, separator := s.journal().checks, ""
+	checks, separator := s.log.Checks, ""
 	checks = checks[max(0, len(checks)-most):]
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, "[")
-	for line := range historyLines(s.workspace) {
+	for line := range history.LinesOf(s.workspace) {
 		if len(checks) == 0 || r.Context().Err() != nil {
 			break
 		}

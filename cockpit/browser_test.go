@@ -109,7 +109,7 @@ func troubled(t *testing.T) (*site, *analyzer.Result) {
 	s := newSite(t).steady().regress()
 	s.write(".github/workflows/pr.yml", "on: pull_request\njobs:\n  a:\n    steps:\n    - run: agentops doctor\n"+
 		"    - uses: a/one@v1\n    - uses: a/two@v1\n    - uses: a/three@v1\n    - uses: a/four@v1\n    - uses: a/five@v1\n")
-	result := judged(s.analyze(0), "<script>console.error('ran')</script>"+strings.Repeat("long", 50))
+	result := withOpinion(s.analyze(0), "<script>console.error('ran')</script>"+strings.Repeat("long", 50))
 	s.record(result)
 	return s, result
 }
@@ -185,12 +185,10 @@ func TestEveryPageFitsAPhoneAndIsLegible(t *testing.T) {
 
 func TestTheReportNeedsNoScriptAndPrintsWhole(t *testing.T) {
 	s, result := troubled(t)
-	data, err := Report([]analyzer.WorkspaceResult{{Path: ".", Result: result}}, false)
-	must(t, err)
-	s.write("report.html", string(data))
+	s.write("report.html", s.report(result, "."))
 	b := openTab(t)
 	for _, off := range []bool{true, false} {
-		_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: off})
+		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: off})
 		must(t, err)
 		b.do(chromedp.Navigate("file:///" + strings.TrimPrefix(filepath.ToSlash(s.dir.Abs("report.html")), "/")))
 		b.shows(".plot", 3)
@@ -232,7 +230,7 @@ func TestScreenshot(t *testing.T) {
 	if len(picture) >= 300_000 {
 		t.Fatalf("the picture takes %d kB", len(picture)/1000)
 	}
-	repository, err := files.OpenDir(filepath.Join("..", ".."))
+	repository, err := files.OpenDir("..")
 	must(t, err)
 	defer repository.Close()
 	must(t, repository.Write(*screenshot, picture))

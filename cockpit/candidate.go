@@ -4,24 +4,25 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/guard/inspect"
+	"github.com/agentops/agentops/reporters/html"
 )
 
 type candidateView struct {
 	candidateRow
 	Proposal *inspect.Candidate
-	Notices  []item
+	Notices  []html.Item
 	Waiting  []waitingRow
-	Facts    []figure
+	Facts    []html.Figure
 	Steps    []step
 }
 
 // step is one receipt.
 type step struct {
-	item
+	html.Item
 	Seq                     int
 	Time                    time.Time
 	Subject, Policy         string
-	Failures, PassingChecks []item
+	Failures, PassingChecks []html.Item
 }
 
 // candidate returns nil if no candidate has the id.
@@ -34,7 +35,7 @@ func (g *guardFolder) candidate(id string, now time.Time) (*candidateView, error
 		return nil, err
 	}
 	view := &candidateView{candidateRow: candidateRowOf(c.Summary), Proposal: c, Notices: g.notices}
-	view.Facts = []figure{
+	view.Facts = []html.Figure{
 		{Label: "Target", Value: c.Target},
 		{Label: "Environment", Value: c.Environment},
 		{Label: "Agent", Value: c.Agent},
@@ -55,17 +56,17 @@ func (g *guardFolder) candidate(id string, now time.Time) (*candidateView, error
 
 func stepOf(receipt inspect.Receipt) step {
 	s := step{
-		item: item{Tone: toneOfLevel(receipt.Level), Label: capital(receipt.Event), Detail: receipt.Text},
+		Item: html.Item{Tone: toneOfLevel(receipt.Level), Label: html.Capital(receipt.Event), Detail: receipt.Text},
 		Seq:  receipt.Seq, Time: receipt.Time, Subject: receipt.Subject, Policy: receipt.Policy,
 	}
 	if receipt.Recovered {
 		s.Label += " (recovered after a crash)"
 	}
 	for _, sentence := range receipt.Passed {
-		s.PassingChecks = append(s.PassingChecks, item{Tone: good, Label: sentence})
+		s.PassingChecks = append(s.PassingChecks, html.Item{Tone: html.Good, Label: sentence})
 	}
 	for _, check := range receipt.Failed {
-		s.Failures = append(s.Failures, item{Tone: s.Tone, Label: check.Problem, Detail: check.Fix})
+		s.Failures = append(s.Failures, html.Item{Tone: s.Tone, Label: check.Problem, Detail: check.Fix})
 	}
 	return s
 }

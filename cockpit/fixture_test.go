@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +19,9 @@ import (
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/reporters/html"
 	"github.com/agentops/agentops/rules"
+	"github.com/agentops/agentops/sources"
 )
 
 var today = time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC)
@@ -37,11 +40,14 @@ func newSite(t testing.TB) *site {
 	must(t, os.Mkdir(folder, 0o777))
 	dir, err := files.OpenDir(folder)
 	must(t, err)
-	s := &site{TB: t, project: &project{dir: dir, now: func() time.Time { return today }}}
-	s.handler = newDoor("127.0.0.1", netip.MustParseAddrPort("127.0.0.1:8090")).guard(s.routes())
+	options := Options{Workspace: folder, Host: "127.0.0.1", Now: func() time.Time { return today }, LookupEnv: noEnv}
+	s := &site{TB: t, project: &project{dir: dir, options: options}}
+	s.handler = newAccess("127.0.0.1", netip.MustParseAddrPort("127.0.0.1:8090")).protect(s.routes())
 	t.Cleanup(func() { dir.Close() })
 	return s
 }
+
+func noEnv(string) (string, bool) { return "", false }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -119,7 +125,7 @@ func (s *site) analyze(ago time.Duration, changes ...func(*analyzer.Options)) *a
 	s.Helper()
 	options := analyzer.Options{
 		Workspace: s.dir.Path, Floor: rules.Critical, Timeout: time.Minute, Now: today.Add(-ago),
-		LookupEnv: func(string) (string, bool) { return "", false },
+		LookupEnv: noEnv, Trends: analyzer.RecentTrends,
 	}
 	for _, change := range changes {
 		change(&options)
@@ -144,14 +150,25 @@ func (s *site) doctor(ago time.Duration, changes ...func(*analyzer.Options)) *si
 	return s
 }
 
-// judged adds a finding of the judge's, with words wherever the judge has a say.
-func judged(r *analyzer.Result, words string) *analyzer.Result {
-	r.Findings = append(r.Findings, analyzer.Finding{Fingerprint: "judged", Standing: analyzer.Advisory, Finding: rules.Finding{
-		ID: "responsible_ai.llm.prompt_transparency", Severity: rules.Warning, Category: rules.ResponsibleAI,
-		Title: "The prompt hides that it is an AI", Summary: words, Recommendation: words, Fixes: []string{"Say so. " + words},
-		Evidence: map[string]string{"reasoning": words},
-	}})
+// withOpinion adds a finding of the judge's, with words wherever the judge has a say.
+func withOpinion(r *analyzer.Result, words string) *analyzer.Result {
+	const id = "responsible_ai.llm.prompt_transparency"
+	r.Signals.Status[sources.JudgeID] = sources.Status{State: sources.OK}
+	opinion := rules.Finding{
+		ID: id, Rule: id, Severity: rules.Warning, Category: rules.ResponsibleAI, Origin: rules.FromJudge,
+		Title: "The prompt hides that it is an AI", Summary: words, Recommendation: words,
+		Fixes: []string{"Say so. " + words}, Evidence: map[string]string{"reasoning": words},
+	}
+	r.Findings = append(r.Findings, analyzer.Finding{Finding: opinion, Fingerprint: "a1", Standing: analyzer.Advisory})
 	return r
+}
+
+// report is the html format of one workspace.
+func (s *site) report(r *analyzer.Result, path string) string {
+	changes := map[*analyzer.Result]*history.Changes{r: history.ReadUntil(s.dir.FS(), r.GeneratedAt).Changes(r)}
+	data, err := html.Report([]analyzer.WorkspaceResult{{Path: path, Result: r}}, changes, path != ".")
+	must(s, err)
+	return string(data)
 }
 
 func (s *site) request(r *http.Request) (*httptest.ResponseRecorder, string) {
@@ -174,9 +191,9 @@ func (s *site) page(path string) markup {
 	return s.get(path, http.StatusOK)
 }
 
-func withoutAssets(page string) string {
-	return strings.NewReplacer(style(), "", script, "").Replace(page)
-}
+var assets = regexp.MustCompile(`(?s)<style>.*?</style>|<script>.*?</script>`)
+
+func withoutAssets(page string) string { return assets.ReplaceAllString(page, "") }
 
 type markup struct {
 	t    testing.TB

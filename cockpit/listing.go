@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/reporters/html"
 	"github.com/agentops/agentops/sources/results"
 )
 
@@ -19,32 +20,46 @@ type listing struct {
 
 type listed struct {
 	results.Listed
-	Handle  own
+	handle  string
 	summary func() runSummary
 }
 
-// Label names the run in a list of choices.
-func (run listed) Label() string {
-	return joined(" · ", run.Head.ID, evals.Versioned(run.Head.Target))
+// runSummary is what is kept of a run once its rows have been read.
+type runSummary struct {
+	row html.RunSummary
+	api apiRun
 }
 
-func listRuns(ctx context.Context, in settings) *listing {
-	defer in.close()
-	all, unreadable, _ := results.List(ctx, in.request) // readRuns reports a folder that cannot be read
+func listRuns(ctx context.Context, request results.Request, analyzed func() *analysis) *listing {
+	all, unreadable, _ := results.List(ctx, request) // the analysis reports a folder that cannot be read
 	l, names := &listing{unreadable: unreadable}, handles{}
+	var options []html.Option
 	for _, run := range all {
-		handle := own(names.next(run.Head))
-		l.runs = append(l.runs, listed{run, handle, sync.OnceValue(func() runSummary { return summarize(run, handle) })})
+		handle := names.next(run.Head)
+		summary := sync.OnceValue(func() runSummary { return summarize(run, runHref(handle), analyzed()) })
+		l.runs, options = append(l.runs, listed{run, handle, summary}), append(options, html.NewOption(handle, run.Head))
 	}
-	l.options = sync.OnceValues(func() (template.HTML, error) { return fragment("options", l.runs) })
+	l.options = sync.OnceValues(func() (template.HTML, error) { return html.DrawOptions(options) })
 	return l
+}
+
+func summarize(listed results.Listed, href string, analysis *analysis) runSummary {
+	run, err := listed.Load()
+	outcome := html.Item{Tone: html.Unknown, Label: "Not checked"}
+	switch {
+	case err != nil:
+		run, outcome = listed.Head, html.Item{Tone: html.Critical, Label: "Corrupt"}
+	case analysis.err == nil:
+		outcome = html.RunBadge(analysis.Trends.Point(run))
+	}
+	return runSummary{html.Summarize(run, href, outcome), newAPIRun(run, href, err)}
 }
 
 // find looks a run up among those that were listed. What a request names is never used as a path.
 func (l *listing) find(name string) (int, bool) {
 	i := slices.IndexFunc(l.runs, func(run listed) bool { return run.Head.ID == name })
 	if i < 0 {
-		i = slices.IndexFunc(l.runs, func(run listed) bool { return digestOf(run.Head) == name })
+		i = slices.IndexFunc(l.runs, func(run listed) bool { return hashedHandle(run.Head) == name })
 	}
 	if i < 0 && name == "latest" && len(l.runs) > 0 {
 		i = 0
@@ -63,17 +78,9 @@ func (l *listing) before(position int) (listed, bool) {
 	return listed{}, false
 }
 
-// picker is the form that chooses two runs.
-type picker struct {
-	Choices []choice
-	Options func() (template.HTML, error)
-}
-
-type choice struct {
-	Name, Label string
-	Chosen      listed
-}
-
-func (l *listing) picker(before, after listed) *picker {
-	return &picker{[]choice{{"before", "Before", before}, {"after", "After", after}}, l.options}
+func (l *listing) picker(before, after listed) *html.Picker {
+	return &html.Picker{
+		Before: html.NewOption(before.handle, before.Head), After: html.NewOption(after.handle, after.Head),
+		Options: l.options,
+	}
 }

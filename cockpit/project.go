@@ -1,36 +1,35 @@
 package cockpit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"html/template"
 	"io/fs"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/guard/inspect"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/reporters/html"
+	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources/results"
-	"github.com/agentops/agentops/sources/workspace"
 )
 
 // project is the workspace being served. Every request looks whether its files have changed, and only then are they
-// read again.
+// read and analysed again.
 type project struct {
-	dir *files.Dir
-	now func() time.Time
+	dir     *files.Dir
+	options Options
 
-	journal memo[*journal]
-	runs    memo[*runSet]
-	listing memo[*listing]
-	guard   memo[*guardFolder]
+	log      memo[*history.Log]
+	analysis memo[*analysis]
+	listing  memo[*listing]
+	guard    memo[*guardFolder]
 }
 
 // memo keeps the newest value of something that is slow to make.
@@ -52,77 +51,96 @@ func (m *memo[T]) at(stamp string, load func() T) func() T {
 
 // snapshot is the project as one request sees it.
 type snapshot struct {
-	stamp     string
 	now       time.Time
 	workspace fs.FS
-	journal   func() *journal
-	runs      func() *runSet
+	log       *history.Log
+	analysis  func() *analysis
 	listing   func() *listing
 	guard     func() *guardFolder
+
+	shownFiles string // the stamp of the files that pages show as they are
 }
 
 func (p *project) snapshot(ctx context.Context) snapshot {
 	ctx = context.WithoutCancel(ctx) // what is read serves later requests too
-	s := snapshot{now: p.now(), workspace: p.dir.FS()}
+	s := snapshot{now: p.options.Now(), workspace: p.dir.FS()}
 	checks := stampOf(s.workspace, history.File)
-	s.journal = p.journal.at(checks, func() *journal { return readJournal(s.workspace, nil) })
-	go s.journal() // beside the runs
-
-	runs := stampOf(s.workspace, analyzer.ConfigFile, analyzer.WaiversFile, workspace.ProjectFile, results.BaselineFolder)
-	in := p.settings(ctx, s.now)
-	defer in.close()
-	runs += strconv.FormatUint(results.Stamp(in.request), 36)
-	s.runs = p.runs.at(runs, func() *runSet { return readRuns(ctx, p.settings(ctx, s.now)) })
-	s.listing = p.listing.at(runs, func() *listing { return listRuns(ctx, p.settings(ctx, s.now)) })
-
+	s.log = p.log.at(checks, func() *history.Log { return history.Read(s.workspace) })()
 	receipts := stampOf(s.workspace, inspect.Dir)
 	s.guard = p.guard.at(receipts, func() *guardFolder { return readGuard(s.workspace) })
-	s.stamp = checks + runs + receipts
+
+	options := p.analysisOptions(s.log, s.now)
+	request, release := p.resultsRequest(ctx, options)
+	defer release()
+	s.shownFiles = fmt.Sprint(checks, receipts, results.Stamp(request))
+	all := s.shownFiles + projectStamp(p.dir.Path, s.now)
+	analyzed := p.analysis.at(all, func() *analysis { return p.analyze(ctx, options, s.log) })
+	s.analysis = analyzed
+	s.listing = p.listing.at(all, func() *listing {
+		request, release := p.resultsRequest(ctx, options)
+		defer release()
+		return listRuns(ctx, request, analyzed)
+	})
 	return s
+}
+
+// analysisOptions are those of a plain check that opens no connection, with the floor and the paths of the last one.
+func (p *project) analysisOptions(log *history.Log, now time.Time) analyzer.Options {
+	last := cmp.Or(log.Last, &history.Record{})
+	options := analyzer.Options{
+		Workspace: p.dir.Path, Results: p.options.Results, Floor: cmp.Or(last.Floor, rules.Critical),
+		Recall: log.CloudCheck(), Trends: analyzer.LongTrends, Now: now, LookupEnv: p.options.LookupEnv,
+	}
+	if len(options.Results) == 0 {
+		for _, name := range last.ResultsPaths {
+			options.Results = append(options.Results, p.dir.Abs(name))
+		}
+	}
+	// The history is a file of the repository, which must not have just any file read and quoted as settings.
+	if filepath.IsLocal(last.ConfigFile) {
+		options.ConfigFile = p.dir.Abs(last.ConfigFile)
+	}
+	return options
+}
+
+// resultsRequest says where the runs are. If the settings are broken, it goes by the defaults.
+func (p *project) resultsRequest(ctx context.Context, options analyzer.Options) (_ results.Request, release func()) {
+	// Rows are read long after release, so they go through the folder that stays open.
+	request := results.Request{Config: results.DefaultConfig(), Dir: p.dir, Paths: options.Results, Now: options.Now}
+	opened, err := analyzer.OpenEvals(ctx, options)
+	if err != nil {
+		request.Tree = checkout.Open(p.dir, nil)
+		return request, func() {}
+	}
+	request.Config, request.Tree = opened.Config.Sources.Results, opened.Tree
+	return request, opened.Close
+}
+
+// analysis is the files as they were at one stamp. It has a result, or else an error.
+type analysis struct {
+	*analyzer.Result
+	err     error
+	changes *history.Changes
+	charts  func() (template.HTML, error)
+}
+
+func (p *project) analyze(ctx context.Context, options analyzer.Options, log *history.Log) *analysis {
+	result, err := analyzer.Analyze(ctx, options)
+	if err != nil {
+		if options.ConfigFile != "" || len(options.Results) > len(p.options.Results) {
+			err = fmt.Errorf("%w. The cockpit uses the paths of the last check; 'agentops doctor' replaces them", err)
+		}
+		return &analysis{err: err}
+	}
+	charts := func() (template.HTML, error) { return html.DrawTrends(result.Trends, runHrefs(result.Trends.Runs)) }
+	return &analysis{Result: result, changes: log.LatestChanges(result), charts: sync.OnceValues(charts)}
 }
 
 // warmUp reads and draws the slow parts of the first two pages while the browser opens. Requests report its errors.
 func (p *project) warmUp(ctx context.Context) {
 	s := p.snapshot(ctx)
-	go templates()
-	_, _ = s.runs().charts()
-	s.journal()
+	_, _ = s.home()
 	_, _ = s.listing().options()
-}
-
-// settings say how to read and weigh the runs. If a file is broken they are the defaults, so that the runs still show.
-type settings struct {
-	config  analyzer.Config
-	project sources.Project
-	request results.Request
-	err     error
-	close   func()
-}
-
-func (p *project) settings(ctx context.Context, now time.Time) settings {
-	in := settings{config: analyzer.DefaultConfig(), close: func() {}}
-	tree := checkout.Open(p.dir, nil)
-	evals, err := analyzer.OpenEvals(ctx, analyzer.Options{Workspace: p.dir.Path, Now: now})
-	if in.err = err; err == nil {
-		in.config, in.project, in.close, tree = evals.Config, evals.Project, evals.Close, evals.Tree
-	}
-	// Rows are read long after close, so they go through the folder that stays open.
-	in.request = results.Request{Config: in.config.Sources.Results, Dir: p.dir, Tree: tree, Now: now}
-	return in
-}
-
-// stampOf changes when a file, or any in a folder, is added, removed or written.
-func stampOf(fsys fs.FS, names ...string) string {
-	hash := xxhash.New()
-	for _, root := range names {
-		_ = fs.WalkDir(fsys, root, func(name string, _ fs.DirEntry, _ error) error { // what cannot be read has no stamp
-			if info, err := fs.Stat(fsys, name); err == nil {
-				fmt.Fprintln(hash, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
-	}
-	return strconv.FormatUint(hash.Sum64(), 36)
 }
 
 func (p *project) name() string { return filepath.Base(p.dir.Path) }

@@ -5,6 +5,9 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/reporters/html"
 )
 
 const healthRoute = "/healthz"
@@ -15,20 +18,26 @@ func (p *project) routes() http.Handler {
 		return p.problem(s, http.StatusNotFound, "Page not found", "The cockpit has no page at this address.")
 	}
 	mux := http.NewServeMux()
-	for pattern, answer := range map[string]func(snapshot, *http.Request) response{
+	for pattern, answer := range map[string]handler{
 		"/{$}":                  p.homePage,
-		"/runs":                 p.runsPage,
-		"/runs/{id}":            p.runPage,
-		"/api/runs/{id}/report": p.runPage,
+		"/runs":                 p.afterAnalysis(p.runsPage),
+		"/runs/{id}":            p.afterAnalysis(p.runPage),
+		"/api/runs/{id}/report": p.afterAnalysis(p.runPage),
 		"/guard":                p.guardPage,
 		"/guard/{id}":           p.candidatePage,
-		"/compare":              p.comparePage,
+		"/compare":              p.afterAnalysis(p.comparePage),
 		"/":                     notFound,
 	} {
-		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { answer(p.snapshot(r.Context()), r).send(w) })
+		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
+			answer(p.snapshot(r.Context()), r).send(w)
+		})
 	}
-	mux.HandleFunc("GET "+healthRoute, func(w http.ResponseWriter, _ *http.Request) { sendJSON(w, map[string]string{"status": "ok"}) })
-	mux.HandleFunc("GET /api/stamp", func(w http.ResponseWriter, r *http.Request) { sendJSON(w, p.snapshot(r.Context()).stamp) })
+	mux.HandleFunc("GET "+healthRoute, func(w http.ResponseWriter, _ *http.Request) {
+		sendJSON(w, map[string]string{"status": "ok"})
+	})
+	mux.HandleFunc("GET /api/stamp", func(w http.ResponseWriter, r *http.Request) {
+		sendJSON(w, p.snapshot(r.Context()).stamp())
+	})
 	mux.HandleFunc("GET /api/history", p.apiHistory)
 	mux.HandleFunc("GET /api/eval-runs", p.apiRuns)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -40,6 +49,19 @@ func (p *project) routes() http.Handler {
 	})
 }
 
+// handler draws a page.
+type handler func(snapshot, *http.Request) response
+
+// afterAnalysis is for a page that needs the settings in force.
+func (p *project) afterAnalysis(next handler) handler {
+	return func(s snapshot, r *http.Request) response {
+		if err := s.analysis().err; err != nil {
+			return p.problem(s, http.StatusUnprocessableEntity, "Doctor cannot run", err.Error())
+		}
+		return next(s, r)
+	}
+}
+
 // response is a page that has been drawn.
 type response struct {
 	status int
@@ -49,7 +71,7 @@ type response struct {
 
 func (r response) send(w http.ResponseWriter) {
 	if r.err != nil {
-		http.Error(w, "The page could not be drawn: "+clean(r.err).(string), http.StatusInternalServerError)
+		http.Error(w, "The page could not be drawn: "+text.Line(r.err.Error()), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -57,13 +79,22 @@ func (r response) send(w http.ResponseWriter) {
 	_, _ = w.Write(r.body) // the reader has gone
 }
 
+func (p *project) frame(s snapshot, tab, title string) html.Page {
+	return html.Page{Title: title, Project: p.name(), Tab: tab, Stamp: s.stamp(), Now: s.now}
+}
+
 func (p *project) draw(s snapshot, tab, title, name string, view any) response {
-	body, err := page{Title: title, Project: p.name(), Tab: tab, Stamp: s.stamp, Now: s.now}.render(name, view)
+	body, err := p.frame(s, tab, title).Render(name, view)
+	return response{http.StatusOK, body, err}
+}
+
+func (p *project) drawGuard(s snapshot, title, name string, view any) response {
+	body, err := guardPages.Render(p.frame(s, "guard", title), name, view)
 	return response{http.StatusOK, body, err}
 }
 
 func (p *project) problem(s snapshot, status int, title, detail string) response {
-	r := p.draw(s, "", title, "problem", item{Label: title, Detail: detail})
+	r := p.draw(s, "", title, "problem", html.Item{Label: title, Detail: detail})
 	r.status = status
 	return r
 }
@@ -119,7 +150,8 @@ func (p *project) noRun(s snapshot, id string) response {
 			return p.corruptRun(s, broken.At.String()+": "+broken.Reason)
 		}
 	}
-	return p.problem(s, http.StatusNotFound, "No such run", "No run has this id. The Runs page lists them all, and compares any two.")
+	return p.problem(s, http.StatusNotFound, "No such run",
+		"No run has this id. The Runs page lists them all, and compares any two.")
 }
 
 func (p *project) corruptRun(s snapshot, reason string) response {
@@ -131,7 +163,7 @@ func (p *project) guardPage(s snapshot, r *http.Request) response {
 	if err != nil {
 		return p.corruptReceipt(s, err)
 	}
-	return p.draw(s, "guard", "Guard", "guard", view)
+	return p.drawGuard(s, "Guard", "guard", view)
 }
 
 func (p *project) candidatePage(s snapshot, r *http.Request) response {
@@ -140,9 +172,10 @@ func (p *project) candidatePage(s snapshot, r *http.Request) response {
 		return p.corruptReceipt(s, err)
 	}
 	if view == nil {
-		return p.problem(s, http.StatusNotFound, "No such candidate", "No receipt has this id. The Guard page lists them all.")
+		return p.problem(s, http.StatusNotFound, "No such candidate",
+			"No receipt has this id. The Guard page lists them all.")
 	}
-	return p.draw(s, "guard", "Candidate "+view.ID, "candidate", view)
+	return p.drawGuard(s, "Candidate "+view.ID, "candidate", view)
 }
 
 func (p *project) corruptReceipt(s snapshot, err error) response {

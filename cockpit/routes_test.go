@@ -17,7 +17,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
 )
 
@@ -61,7 +60,7 @@ func TestRunsThatShareAnIDEachHaveAPage(t *testing.T) {
 		s.write(".agentops/results/"+agent+"/results.json", fmt.Sprintf(
 			`{"run_id": "same", "finished_at": "2027-01-1%dT00:00:00Z", "target": {"raw": "%s:1"}, "aggregate_metrics": {"fluency": 4}}`, i, agent))
 	}
-	var runs []runSummary
+	var runs []apiRun
 	must(t, json.Unmarshal([]byte(s.page("/api/eval-runs").text), &runs))
 	for i, agent := range []string{"one", "two"} {
 		s.page(runs[i].Href).has("<dd>" + agent + "</dd>")
@@ -108,12 +107,9 @@ func TestTextStaysTextAndSecretsStayOut(t *testing.T) {
 	}
 	s.write(".agentops/results/r3/report.md", words+"\n-----BEGIN PRIVATE KEY-----\n"+secret+"\n-----END PRIVATE KEY-----")
 	s.write(history.File, pythonLine(day, "password="+secret, "info"))
-	result := judged(s.analyze(0), words)
+	result := withOpinion(s.analyze(0), words)
 	s.record(result)
-	report, err := Report([]analyzer.WorkspaceResult{{Path: words, Result: result}}, true)
-	must(t, err)
-
-	pages := []markup{{t, string(report)}}
+	pages := []markup{{t, s.report(result, words)}}
 	for _, path := range []string{"/", "/runs", "/runs/r3", "/compare?before=r0&after=r3"} {
 		pages = append(pages, s.page(path))
 	}
@@ -160,8 +156,8 @@ func TestLoopbackRefusesAForeignHost(t *testing.T) {
 }
 
 func TestAnyOtherAddressNeedsTheToken(t *testing.T) {
-	s, d := newSite(t), newDoor("0.0.0.0", netip.MustParseAddrPort("0.0.0.0:8090"))
-	s.handler = d.guard(s.routes())
+	s, d := newSite(t), newAccess("0.0.0.0", netip.MustParseAddrPort("0.0.0.0:8090"))
+	s.handler = d.protect(s.routes())
 	first, _ := s.request(httptest.NewRequest(http.MethodGet, d.url, nil))
 	cookie, _, _ := strings.Cut(first.Header().Get("Set-Cookie"), ";")
 	if first.Code != http.StatusOK || cookie == "" {
@@ -187,7 +183,7 @@ func (s *site) serve() string {
 	ctx, stop := context.WithCancel(context.Background())
 	ready, done := make(chan string, 1), make(chan error, 1)
 	go func() {
-		done <- Serve(ctx, Options{Workspace: s.dir.Path, Host: "127.0.0.1", Now: s.now}, func(url string) { ready <- url })
+		done <- Serve(ctx, s.options, func(url string) { ready <- url })
 		close(ready)
 	}()
 	s.Cleanup(func() { stop(); must(s, <-done) })
@@ -218,7 +214,7 @@ func BenchmarkPages(b *testing.B) {
 	s.write(history.File, strings.Repeat(s.record(s.analyze(0)), 10_000))
 	b.Run("first", func(b *testing.B) {
 		for b.Loop() {
-			fresh := &project{dir: s.dir, now: s.now}
+			fresh := &project{dir: s.dir, options: s.options}
 			must(b, fresh.homePage(fresh.snapshot(b.Context()), nil).err)
 		}
 	})

@@ -15,10 +15,10 @@ import (
 // outline describes each line of a history in a few words.
 func outline(content string) []string {
 	var got []string
-	for line, err := range Lines(strings.NewReader(content)) {
+	for line, err := range lines(strings.NewReader(content)) {
 		var record Record
 		if err == nil {
-			record, err = Decode[Record](line)
+			record, err = decode[Record](line)
 		}
 		if err != nil {
 			got = append(got, strings.TrimPrefix(err.Error(), File))
@@ -66,8 +66,9 @@ func TestTheSampleOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	record, err := Decode[Record](Line{1, data})
-	if err != nil || record.Version != 1 || record.Verdict != "fail" || record.Readiness.Status != "blocked" || record.Findings[0].Fingerprint == "" {
+	record, err := decode[Record](Line{1, data})
+	if err != nil || record.Version != 1 || record.Verdict != "fail" || record.Readiness.Status != "blocked" ||
+		record.Findings[0].Fingerprint == "" {
 		t.Errorf("read %+v, %v", record, err)
 	}
 	if err := json.Unmarshal(data, new(Record), json.RejectUnknownMembers(true)); err != nil {
@@ -78,7 +79,7 @@ func TestTheSampleOpens(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(pythonLine)
 	f.Fuzz(func(t *testing.T, line string) {
-		if record, err := Decode[Record](Line{1, []byte(line)}); err == nil && record.Timestamp.IsZero() {
+		if record, err := decode[Record](Line{1, []byte(line)}); err == nil && record.Timestamp.IsZero() {
 			t.Error("took a line with no time for a record")
 		}
 	})

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"math"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,8 +16,10 @@ import (
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
-// Shape is Record, Head, or any struct that embeds Head and picks the keys it needs, which reads faster.
-type Shape interface{ head() Head }
+const notARecord = "not the record of a Doctor run"
+
+// shape is Record, or a struct that embeds Head and picks the keys it needs, which reads faster.
+type shape interface{ head() Head }
 
 func (h Head) head() Head { return h }
 
@@ -25,8 +29,21 @@ type Line struct {
 	Bytes  []byte
 }
 
-// Lines streams a history, oldest first. A line that is too long is an error of its own; any other ends the stream.
-func Lines(r io.Reader) iter.Seq2[Line, error] {
+// LinesOf streams a workspace's history, oldest first. It is empty if there is none.
+func LinesOf(workspace fs.FS) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		file, err := files.Open(workspace, File, math.MaxInt64)
+		if err == nil {
+			defer file.Close()
+			lines(file)(yield)
+		} else if !files.Absent(err) {
+			yield(Line{}, err)
+		}
+	}
+}
+
+// lines gives a line that is too long an error of its own. Any other error ends the stream.
+func lines(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		const chunk = 64 << 10
 		reader := bufio.NewReaderSize(files.Text(bufio.NewReaderSize(r, chunk)), chunk)
@@ -38,7 +55,8 @@ func Lines(r io.Reader) iter.Seq2[Line, error] {
 			case err != nil && !errors.Is(err, io.EOF):
 				yield(Line{}, fmt.Errorf("%s:%d: %w", File, number, err))
 			case len(buffer) > files.MaxWhole:
-				wanted = yield(Line{}, fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", File, number, files.MaxWhole>>20))
+				const tooLong = "%s:%d: the line is longer than the limit of %d MiB"
+				wanted = yield(Line{}, fmt.Errorf(tooLong, File, number, files.MaxWhole>>20))
 			case len(line) > 0:
 				wanted = yield(Line{number, standard(line)}, nil)
 			}
@@ -71,11 +89,11 @@ func standard(line []byte) []byte {
 	return line
 }
 
-// Decode reads a line, ours or the Python tool's. Its error names a corrupt line, which spoils no other.
-func Decode[T Shape](line Line) (T, error) {
+// decode reads a line, ours or the Python tool's. Its error names a corrupt line, which spoils no other.
+func decode[T shape](line Line) (T, error) {
 	var record, none T
 	err := json.Unmarshal(line.Bytes, &record, jsonscan.Lenient())
-	problem := "not the record of a Doctor run"
+	problem := notARecord
 	switch head := record.head(); {
 	case head.Version > Version:
 		problem = "written by a newer agentops; upgrade to read it"

@@ -1,8 +1,10 @@
-// Package history is history.jsonl: one line for each Doctor run.
+// Package history is Doctor's own log of checks, history.jsonl: one line for each.
 package history
 
 import (
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -48,6 +50,15 @@ type Record struct {
 	Waived     []analyzer.Finding `json:"waived"`
 	Notes      []string           `json:"notes"`
 	Status
+}
+
+// Append adds an analysis to the history of its workspace.
+func Append(workspace *files.Dir, r *analyzer.Result) error {
+	line, err := redact.JSON(New(r))
+	if err != nil {
+		return err
+	}
+	return workspace.AppendLine(File, line)
 }
 
 // New is the record of an analysis.

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"slices"
-
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
@@ -11,20 +9,23 @@ import (
 // Status is how the project stood at the time of a run, apart from its findings.
 type Status struct {
 	Readiness *analyzer.Readiness `json:"readiness,omitempty"` // nil if the run looked at only some categories
-	Judged    []JudgedRun         `json:"judged_runs"`
-	// Standard is the StandardDigest of the workspace. It is empty if the run was held to another revision or config.
-	Standard  string         `json:"standard_digest,omitempty"`
+	Runs      []CheckedRun        `json:"judged_runs"`
+
+	// What --results and --config named, from the workspace or else absolute.
+	ResultsPaths []string `json:"results_paths,omitempty"`
+	ConfigFile   string   `json:"config_file,omitempty"`
+
 	Workflows []Workflow     `json:"workflows"`
 	Telemetry *Telemetry     `json:"telemetry,omitempty"` // nil unless azure_monitor is ok
 	Links     []sources.Link `json:"links"`
 }
 
-// JudgedRun is the newest run of a judged series.
-type JudgedRun struct {
-	Series string        `json:"series"`
-	ID     string        `json:"id"`
-	Time   summary.Stamp `json:"time"`
-	Digest string        `json:"digest,omitempty"` // see RunDigest
+// CheckedRun is the newest run of a current series.
+type CheckedRun struct {
+	Series  string        `json:"series"`
+	ID      string        `json:"id"`
+	Time    summary.Stamp `json:"time"`
+	InCloud bool          `json:"in_cloud,omitzero"` // Foundry keeps it
 }
 
 // Workflow is one that runs Doctor, an eval or azd.
@@ -44,13 +45,13 @@ type Telemetry struct {
 
 func newStatus(r *analyzer.Result) Status {
 	signals := r.Signals
-	status := Status{Readiness: r.Readiness, Links: slices.Concat(signals.Cloud.Links, summary.EvalLinks(r))}
+	status := Status{
+		Readiness: r.Readiness, Links: summary.Links(r), ResultsPaths: r.ResultsPaths, ConfigFile: r.ConfigFile,
+	}
 	for _, series := range signals.Evals.Current() {
 		run := series.Newest()
-		status.Judged = append(status.Judged, JudgedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, RunDigest(run)})
-	}
-	if signals.Gate.Base == nil && r.Options.ConfigFile == "" && r.Config.Sources.Results.Enabled {
-		status.Standard = StandardDigest(signals.Workspace.Project, r.Config.Checks.Rules.Regression, signals.Evals.Baselines)
+		checked := CheckedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, run.File == ""}
+		status.Runs = append(status.Runs, checked)
 	}
 	for _, w := range signals.Workspace.CI.Workflows {
 		if len(w.Calls) > 0 {

@@ -24,16 +24,16 @@ const (
 // comment writes the pull request's comment.
 type comment struct{ md.Document }
 
-func renderComment(s subject) ([]byte, error) {
+func renderComment(in Input) ([]byte, error) {
 	var c comment
 	c.Line(commentMarker)
-	if s.recursive {
-		c.workspaces(s.visits)
+	if in.Recursive {
+		c.workspaces(in.Workspaces)
 	} else {
-		c.Line("## AgentOps Doctor: %s", verdictLabel(s.visits[0].Result))
-		c.workspace(s.visits[0])
+		c.Line("## AgentOps Doctor: %s", verdictLabel(in.Workspaces[0].Result))
+		c.workspace(in.Workspaces[0])
 	}
-	if slices.ContainsFunc(s.visits, mayNeedAcceptance) {
+	if slices.ContainsFunc(in.Workspaces, mayNeedAcceptance) {
 		c.Line("A pull request is judged by its base's settings, waivers, thresholds and baselines. " +
 			"**If the change is intended,** commit the new ones (`agentops baseline accept` writes a baseline), " +
 			"and ask a maintainer to accept them: add the label `accept-gate-changes` on GitHub, or queue the run with " +
@@ -42,42 +42,42 @@ func renderComment(s subject) ([]byte, error) {
 	return c.Bytes(), nil
 }
 
-func mayNeedAcceptance(visit analyzer.WorkspaceResult) bool {
-	if visit.Result == nil {
+func mayNeedAcceptance(w analyzer.WorkspaceResult) bool {
+	if w.Result == nil {
 		return false
 	}
-	base := visit.Result.Signals.Gate.Base
-	return base != nil && !base.Accepted && slices.ContainsFunc(visit.Result.Findings, visit.Result.Blocks)
+	base := w.Result.Signals.Gate.Base
+	return base != nil && !base.Accepted && slices.ContainsFunc(w.Result.Findings, w.Result.Blocks)
 }
 
-func (c *comment) workspaces(visits []analyzer.WorkspaceResult) {
-	c.Line("## AgentOps Doctor: %s", summary.Overall(visits))
-	visits = summary.WorstFirst(visits)
-	for i, visit := range visits {
+func (c *comment) workspaces(workspaces []analyzer.WorkspaceResult) {
+	c.Line("## AgentOps Doctor: %s", summary.Overall(workspaces))
+	workspaces = summary.WorstFirst(workspaces)
+	for i, w := range workspaces {
 		if c.Len() > commentBudget {
-			c.Line("%s did not fit here.", text.Count(len(visits)-i, "more workspace"))
+			c.Line("%s did not fit here.", text.Count(len(workspaces)-i, "more workspace"))
 			return
 		}
-		switch name := md.Code(short(visit.Path)); {
-		case visit.Err != nil:
+		switch name := md.Code(short(w.Path)); {
+		case w.Err != nil:
 			c.Line("### %s: Incomplete", name)
-			c.Line("%s", short(visit.Err.Error()))
-		case visit.Verdict() != analyzer.Pass:
-			c.Line("### %s: %s", name, verdictLabel(visit.Result))
-			c.workspace(visit)
+			c.Line("%s", short(w.Err.Error()))
+		case w.Verdict() != analyzer.Pass:
+			c.Line("### %s: %s", name, verdictLabel(w.Result))
+			c.workspace(w)
 		default:
-			if i == 0 || visits[i-1].Verdict() != analyzer.Pass {
+			if i == 0 || workspaces[i-1].Verdict() != analyzer.Pass {
 				c.Line("### Passed")
 			}
-			c.Item("- %s: %s. %s", name, verdictLabel(visit.Result), summary.Reason(visit.Result))
+			c.Item("- %s: %s. %s", name, verdictLabel(w.Result), summary.Reason(w.Result))
 		}
 	}
 }
 
-func (c *comment) workspace(visit analyzer.WorkspaceResult) {
-	r := visit.Result
+func (c *comment) workspace(w analyzer.WorkspaceResult) {
+	r := w.Result
 	c.Line("%s", summary.Reason(r))
-	list(c, faults(visit), func(fault string) { c.Item("- %s", short(fault)) })
+	list(c, faults(w), func(fault string) { c.Item("- %s", short(fault)) })
 	c.findings("**Blocking**", analyzer.Where(r.Findings, r.Blocks), func(f analyzer.Finding) {
 		c.Item("  - %s", short(f.Summary))
 		c.Item("  - Next: %s", short(f.Recommendation))

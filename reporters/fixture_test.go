@@ -1,9 +1,6 @@
 package reporters
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -65,6 +62,8 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		},
 		Provenance: sources.Provenance{ToolVersion: "dev", Files: []sources.HashedFile{{Path: file, Role: sources.PromptRole, Unread: name}}},
 	}
+	point := analyzer.Point{Run: run, Findings: []analyzer.Finding{drop}, Scores: []analyzer.Score{{Metric: name}}}
+	r.Trends = &analyzer.Trends{Series: []analyzer.Trend{{Series: r.Signals.Evals.Series[0], Points: []analyzer.Point{point}}}}
 	r.Readiness = analyzer.DecideReadiness(r)
 	return r
 }
@@ -80,34 +79,19 @@ func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.
 			outputs[name] = data
 		}
 	}
-	o := Outputs{Report: "report.md", Evidence: "pack", Verbose: true}
-	several := subject{visits: []analyzer.WorkspaceResult{{Path: other.Path, Result: r}, other}, recursive: true, outputs: o}
+	display := Display{Report: "report.md", Pack: []string{"evidence.json", "evidence.md"}, Verbose: true}
+	one := Input{Workspaces: []analyzer.WorkspaceResult{{Path: ".", Result: r}}, Display: display}
+	several := Input{Workspaces: []analyzer.WorkspaceResult{{Path: other.Path, Result: r}, other}, Display: display}
+	several.Recursive = true
 	for _, format := range formats() {
-		keep("one." + format.Name)(format.render(alone(r, o)))
-		keep("all." + format.Name)(format.render(several))
+		keep("one." + format.Name)(format.Render(one))
+		keep("all." + format.Name)(format.Render(several))
 	}
-	keep("report.md")(renderReport(r))
+	keep("report.md")(Report(r))
 	keep("history.json")(indented(history.New(r)))
-	keep("evidence.json")(indented(evidence.Build(r)))
-	outputs["evidence.md"], outputs["stderr.text"] = evidence.Build(r).Markdown(), renderFaults(several)
+	keep("evidence.json")(evidence.Build(r).JSON())
+	outputs["evidence.md"], outputs["stderr.text"] = evidence.Build(r).Markdown(), Faults(several)
 	return outputs
-}
-
-// outputsFor has a report, a pack and the formats, and prints into the buffers that it returns.
-func outputsFor(t testing.TB, flags ...string) (o Outputs, stdout, stderr *bytes.Buffer) {
-	stdout, stderr = &bytes.Buffer{}, &bytes.Buffer{}
-	o = Outputs{Report: "report.md", Evidence: "pack", Stdout: stdout, Stderr: stderr}
-	for _, flag := range flags {
-		format, err := ParseFormat(flag)
-		must(t, err)
-		o.Formats = append(o.Formats, format)
-	}
-	return o, stdout, stderr
-}
-
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
 }
 
 func must(t testing.TB, err error) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentops/agentops/cockpit"
+	"github.com/agentops/agentops/reporters/html"
 )
 
 // Format is one --format flag.
@@ -12,19 +12,28 @@ type Format struct {
 	Name string
 	Path string // empty for standard output
 
-	render func(subject) ([]byte, error)
+	Render    func(Input) ([]byte, error)
+	ForPeople bool // it is the summary, which says what went wrong and what was written
+	LineBased bool // it can share standard output with another such format
+	ShowsPast bool // it needs the results' trends, and Input.Changes
+}
+
+// Summary is the format that is printed unless another is.
+func Summary() Format {
+	return Format{Name: "text", Render: renderText, ForPeople: true, LineBased: true}
 }
 
 // formats is the one list of formats.
 func formats() []Format {
+	renderHTML := func(in Input) ([]byte, error) { return html.Report(in.Workspaces, in.Changes, in.Recursive) }
 	return []Format{
-		{Name: "text", render: renderText},
-		{Name: "json", render: renderJSON},
-		{Name: "sarif", render: renderSARIF},
-		{Name: "junit", render: renderJUnit},
-		{Name: "github", render: renderAnnotations},
-		{Name: "comment", render: renderComment},
-		{Name: "html", render: func(s subject) ([]byte, error) { return cockpit.Report(s.visits, s.recursive) }},
+		Summary(),
+		{Name: "json", Render: renderJSON},
+		{Name: "sarif", Render: renderSARIF},
+		{Name: "junit", Render: renderJUnit},
+		{Name: "github", Render: renderAnnotations, LineBased: true},
+		{Name: "comment", Render: renderComment},
+		{Name: "html", Render: renderHTML, ShowsPast: true},
 	}
 }
 
@@ -45,7 +54,8 @@ func ParseFormat(flag string) (Format, error) {
 			continue
 		}
 		if hasPath && strings.TrimSpace(path) == "" {
-			return Format{}, fmt.Errorf("--format: %q has no path after the =; leave the = out to print to standard output", flag)
+			return Format{}, fmt.Errorf(
+				"--format: %q has no path after the =; leave the = out to print to standard output", flag)
 		}
 		if path != "-" && path != "/dev/stdout" {
 			format.Path = path

@@ -110,11 +110,11 @@ func TestCommentFitsOnGitHub(t *testing.T) {
 		f.ID = fmt.Sprint(i, long)
 		r.Findings = append(r.Findings, f)
 	}
-	many := subject{recursive: true}
+	many := Input{Recursive: true}
 	for range 300 {
-		many.visits = append(many.visits, analyzer.WorkspaceResult{Path: long, Result: r})
+		many.Workspaces = append(many.Workspaces, analyzer.WorkspaceResult{Path: long, Result: r})
 	}
-	for _, s := range []subject{alone(r, Outputs{}), many} {
+	for _, s := range []Input{{Workspaces: many.Workspaces[:1]}, many} {
 		got, err := renderComment(s)
 		must(t, err)
 		if len(got) > 64000 || !strings.Contains(string(got), "accept-gate-changes") {

@@ -12,24 +12,24 @@ import (
 
 // renderAnnotations writes the workflow commands of GitHub Actions. It shows only ten of each level for a step, so the
 // worst come first.
-func renderAnnotations(s subject) ([]byte, error) {
+func renderAnnotations(in Input) ([]byte, error) {
 	data := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	var out bytes.Buffer
-	for _, visit := range s.visits {
-		for _, fault := range faults(visit) {
-			fmt.Fprintf(&out, "::error title=AgentOps Doctor is incomplete::%s\n", data.Replace(text.Line(s.about(visit, fault))))
+	for _, w := range in.Workspaces {
+		for _, fault := range faults(w) {
+			fmt.Fprintf(&out, "::error title=AgentOps Doctor is incomplete::%s\n", data.Replace(text.Line(in.about(w, fault))))
 		}
-		for _, f := range findingsOf(visit) {
+		for _, f := range findingsOf(w) {
 			if isReleaseGap(f) {
 				continue
 			}
 			place := ""
-			if file := inRepository(visit, f.At.File); file != "" {
+			if file := inRepository(w, f.At.File); file != "" {
 				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(text.Line(file)), max(f.At.Line, 1))
 			}
 			fmt.Fprintf(&out, "::%s %stitle=%s::%s%%0ANext: %s\n", annotationLevel(f), place, property.Replace(text.Line(f.ID)),
-				data.Replace(text.Line(s.about(visit, message(f)))), data.Replace(text.Line(f.Recommendation)))
+				data.Replace(text.Line(in.about(w, message(f)))), data.Replace(text.Line(f.Recommendation)))
 		}
 	}
 	return out.Bytes(), nil

@@ -47,26 +47,26 @@ type jsonWorkspace struct {
 	Report  *jsonReport      `json:"report,omitempty"`
 }
 
-func renderJSON(s subject) ([]byte, error) {
-	if !s.recursive {
-		return indented(newJSONReport(s.visits[0].Result))
+func renderJSON(in Input) ([]byte, error) {
+	if !in.Recursive {
+		return indented(newJSONReport(in.Workspaces[0].Result))
 	}
-	worst := analyzer.Worst(s.visits)
-	summary := jsonSummary{Version: history.Version, Verdict: worst, ExitCode: worst.ExitCode()}
-	for _, visit := range s.visits {
-		workspace := jsonWorkspace{Path: visit.Path, Verdict: visit.Verdict()}
-		if visit.Err != nil {
-			workspace.Error = visit.Err.Error()
+	worst := analyzer.Worst(in.Workspaces)
+	all := jsonSummary{Version: history.Version, Verdict: worst, ExitCode: worst.ExitCode()}
+	for _, w := range in.Workspaces {
+		workspace := jsonWorkspace{Path: w.Path, Verdict: w.Verdict()}
+		if w.Err != nil {
+			workspace.Error = w.Err.Error()
 		}
-		if visit.Result != nil {
-			workspace.Report = newJSONReport(visit.Result)
-			for _, f := range visit.Result.Findings {
-				summary.Findings = append(summary.Findings, jsonFinding{visit.Path, f})
+		if w.Result != nil {
+			workspace.Report = newJSONReport(w.Result)
+			for _, f := range w.Result.Findings {
+				all.Findings = append(all.Findings, jsonFinding{w.Path, f})
 			}
 		}
-		summary.Workspaces = append(summary.Workspaces, workspace)
+		all.Workspaces = append(all.Workspaces, workspace)
 	}
-	return indented(summary)
+	return indented(all)
 }
 
 func newJSONReport(r *analyzer.Result) *jsonReport {

@@ -49,20 +49,20 @@ type junitMessage struct {
 }
 
 // renderJUnit has a failure or an error exactly when the exit code is not 0.
-func renderJUnit(s subject) ([]byte, error) {
+func renderJUnit(in Input) ([]byte, error) {
 	report := junitReport{junitTotals: junitTotals{Name: "AgentOps Doctor"}}
-	for _, visit := range s.visits {
-		suite := junitSuite{junitTotals: junitTotals{Name: text.Line(s.about(visit, report.Name))}}
-		for _, fault := range faults(visit) {
+	for _, w := range in.Workspaces {
+		suite := junitSuite{junitTotals: junitTotals{Name: text.Line(in.about(w, report.Name))}}
+		for _, fault := range faults(w) {
 			name, _, _ := strings.Cut(text.Line(fault), ": ")
 			suite.Cases = append(suite.Cases, junitCase{Name: name, Class: "sources", Error: &junitMessage{Message: text.Line(fault)}})
 		}
-		if visit.Result != nil {
-			suite.Seconds = summary.Seconds(visit.Result.Duration)
-			suite.Cases = append(suite.Cases, junitCases(visit)...)
+		if w.Result != nil {
+			suite.Seconds = summary.Seconds(w.Result.Duration)
+			suite.Cases = append(suite.Cases, junitCases(w)...)
 		}
 		for i, c := range suite.Cases {
-			suite.Cases[i].Class = text.Line(s.about(visit, c.Class))
+			suite.Cases[i].Class = text.Line(in.about(w, c.Class))
 			suite.count(c)
 			report.count(c)
 		}
@@ -86,21 +86,21 @@ func (t *junitTotals) count(c junitCase) {
 }
 
 // junitCases has a case for each finding, and one for each rule that has none or was checked only in part.
-func junitCases(visit analyzer.WorkspaceResult) []junitCase {
-	r := visit.Result
+func junitCases(w analyzer.WorkspaceResult) []junitCase {
+	r := w.Result
 	var cases []junitCase
 	for _, f := range r.Findings {
-		c := junitFinding(visit, f)
+		c := junitFinding(w, f)
 		if r.Blocks(f) {
 			c.Failure, c.Output = &junitMessage{text.Line(f.Title), f.Severity.String(), c.Output}, ""
 		}
 		cases = append(cases, c)
 	}
 	for _, f := range r.Waived {
-		cases = append(cases, junitFinding(visit, f).skip(fmt.Sprintf("waived until %s: %s", summary.Day(f.Waiver.Expires), f.Waiver.Reason)))
+		cases = append(cases, junitFinding(w, f).skip(fmt.Sprintf("waived until %s: %s", summary.Day(f.Waiver.Expires), f.Waiver.Reason)))
 	}
 	for _, f := range r.Excluded {
-		cases = append(cases, junitFinding(visit, f).skip("excluded"))
+		cases = append(cases, junitFinding(w, f).skip("excluded"))
 	}
 	for _, o := range r.Rules {
 		switch c := (junitCase{Name: o.Rule.ID, Class: string(o.Rule.Category)}); {
@@ -118,10 +118,10 @@ func junitCases(visit analyzer.WorkspaceResult) []junitCase {
 	return cases
 }
 
-func junitFinding(visit analyzer.WorkspaceResult, f analyzer.Finding) junitCase {
+func junitFinding(w analyzer.WorkspaceResult, f analyzer.Finding) junitCase {
 	return junitCase{
 		Name: strings.TrimSuffix(text.Line(f.ID)+": "+text.Line(f.Subject), ": "), Class: string(f.Category),
-		File: text.Line(inRepository(visit, f.At.File)), Line: f.At.Line,
+		File: text.Line(inRepository(w, f.At.File)), Line: f.At.Line,
 		Output: fmt.Sprintf("%s: %s\nNext: %s", f.Severity, text.Line(message(f)), text.Line(f.Recommendation)),
 	}
 }

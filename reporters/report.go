@@ -17,7 +17,8 @@ type report struct {
 	r *analyzer.Result
 }
 
-func renderReport(r *analyzer.Result) ([]byte, error) {
+// Report is report.md.
+func Report(r *analyzer.Result) ([]byte, error) {
 	p := report{r: r}
 	p.verdict()
 	p.summary()

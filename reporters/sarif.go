@@ -87,20 +87,21 @@ type sarifLocation struct {
 
 // renderSARIF gives one run for all workspaces, since GitHub takes one per tool. Waived findings are left out, since
 // it would open alerts for suppressed results too.
-func renderSARIF(s subject) ([]byte, error) {
+func renderSARIF(in Input) ([]byte, error) {
 	var run sarifRun
 	driver, invocation := &run.Tool.Driver, &run.Invocations[0]
 	driver.Name, driver.Version = "AgentOps Doctor", version.Number()
 	described := map[string]bool{}
-	for _, visit := range s.visits {
-		for _, fault := range faults(visit) {
-			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(s.about(visit, fault))})
+	for _, w := range in.Workspaces {
+		for _, fault := range faults(w) {
+			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(in.about(w, fault))})
 		}
-		for _, f := range findingsOf(visit) {
-			result := newSARIFResult(s, visit, f)
-			if run.Results = append(run.Results, result); !described[result.RuleID] {
+		for _, f := range findingsOf(w) {
+			result := newSARIFResult(in, w, f)
+			run.Results = append(run.Results, result)
+			if !described[result.RuleID] {
 				described[result.RuleID] = true
-				driver.Rules = append(driver.Rules, newSARIFRule(visit.Result, result.RuleID, f))
+				driver.Rules = append(driver.Rules, newSARIFRule(w.Result, result.RuleID, f))
 			}
 		}
 	}
@@ -132,15 +133,15 @@ func newSARIFRule(r *analyzer.Result, id string, f analyzer.Finding) sarifRule {
 	return rule
 }
 
-func newSARIFResult(s subject, visit analyzer.WorkspaceResult, f analyzer.Finding) sarifResult {
-	words := sarifMessage(s.about(visit, message(f)+" Next: "+f.Recommendation))
+func newSARIFResult(in Input, w analyzer.WorkspaceResult, f analyzer.Finding) sarifResult {
+	words := sarifMessage(in.about(w, message(f)+" Next: "+f.Recommendation))
 	result := sarifResult{RuleID: text.Line(f.ID), sarifNotification: sarifNotification{sarifLevels[f.Severity], words}}
-	project := inRepository(visit, workspace.ProjectFile)
+	project := inRepository(w, workspace.ProjectFile)
 	result.Fingerprints.Hash = fmt.Sprintf("%x", sha256.Sum256([]byte(project+"\x00"+f.Fingerprint)))[:32] // workspaces may share a file
 
-	signals := visit.Result.Signals
+	signals := w.Result.Signals
 	anchor := sarifLocate(project, signals.Workspace.Project.AgentAt.Line)
-	file := inRepository(visit, f.At.File)
+	file := inRepository(w, f.At.File)
 	isRun := slices.ContainsFunc(signals.Evals.Runs, func(run *evals.Run) bool { return run.File == f.At.File })
 	switch {
 	case file == "": // GitHub shows no result that lacks a location
@@ -162,7 +163,8 @@ func sarifLocate(file string, line int) []sarifLocation {
 
 // sarifMessage keeps text from becoming a link, which SARIF allows even in plain messages.
 func sarifMessage(s string) sarifText {
-	if s = text.Line(s); strings.Contains(s, "](") {
+	s = text.Line(s)
+	if strings.Contains(s, "](") {
 		s = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(s)
 	}
 	return sarifText{s}

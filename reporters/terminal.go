@@ -2,9 +2,7 @@ package reporters
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -17,7 +15,7 @@ import (
 
 // terminal writes lines for people, safely and, where asked, in colour.
 type terminal struct {
-	Outputs
+	Display
 	out bytes.Buffer
 }
 
@@ -48,7 +46,8 @@ func (t *terminal) line(format string, args ...any) {
 
 // hanging writes a label and words, which on a terminal wrap to the column where they start.
 func (t *terminal) hanging(label, words string) {
-	if words = text.Line(words); t.Width > 0 {
+	words = text.Line(words)
+	if t.Width > 0 {
 		words = text.Wrap(words, strings.Repeat(" ", len(label)), t.Width)
 	}
 	t.line("%s%s", painted(label), painted(words))
@@ -74,12 +73,11 @@ func verdictColor(v analyzer.Verdict) color.Attribute {
 }
 
 // fromHere is a path that opens from the current folder: relative if it lies below, else absolute.
-func fromHere(workspace, name string) string {
+func (t *terminal) fromHere(workspace, name string) string {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(workspace, name)
 	}
-	here, err := os.Getwd()
-	if rel, relErr := filepath.Rel(here, name); cmp.Or(err, relErr) == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(t.CurrentFolder, name); err == nil && filepath.IsLocal(rel) {
 		return rel
 	}
 	return name

@@ -25,44 +25,45 @@ const (
 const indent = "            "
 
 // renderText is the summary. Users' scripts look for its "Label: value" lines.
-func renderText(s subject) ([]byte, error) {
-	t := terminal{Outputs: s.outputs}
-	if s.recursive {
-		t.workspaces(s.visits)
+func renderText(in Input) ([]byte, error) {
+	t := terminal{Display: in.Display}
+	if in.Recursive {
+		t.workspaces(in.Workspaces)
 		return t.out.Bytes(), nil
 	}
-	r := s.visits[0].Result
-	t.verdict(s.visits[0])
+	r := in.Workspaces[0].Result
+	t.verdict(in.Workspaces[0])
 	t.findings(r)
 	t.gaps(r)
 	t.totals(r)
 	t.files(r)
-	if s.appendHistory != nil && s.appendHistory() == nil {
-		t.line("Appended history: %s", fromHere(r.Workspace, history.File))
+	if t.InHistory {
+		t.line("Appended history: %s", t.fromHere(r.Workspace, history.File))
 	}
 	return t.out.Bytes(), nil
 }
 
-// renderFaults explains exit code 1 when standard output is not for people.
-func renderFaults(s subject) []byte {
+// Faults explains exit code 1 when standard output is not for people.
+func Faults(in Input) []byte {
 	var t terminal
-	for _, visit := range s.visits {
-		for _, fault := range faults(visit) {
-			t.line("agentops: incomplete: %s", s.about(visit, fault))
+	for _, w := range in.Workspaces {
+		for _, fault := range faults(w) {
+			t.line("agentops: incomplete: %s", in.about(w, fault))
 		}
 	}
 	return t.out.Bytes()
 }
 
-func (t *terminal) verdict(visit analyzer.WorkspaceResult) {
-	r := visit.Result
-	t.line("Verdict: %s. %s", t.paint(summary.Verdict(r), color.Bold, verdictColor(r.Verdict())), summary.Reason(r))
-	for _, fault := range faults(visit) {
+func (t *terminal) verdict(w analyzer.WorkspaceResult) {
+	r := w.Result
+	word := t.paint(summary.Verdict(r), color.Bold, verdictColor(r.Verdict()))
+	t.line("Verdict: %s. %s", word, summary.Reason(r))
+	for _, fault := range faults(w) {
 		t.hanging("  ", fault)
 	}
 }
 
-// findings explains those that gate, gives the next step for the worst of the rest, and lists the others.
+// findings explains those that block, gives the next step for the worst of the rest, and lists the others.
 func (t *terminal) findings(r *analyzer.Result) {
 	others := analyzer.Where(r.Findings, func(f analyzer.Finding) bool { return !r.Blocks(f) })
 	groups := append(analyzer.ByID(analyzer.Where(r.Findings, r.Blocks)), analyzer.ByID(others)...)
@@ -91,14 +92,14 @@ func (t *terminal) findings(r *analyzer.Result) {
 func (t *terminal) heading(r *analyzer.Result, f analyzer.Finding, others int) {
 	var aside []string
 	if f.At.File != "" {
-		f.At.File = fromHere(r.Workspace, f.At.File)
+		f.At.File = t.fromHere(r.Workspace, f.At.File)
 		aside = append(aside, f.At.String())
 	}
 	if others > 0 {
 		aside = append(aside, fmt.Sprintf("and %d more", others))
 	}
-	t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-8s", f.Severity), severityColor(f.Severity)), t.paint(f.ID, color.Bold),
-		t.paint(strings.Join(aside, " "), color.Faint))
+	t.line("  %s  %s  %s", t.paint(fmt.Sprintf("%-8s", f.Severity), severityColor(f.Severity)),
+		t.paint(f.ID, color.Bold), t.paint(strings.Join(aside, " "), color.Faint))
 }
 
 func (t *terminal) explain(r *analyzer.Result, group []analyzer.Finding) {
@@ -142,7 +143,7 @@ func (t *terminal) totals(r *analyzer.Result) {
 	if r.Options.Floor == rules.Never {
 		t.line("Finding gate: off (--severity-fail none)")
 	}
-	if t.Evidence != "" {
+	if t.Pack != nil {
 		t.readiness(r)
 	}
 	if len(r.Waived) > 0 {
@@ -167,12 +168,12 @@ func (t *terminal) readiness(r *analyzer.Result) {
 }
 
 func (t *terminal) files(r *analyzer.Result) {
-	t.line("Wrote: %s", fromHere(r.Workspace, t.Report))
-	if pack := t.packFiles(); pack != nil {
-		t.line("Evidence pack: %s", fromHere(r.Workspace, pack[0]))
-		t.line("Evidence report: %s", fromHere(r.Workspace, pack[1]))
+	t.line("Wrote: %s", t.fromHere(r.Workspace, t.Report))
+	if t.Pack != nil {
+		t.line("Evidence pack: %s", t.fromHere(r.Workspace, t.Pack[0]))
+		t.line("Evidence report: %s", t.fromHere(r.Workspace, t.Pack[1]))
 	}
-	for _, format := range t.saved() {
-		t.line("Wrote %s: %s", format.Name, fromHere(r.Workspace, format.Path))
+	for _, format := range t.Saved {
+		t.line("Wrote %s: %s", format.Name, t.fromHere(r.Workspace, format.Path))
 	}
 }

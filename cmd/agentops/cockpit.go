@@ -14,14 +14,16 @@ import (
 )
 
 func cockpitCommand() *cobra.Command {
-	options := cockpit.Options{Now: time.Now}
+	options := cockpit.Options{Now: time.Now, LookupEnv: os.LookupEnv}
 	cmd := &cobra.Command{
 		Use:   "cockpit",
 		Short: "Show the verdict, trends, runs and findings in a browser",
 		Long: `Show the release verdict, score trends, runs, findings and guard's receipts in a
-browser. It only reads the workspace: it runs no check and calls no cloud service.`,
+browser. It checks the files as they are now, writes nothing and calls no cloud
+service: findings about the cloud are those of the last 'agentops doctor'.`,
 		Example: `  agentops cockpit
   agentops cockpit --workspace agents/helpdesk --port 0
+  agentops cockpit --results promptfoo-output.json
   agentops cockpit --host 0.0.0.0`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,7 +41,10 @@ browser. It only reads the workspace: it runs no check and calls no cloud servic
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	workspaceFlag(cmd, &options.Workspace)
-	flags.StringVar(&options.Host, "host", "127.0.0.1", "the `address` to listen on; any but loopback needs the token in the printed URL")
+	flags.StringArrayVar(&options.Results, "results", nil,
+		"eval results: a file or folder `path`; repeatable (default: those of the last check)")
+	flags.StringVar(&options.Host, "host", "127.0.0.1",
+		"the `address` to listen on; any but loopback needs the token in the printed URL")
 	flags.IntVar(&options.Port, "port", 8090, "the `port` to listen on; 0 picks a free one")
 	flags.Bool("no-preflight", false, "accepted for the Python tool's scripts; changes nothing")
 	return cmd

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/rules"
@@ -38,7 +39,7 @@ func demoCommand() *cobra.Command {
 			}
 			out := cmd.OutOrStdout()
 			fmt.Fprint(out, "A sample agent has a new version. Its eval passes every threshold, but Doctor\ncompares it with earlier runs:\n\n")
-			outputs := reporters.Outputs{Report: defaultReport, Evidence: evidence.DefaultFolder, Formats: []reporters.Format{page}}
+			outputs := publish.Outputs{Report: defaultReport, Evidence: evidence.DefaultFolder, Formats: []reporters.Format{page}}
 			verdict, err := checkOne(cmd.Context(), options, withTerminal(cmd, outputs))
 			if err != nil {
 				return err

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters"
+	"github.com/agentops/agentops/publish"
 )
 
 func doctorCommand() *cobra.Command {
@@ -66,29 +66,31 @@ func (f *doctorFlags) failed(err error) error {
 		folders = analyzer.WorkspaceFolders(f.options.Workspace)
 	}
 	for _, folder := range folders {
-		err = errors.Join(err, reporters.RemoveEvidence(folder, f.outputs.Evidence))
+		err = errors.Join(err, publish.RemoveEvidence(folder, f.outputs.Evidence))
 	}
 	return err
 }
 
 // checkOne removes the earlier pack first, so that even a run that is killed leaves none.
-func checkOne(ctx context.Context, options analyzer.Options, outputs reporters.Outputs) (analyzer.Verdict, error) {
-	if err := reporters.RemoveEvidence(options.Workspace, outputs.Evidence); err != nil {
+func checkOne(ctx context.Context, options analyzer.Options, outputs publish.Outputs) (analyzer.Verdict, error) {
+	if err := publish.RemoveEvidence(options.Workspace, outputs.Evidence); err != nil {
 		return analyzer.Incomplete, err
 	}
+	options.Trends = outputs.Trends()
 	result, err := analyzer.Analyze(ctx, options)
 	if err != nil {
 		return analyzer.Incomplete, err
 	}
-	return result.Verdict(), reporters.Publish(result, outputs)
+	return result.Verdict(), publish.Publish(result, outputs)
 }
 
-func checkAll(ctx context.Context, options analyzer.Options, outputs reporters.Outputs) (analyzer.Verdict, error) {
-	visits, err := analyzer.AnalyzeAll(ctx, options,
-		func(folder string) error { return reporters.RemoveEvidence(folder, outputs.Evidence) },
-		func(result *analyzer.Result) error { return reporters.Store(result, outputs) })
+func checkAll(ctx context.Context, options analyzer.Options, outputs publish.Outputs) (analyzer.Verdict, error) {
+	options.Trends = outputs.Trends()
+	workspaces, err := analyzer.AnalyzeAll(ctx, options,
+		func(folder string) error { return publish.RemoveEvidence(folder, outputs.Evidence) },
+		func(result *analyzer.Result) error { return publish.Store(result, outputs) })
 	if err != nil {
 		return analyzer.Incomplete, err
 	}
-	return analyzer.Worst(visits), reporters.Summarize(options.Workspace, visits, outputs)
+	return analyzer.Worst(workspaces), publish.Summarize(options.Workspace, workspaces, outputs)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/rules"
@@ -25,7 +26,7 @@ const (
 // doctorFlags has the flags that need parsing, beside those that go straight into the options and outputs.
 type doctorFlags struct {
 	options    analyzer.Options
-	outputs    reporters.Outputs
+	outputs    publish.Outputs
 	floor      string
 	categories []string
 	formats    []string

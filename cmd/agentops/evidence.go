@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentops/agentops/reporters/evidence"
+	"github.com/agentops/agentops/verify"
 )
 
 func evidenceCommand() *cobra.Command {
 	var workspace string
-	verify := &cobra.Command{
+	command := &cobra.Command{
 		Use:   "verify [DIR]",
 		Short: "Tell whether an evidence pack still describes this workspace",
 		Long: `Compare the commit, configs, prompt, dataset, baselines and runs that a pack
@@ -27,13 +28,13 @@ pack could not be read.`,
 			if len(args) > 0 {
 				folder = args[0]
 			}
-			current, err := evidence.Verify(cmd.Context(), workspace, folder, cmd.OutOrStdout())
+			current, err := verify.Pack(cmd.Context(), workspace, folder, cmd.OutOrStdout())
 			if err != nil || current {
 				return err
 			}
 			return exitWith(2)
 		},
 	}
-	workspaceFlag(verify, &workspace)
-	return parentCommand("evidence", "Work with release evidence packs", verify)
+	workspaceFlag(command, &workspace)
+	return parentCommand("evidence", "Work with release evidence packs", command)
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agentops/agentops/internal/text"
-	"github.com/agentops/agentops/reporters"
+	"github.com/agentops/agentops/publish"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -19,7 +19,7 @@ func isTerminal(w io.Writer) bool {
 }
 
 // withTerminal aims outputs at the command's streams.
-func withTerminal(cmd *cobra.Command, outputs reporters.Outputs) reporters.Outputs {
+func withTerminal(cmd *cobra.Command, outputs publish.Outputs) publish.Outputs {
 	outputs.Stdout, outputs.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	outputs.Color = isTerminal(outputs.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("AGENTOPS_NO_COLOR") == ""
 	if isTerminal(outputs.Stdout) {

@@ -2,9 +2,12 @@
 package evidence
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"path/filepath"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -96,6 +99,9 @@ func Build(r *analyzer.Result) *Pack {
 	}
 	return &b.Pack
 }
+
+// JSON is evidence.json.
+func (p *Pack) JSON() ([]byte, error) { return redact.JSON(p, jsontext.WithIndent("  ")) }
 
 func (b *builder) absolute(name string) string {
 	if name == "" || filepath.IsAbs(name) {

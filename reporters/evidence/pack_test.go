@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -68,17 +67,5 @@ func TestThePackHasThePythonToolsKeys(t *testing.T) {
 		if diff := cmp.Diff(strings.Fields(want), slices.Sorted(maps.Keys(object))); diff != "" {
 			t.Error(diff)
 		}
-	}
-}
-
-// The sample is of the first release, and is never regenerated.
-func TestTheSampleOpens(t *testing.T) {
-	pack, err := Open("testdata/v1")
-	if err != nil || pack.Status != analyzer.Blocked || pack.Doctor.Provenance.Files[0].SHA256 == "" {
-		t.Fatalf("read %+v, %v", pack, err)
-	}
-	data, _ := os.ReadFile("testdata/v1/evidence.json")
-	if err := json.Unmarshal(data, new(Pack), json.RejectUnknownMembers(true)); err != nil {
-		t.Errorf("a key was dropped or renamed: %v", err)
 	}
 }

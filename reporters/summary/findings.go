@@ -4,11 +4,13 @@ package summary
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/rules"
+	"github.com/agentops/agentops/sources"
 )
 
 // Counts is the number of findings of each severity.
@@ -98,7 +100,10 @@ func Reason(r *analyzer.Result) string {
 	default:
 		reasons = append(reasons, fmt.Sprintf("No finding reaches the %s floor.", floor))
 	}
-	if len(r.Signals.Evals.Current()) == 0 {
+	if unsettled := analyzer.Where(r.Findings, isUnsettled); len(unsettled) > 0 {
+		reasons = append(reasons, "A change in "+unsettled[0].Metric+" is not settled, since it may be noise.")
+	}
+	if len(r.Signals.Evals.Current()) == 0 && !slices.Contains(r.Recalled, sources.ResultsID) {
 		reasons = append(reasons, "The agent was not evaluated: Doctor had no eval run to judge.")
 	}
 	if only := r.Options.Categories; len(only) > 0 {
@@ -106,6 +111,8 @@ func Reason(r *analyzer.Result) string {
 	}
 	return strings.Join(reasons, " ")
 }
+
+func isUnsettled(f analyzer.Finding) bool { return f.Change != nil && f.Change.Unsettled }
 
 func list[T ~string](items []T) string {
 	names := make([]string, len(items))

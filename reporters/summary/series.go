@@ -73,3 +73,14 @@ func EvalLinks(r *analyzer.Result) []sources.Link {
 	}
 	return links
 }
+
+// Links lists all the pages that an analysis knows of, each once.
+func Links(r *analyzer.Result) []sources.Link {
+	links := slices.Clone(r.Signals.Cloud.Links)
+	for _, link := range EvalLinks(r) {
+		if !slices.Contains(links, link) {
+			links = append(links, link)
+		}
+	}
+	return links
+}

@@ -1,0 +1,79 @@
+package publish
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/reporters"
+	"github.com/agentops/agentops/reporters/evidence"
+)
+
+// Outputs says what to write and where. Paths are relative to the workspace.
+type Outputs struct {
+	Report   string
+	Evidence string // the pack's folder; empty for no pack
+	Formats  []reporters.Format
+
+	Stdout, Stderr io.Writer
+	Color          bool // on Stdout
+	Width          int  // of the terminal on Stdout; 0 for none, and then no line is wrapped
+	Verbose        bool
+}
+
+// Check refuses outputs that would spoil each other. It needs no analysis, so it can come first.
+func (o Outputs) Check(recursive bool) error {
+	printed := o.printed()
+	if len(printed) > 1 && slices.ContainsFunc(printed, func(f reporters.Format) bool { return !f.LineBased }) {
+		return fmt.Errorf("--format %s and --format %s would be mixed on standard output; "+
+			"give one a file, as in --format %[2]s=FILE", printed[0].Name, printed[1].Name)
+	}
+	own := append(o.packFiles(), o.Report, history.File)
+	for _, name := range own {
+		if recursive && !filepath.IsLocal(name) {
+			return fmt.Errorf("every workspace would overwrite %s; "+
+				"with --recursive, give a path inside the workspace", name)
+		}
+	}
+	for _, format := range o.saved() {
+		own = append(own, format.Path)
+	}
+	taken := map[string]bool{}
+	for _, name := range own {
+		if taken[filepath.Clean(name)] {
+			return fmt.Errorf("two outputs would be written to %s; give each a path of its own", name)
+		}
+		taken[filepath.Clean(name)] = true
+	}
+	return nil
+}
+
+// Trends says what an analysis has to chart for these outputs.
+func (o Outputs) Trends() analyzer.TrendScope {
+	if slices.ContainsFunc(o.Formats, func(f reporters.Format) bool { return f.ShowsPast }) {
+		return analyzer.RecentTrends
+	}
+	return analyzer.NoTrends
+}
+
+func (o Outputs) packFiles() []string {
+	if o.Evidence == "" {
+		return nil
+	}
+	return []string{filepath.Join(o.Evidence, evidence.JSONFile), filepath.Join(o.Evidence, evidence.MarkdownFile)}
+}
+
+func (o Outputs) saved() []reporters.Format {
+	return slices.DeleteFunc(slices.Clone(o.Formats), func(f reporters.Format) bool { return f.Path == "" })
+}
+
+func (o Outputs) printed() []reporters.Format {
+	printed := slices.DeleteFunc(slices.Clone(o.Formats), func(f reporters.Format) bool { return f.Path != "" })
+	if len(printed) == 0 {
+		return []reporters.Format{reporters.Summary()}
+	}
+	return slices.CompactFunc(printed, func(a, b reporters.Format) bool { return a.Name == b.Name })
+}

@@ -1,0 +1,196 @@
+// Package publish writes and prints what the reporters make of an analysis, and adds it to the history.
+package publish
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/reporters"
+	"github.com/agentops/agentops/reporters/evidence"
+)
+
+// Publish writes a workspace's files, then prints.
+func Publish(r *analyzer.Result, o Outputs) error {
+	p := alone(r, o)
+	if err := p.store(r); err != nil {
+		return err
+	}
+	if err := p.print(); err != nil {
+		return errors.Join(err, RemoveEvidence(r.Workspace, o.Evidence))
+	}
+	return nil
+}
+
+// Store writes the files of one workspace among many. A format whose path leaves the workspace is left to Summarize.
+func Store(r *analyzer.Result, o Outputs) error {
+	o.Formats = slices.DeleteFunc(o.saved(), func(f reporters.Format) bool { return !filepath.IsLocal(f.Path) })
+	return alone(r, o).store(r)
+}
+
+// Summarize gives each format as one document over all the workspaces under root.
+func Summarize(root string, all []analyzer.WorkspaceResult, o Outputs) error {
+	dir, err := files.OpenDir(root)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	p := publication{Outputs: o, workspaces: all, recursive: true}
+	return errors.Join(writeAll(dir, p.formatFiles()), p.print())
+}
+
+// RemoveEvidence deletes an earlier pack, if a folder is named. It creates nothing.
+func RemoveEvidence(workspace, folder string) error {
+	if folder == "" {
+		return nil
+	}
+	dir, err := files.OpenDir(workspace)
+	if files.Absent(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for _, name := range (Outputs{Evidence: folder}).packFiles() {
+		err = errors.Join(err, dir.Remove(name))
+	}
+	return err
+}
+
+// publication is the outputs of one workspace, or those about all that --recursive found.
+type publication struct {
+	Outputs
+	workspaces []analyzer.WorkspaceResult
+	recursive  bool
+
+	appendHistory func() error // does its work once; nil unless the workspace's files are being written
+}
+
+func alone(r *analyzer.Result, o Outputs) *publication {
+	return &publication{Outputs: o, workspaces: []analyzer.WorkspaceResult{{Path: ".", Result: r}}}
+}
+
+// file is an output that has not been rendered yet.
+type file struct {
+	name   string
+	render func() ([]byte, error)
+}
+
+func (p *publication) store(r *analyzer.Result) error {
+	dir, err := files.OpenDir(r.Workspace)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	p.appendHistory = sync.OnceValue(func() error { return history.Append(dir, r) })
+	var appending sync.WaitGroup
+	defer appending.Wait()
+	appending.Go(func() {
+		if err := p.appendHistory(); err != nil {
+			warning := fmt.Sprintf("agentops: this run is not in the history of %s: %v", r.Workspace, err)
+			fmt.Fprintln(p.Stderr, text.Line(warning))
+		}
+	})
+	list := append(p.formatFiles(), file{p.Report, func() ([]byte, error) { return reporters.Report(r) }})
+	if names := p.packFiles(); names != nil {
+		pack := evidence.Build(r)
+		markdown := func() ([]byte, error) { return pack.Markdown(), nil }
+		list = append(list, file{names[0], pack.JSON}, file{names[1], markdown})
+	}
+	err = writeAll(dir, list)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		err = errors.Join(err, errors.New("in a read-only checkout, give --out and --evidence-out a path outside it"))
+	}
+	if err != nil {
+		return errors.Join(err, RemoveEvidence(r.Workspace, p.Evidence))
+	}
+	return nil
+}
+
+// input gathers what a format needs.
+func (p *publication) input(format reporters.Format) reporters.Input {
+	in := reporters.Input{Workspaces: p.workspaces, Recursive: p.recursive}
+	in.Display = reporters.Display{Verbose: p.Verbose, Report: p.Report, Pack: p.packFiles(), Saved: p.saved()}
+	in.Display.CurrentFolder, _ = os.Getwd() // without it, paths are shown in full
+	if format.Path == "" {
+		in.Display.Color, in.Display.Width = p.Color, p.Width
+	}
+	if format.ForPeople && p.appendHistory != nil {
+		in.Display.InHistory = p.appendHistory() == nil
+	}
+	if format.ShowsPast {
+		in.Changes = map[*analyzer.Result]*history.Changes{}
+		for _, w := range p.workspaces {
+			if w.Result != nil {
+				in.Changes[w.Result] = p.changes(w.Result)
+			}
+		}
+	}
+	return in
+}
+
+// changes is nil for a workspace whose folder is gone.
+func (p *publication) changes(r *analyzer.Result) *history.Changes {
+	if p.appendHistory != nil {
+		_ = p.appendHistory() // so that no half-written line is read
+	}
+	dir, err := files.OpenDir(r.Workspace)
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	return history.ReadUntil(dir.FS(), r.GeneratedAt).Changes(r)
+}
+
+func (p *publication) formatFiles() []file {
+	var list []file
+	for _, format := range p.saved() {
+		list = append(list, file{format.Path, func() ([]byte, error) { return format.Render(p.input(format)) }})
+	}
+	return list
+}
+
+// writeAll works side by side, since most of the time goes on waiting for the disk.
+func writeAll(dir *files.Dir, list []file) error {
+	errs := make([]error, len(list))
+	var group sync.WaitGroup
+	for i, f := range list {
+		group.Go(func() {
+			data, err := f.render()
+			if err == nil {
+				err = dir.Write(f.name, data)
+			}
+			errs[i] = err
+		})
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+func (p *publication) print() error {
+	printed := p.printed()
+	for _, format := range printed {
+		data, err := format.Render(p.input(format))
+		if err != nil {
+			return err
+		}
+		if _, err := p.Stdout.Write(data); err != nil {
+			return fmt.Errorf("cannot print the result: %w", err)
+		}
+	}
+	if !slices.ContainsFunc(printed, func(f reporters.Format) bool { return f.ForPeople }) {
+		faults := reporters.Faults(reporters.Input{Workspaces: p.workspaces, Recursive: p.recursive})
+		_, _ = p.Stderr.Write(faults) // there is nowhere left to report a failure of this
+	}
+	return nil
+}

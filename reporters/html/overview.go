@@ -1,0 +1,156 @@
+package html
+
+import (
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/reporters/summary"
+	"github.com/agentops/agentops/sources"
+)
+
+// expiresSoon is how long before its last day a waiver is pointed out.
+const expiresSoon = 14 * 24 * time.Hour
+
+// Overview is the cockpit's first page, and a workspace's part of the html format.
+type Overview struct {
+	Path, Anchor string // where one file holds several workspaces
+	Verdict      Verdict
+	Notices      []Item
+	Trends       template.HTML
+
+	// The rest needs an analysis.
+	Findings *findingsView
+	Side     []Panel // beside the findings
+	Checks   []Item
+	Setup    []Panel
+	Gaps     []summary.Gap
+}
+
+// Panel is a card with a list. One with nothing to say is left out.
+type Panel struct {
+	Title, Note string
+	Items, More []Item // the latter are folded away
+}
+
+// Analysis is a result, with what a page shows beside it.
+type Analysis struct {
+	*analyzer.Result
+	Changes *history.Changes
+	Now     time.Time
+
+	prefix string // of anchors, where one file holds several workspaces
+}
+
+// Overview lays out all but the charts, which DrawTrends draws.
+func (a Analysis) Overview() (Overview, error) {
+	findings, err := a.findings()
+	o := Overview{
+		Anchor: a.prefix, Verdict: a.verdict(), Findings: &findings,
+		Checks: a.releaseChecks(), Gaps: summary.NotChecked(a.Result),
+		Side:  []Panel{a.changes(), a.waivers(), a.notes()},
+		Setup: []Panel{a.pipelines(), a.telemetry(), a.links()},
+	}
+	if damage := a.Changes.Damage; damage.Corrupt > 0 {
+		label := text.Count(damage.Corrupt, "corrupt line") + " in the history"
+		o.Notices = []Item{{Tone: Warning, Label: label, Detail: faultList(damage.Faults, damage.Corrupt)}}
+	}
+	if len(a.Exclusions) > 0 {
+		o.Gaps = append(o.Gaps, summary.Gap{Reason: "Excluded by a flag or by the settings", Rules: a.Exclusions})
+	}
+	return o, err
+}
+
+// UnreadableNotices names the files that should hold a run and do not.
+func UnreadableNotices(unreadable []evals.UnreadableRun) []Item {
+	const most = 50
+	if len(unreadable) == 0 {
+		return nil
+	}
+	var named []string
+	for _, run := range unreadable[:min(len(unreadable), most)] {
+		named = append(named, run.At.String()+": "+run.Reason)
+	}
+	label := text.Count(len(unreadable), "corrupt or unreadable run")
+	return []Item{{Tone: Warning, Label: label, Detail: faultList(named, len(unreadable))}}
+}
+
+// faultList joins the faults that are named, out of a total.
+func faultList(named []string, total int) string {
+	list := strings.Join(named, "; ")
+	if total > len(named) {
+		list += fmt.Sprintf("; and %d more", total-len(named))
+	}
+	return text.Sentence(list)
+}
+
+func (a Analysis) changes() Panel {
+	const most = 6
+	changes := a.Changes
+	p := Panel{Title: "Since the previous check"}
+	if changes.Since.IsZero() {
+		p.Note = "The history has no earlier check."
+		return p
+	}
+	p.Note = fmt.Sprintf("%d new and %d fixed since %s.", len(changes.New), len(changes.Fixed), clock(changes.Since))
+	for _, kind := range []struct {
+		word     string
+		findings []analyzer.Finding
+		tone     Tone // empty for findings that are on the page
+	}{{"New", changes.New, ""}, {"Fixed", changes.Fixed, Good}, {"Waived or not checked", changes.Unseen, Unknown}} {
+		var list []Item
+		for _, group := range analyzer.ByID(kind.findings) {
+			line := a.mention(group)
+			line.Label, line.Detail = kind.word+": "+line.Label, group[0].ID
+			if len(group) > 1 {
+				line.Detail += ", " + text.Count(len(group), "finding")
+			}
+			if kind.tone != "" {
+				line.Tone, line.Href = kind.tone, ""
+			}
+			list = append(list, line)
+		}
+		p.Items = append(p.Items, AtMost(most, list)...)
+	}
+	return p
+}
+
+func (a Analysis) waivers() Panel {
+	p := Panel{Title: "Waivers"}
+	soonestFirst := func(x, y *sources.Waiver) int { return x.Expires.Compare(y.Expires) }
+	for _, w := range slices.SortedStableFunc(slices.Values(a.Signals.Gate.Waivers), soonestFirst) {
+		line, day := Item{Tone: Info, Label: w.Scope()}, summary.Day(w.Expires)
+		switch {
+		case w.Expired(a.Now):
+			line.Tone, line.Detail = Warning, "Expired on "+day
+		case w.Expired(a.Now.Add(expiresSoon)):
+			line.Tone, line.Detail = Warning, "Expires soon, on "+day
+		default:
+			line.Detail = "Holds until " + day
+		}
+		line.Detail += ". " + text.Sentence(w.Reason)
+		covered := analyzer.Where(a.Waived, func(f analyzer.Finding) bool { return f.Waiver == w })
+		if len(covered) > 0 {
+			worst := summary.Count(covered).Max()
+			line.Detail += fmt.Sprintf(" It covers %s (%s).", text.Count(len(covered), "finding"), worst)
+		}
+		p.Items = append(p.Items, line)
+	}
+	return p
+}
+
+func (a Analysis) notes() Panel {
+	const most = 2
+	var list []Item
+	for _, note := range a.Notes {
+		list = append(list, Item{Tone: Info, Label: note})
+	}
+	cut := min(len(list), most)
+	return Panel{Title: "Notes", Items: list[:cut], More: list[cut:]}
+}
