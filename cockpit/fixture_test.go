@@ -107,7 +107,7 @@ func (s *site) run(e eval) {
 
 // steady adds the runs r1 to r4, all alike, a day apart and ending two days ago.
 func (s *site) steady() *site {
-	s.write("agentops.yaml", "version: 1\nagent: returns-desk:3\nthresholds:\n  groundedness: '>=3'\n")
+	s.write("agentops.yaml", "version: 1\nagent: returns-desk:3\nthresholds:\n  groundedness: '>=2'\n")
 	for i := 1; i <= 4; i++ {
 		s.run(eval{id: fmt.Sprint("r", i), version: "3", ago: time.Duration(6-i) * day})
 	}

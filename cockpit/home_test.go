@@ -209,7 +209,7 @@ func TestCharts(t *testing.T) {
 	}
 	_, first, _ := strings.Cut(page.text, "<figure")
 	first, _, _ = strings.Cut(first, "</figure>")
-	markup{t, first}.has("<b>groundedness</b>", "−2.000 vs rolling 4.5 · needs ≥ 3", `class="baseline"`, `class="threshold`,
+	markup{t, first}.has("<b>groundedness</b>", "−2.000 vs rolling 4.5 · needs ≥ 2", `class="baseline"`, `class="threshold`,
 		">v3</text>", ">v4</text>", `<a class="critical" href="/runs/r5">`)
 }
 

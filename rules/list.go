@@ -18,7 +18,10 @@ func All() []Rule {
 
 // OfOneRun lists the rules that need only a run and its assessment, so that any run on a chart can be held to them.
 func OfOneRun() []Rule {
-	return []Rule{regression, costRule, evalSafety(), evalLatency, evalTailLatency, evalIncomplete, latestEvalFailed}
+	return []Rule{
+		regression, costRule, evalSafety(), evalLatency, evalTailLatency,
+		evalIncomplete, thresholdMissed, latestEvalFailed,
+	}
 }
 
 // Name is the id as the manual shows it, such as "regression.<metric>".
