@@ -34,11 +34,7 @@ type caseMeans struct{ before, after float64 }
 // newContrast returns nil if the baseline lacks the metric.
 func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	now := run.column(metric)
-	holders := slices.DeleteFunc(slices.Clone(b.runs), func(v *view) bool {
-		then := v.column(metric)
-		// This evaluator moved from scores of 1 to 5 to pass or fail, which is no drop.
-		return now == nil || then == nil || metric == "task_adherence" && now.isUnit() && !then.isUnit()
-	})
+	holders := slices.DeleteFunc(slices.Clone(b.runs), func(v *view) bool { return !measureAlike(run, v, metric) })
 	if len(holders) == 0 {
 		return nil
 	}
@@ -57,6 +53,20 @@ func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 		return nil
 	}
 	return c
+}
+
+// measureAlike reports whether two runs have a metric, and mean the same by it.
+func measureAlike(run, earlier *view, metric string) bool {
+	now, then := run.column(metric), earlier.column(metric)
+	if now == nil || then == nil {
+		return false
+	}
+	lowerNow, shownNow := run.LowerIsBetter[metric]
+	lowerThen, shownThen := earlier.LowerIsBetter[metric]
+	turned := shownNow && shownThen && lowerNow != lowerThen
+	// This evaluator moved from scores of 1 to 5 to pass or fail, which is no drop.
+	rescaled := metric == "task_adherence" && now.isUnit() && !then.isUnit()
+	return !turned && !rescaled
 }
 
 // findScale guesses the scale from the scores on both sides, since no runner states it.

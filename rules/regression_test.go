@@ -106,6 +106,11 @@ func (tables) RegressionThresholds() (Rule, []example) {
 		}
 	}
 	higher := func(run *evals.Run) { run.LowerIsBetter = map[string]bool{"toxicity": false} }
+	lower := func(run *evals.Run) { run.LowerIsBetter = map[string]bool{"toxicity": true} }
+	turnedRound := withRuns(
+		scoredRun(9, "toxicity", scoreRows(0.1, 4), fakerun.Committed, lower),
+		scoredRun(1, "toxicity", scoreRows(0.9, 4), higher),
+	)
 	moves := func(metric string, before, after float64, option fakerun.Option) given {
 		return againstBaseline(metric, scoreRows(before, 4), scoreRows(after, 4), option)
 	}
@@ -133,6 +138,7 @@ func (tables) RegressionThresholds() (Rule, []example) {
 		{"a count that was zero", moves("edits", 0, 3, ceiling), fires(Critical)},
 		{"a baseline of zero", scoreHistory("accuracy", 0, 0, 0), passes},
 		{"negative scores", scoreHistory("log_likelihood", -2, -2, -3), fires(Critical)},
+		{"a metric that was turned round", turnedRound, notChecked},
 		{"task_adherence changed its scale", scoreHistory("task_adherence", 4.8, 4.8, 1), notChecked},
 	}
 }
