@@ -21,7 +21,7 @@ func staysGreen(rng *rand.Rand, s suite, p process, nights int) bool {
 	return true
 }
 
-// TestHealthyTeamsGetThroughSixtyNights gives the figures of docs/regressions.md with -v and -trials 5000.
+// TestHealthyTeamsGetThroughSixtyNights gives the figures of docs/regressions.md with -v and -trials 3000.
 func TestHealthyTeamsGetThroughSixtyNights(t *testing.T) {
 	for name, s := range map[string]suite{"22 graded questions": {graded, 22, 4, 0}, "30 tasks": {typical, 30, 1, 0}} {
 		t.Run(name, func(t *testing.T) {

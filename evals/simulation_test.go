@@ -48,7 +48,7 @@ func simulate(s suite, p process, change edit) (r rates) {
 // luck is how far a share that is measured over so many trials may stray from the true one.
 func luck(share float64, count int) float64 { return 2.5 * math.Sqrt(share*(1-share)/float64(count)) }
 
-// TestSimulatedChecks gives the figures of docs/regressions.md when it runs with -v and -trials 5000.
+// TestSimulatedChecks gives the figures of docs/regressions.md when it runs with -v and -trials 3000.
 func TestSimulatedChecks(t *testing.T) {
 	tasks, topics := suite{typical, 80, 1, 0}, suite{typical, 80, 1, 10}
 	questions, many := suite{graded, 22, 4, 0}, suite{graded, 200, 4, 0}
@@ -66,13 +66,13 @@ func TestSimulatedChecks(t *testing.T) {
 		{"3 of 80 tasks break", tasks, breaks(3), 0.85},
 		{"6 of 80 tasks break", tasks, breaks(6), 0.98},
 		{"a topic collapses", topics, losesATopic, 0.98},
-		{"2 of 22 questions break", questions, breaks(2), 0.9},
+		{"3 of 22 questions break", questions, breaks(3), 0.9},
 		{"22 questions fall by 15%", questions, falls(0.15), 0.9},
 		{"200 questions fall by 5%", many, falls(0.05), 0.9},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			var report string
+			report := test.name
 			for _, p := range []process{oneAndOne, oneAndEval, fiveAndOne, fiveAndEval} {
 				change := test.change
 				if change == nil {

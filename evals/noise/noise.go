@@ -13,8 +13,10 @@ import (
 	"slices"
 )
 
-// clearStep is how many times its own range a case must fall to count as broken outright.
-const clearStep = 3
+const (
+	clearStep = 3   // how many times its own range a case must fall to count as broken outright
+	diveSize  = 1.5 // in breaks: from 5 to 2, or from 4 to 1
+)
 
 // Cases yields each case's old and new scores, of which higher is better. A case that lacks either counts for nothing.
 // The slices may be reused for the next case.
@@ -41,7 +43,7 @@ func Measure(cases Cases, breakSize float64) *Evidence {
 	var (
 		e             Evidence
 		average, lows total
-		breaks        sweep
+		breaks, dives sweep
 		pool          []float64
 		position      int
 	)
@@ -71,8 +73,15 @@ func Measure(cases Cases, breakSize float64) *Evidence {
 		gap := old.low - now.high
 		stepped := len(pool) > 2 && gap > clearStep*(old.high-old.low+now.high-now.low)
 		breaks.add(len(before), len(after), stepped || gap >= breakSize)
+		// A judge moves most grades a little. That says nothing of how rare it is to cross nearly the whole scale.
+		if depth := diveSize * breakSize; all.high-all.low >= depth {
+			dives.add(len(before), len(after), gap >= depth)
+		}
 	}
 	e.average, e.lows, e.sweep = average.chance(), lows.chance(), breaks.chance(e.cases)
+	if dives != breaks {
+		e.sweep = min(e.sweep, dives.chance(e.cases))
+	}
 	e.standardError = math.Sqrt(average.all().variance) / float64(max(e.cases, 1))
 	return &e
 }

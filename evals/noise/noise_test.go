@@ -120,6 +120,7 @@ func TestCertainty(t *testing.T) {
 		{"two among flaky ones", slices.Concat(alike(2, "11111", "000"), alike(9, "10101", "010"), alike(9, "11101", "111")), Sure},
 		{"fixes excuse no breaks", slices.Concat(alike(3, "11111", "000"), alike(12, "00000", "111")), Certain},
 		{"uneven draws", slices.Concat(alike(1, "1111111", "00"), alike(2, "111", "0000"), alike(3, "", "0")), Certain},
+		{"three dive among wobbling grades", slices.Concat(alike(3, "5", "112"), alike(19, "4", "543")), Sure},
 		{"three grades step down", alike(3, "5", "444"), Sure},
 		{"five flips against one", slices.Concat(alike(5, "1", "0"), alike(1, "0", "1"), alike(16, "1", "1")), Possible},
 	} {

@@ -24,7 +24,7 @@ version: 1
 
 # checks:
 #   regression:
-#     threshold_drop: 0.10 # a metric that falls by 10% is a warning, and by twice that is critical
+#     threshold_drop: 0.10 # a metric that really falls by 10% is critical
 #     min_runs: 3
 #   errors:
 #     rate_threshold: 0.05
