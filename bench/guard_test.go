@@ -21,6 +21,7 @@ import (
 	"github.com/agentops/agentops/guard/approval"
 	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/receipt"
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 const guardLog = ".agentops/guard/" + receipt.File
@@ -105,7 +106,7 @@ func (p *pool) fillLog(receipts int) {
 			run = append(run, row)
 		}
 	}
-	key, err := approval.LoadKey(filepath.Join(p.root, "key"))
+	key, err := sshsign.LoadKey(filepath.Join(p.root, "key"))
 	p.check(err)
 	firstHash, prev := run[0].CandidateHash, document.FormatHash([32]byte{})
 	p.write(guardLog, func(w io.Writer) {

@@ -13,6 +13,7 @@ import (
 	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
+	"github.com/agentops/agentops/internal/sshsign"
 	"github.com/agentops/agentops/internal/text"
 )
 
@@ -86,9 +87,9 @@ func (s *session) obtain(signing Signing, q check.Question) (signed approval.Sig
 	if signing.Signature != "" {
 		return s.handedIn(signing.Signature)
 	}
-	var key *approval.Key
+	var key *sshsign.Key
 	if signing.Key != "" {
-		key, err = approval.LoadKey(signing.Key)
+		key, err = sshsign.LoadKey(signing.Key)
 		if err != nil {
 			return signed, err
 		}
@@ -146,7 +147,7 @@ func (s *session) keepPending(statement string) error {
 func (s *session) handedIn(signature string) (approval.Signed, error) {
 	for _, statement := range s.pending() {
 		for _, ending := range []string{"", "\n", "\r\n"} {
-			if _, err := approval.Signatory([]byte(statement+ending), signature, approval.Namespace); err == nil {
+			if _, err := sshsign.Signatory([]byte(statement+ending), signature, approval.Namespace); err == nil {
 				return approval.Signed{Text: statement + ending, Signature: signature}, nil
 			}
 		}

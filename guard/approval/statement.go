@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 // The namespaces keep a signature for one purpose from serving another.
@@ -71,7 +73,7 @@ func (s Signers) Verify(signed Signed, approvers []string) (Statement, error) {
 	if err != nil {
 		return statement, err
 	}
-	key, err := Signatory([]byte(signed.Text), signed.Signature, Namespace)
+	key, err := sshsign.Signatory([]byte(signed.Text), signed.Signature, Namespace)
 	switch {
 	case err != nil:
 		return statement, err

@@ -20,6 +20,7 @@ import (
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 var now = time.Date(2026, 8, 1, 12, 0, 0, 0, time.UTC)
@@ -148,7 +149,7 @@ func signer(t *testing.T, f *Facts) func(Question, func(*approval.Statement)) *r
 		q.Approver, q.ExpiresAt = "dba@example.com", now.Add(time.Hour)
 		edit(&q.Statement)
 		text := document.Canonical(q.Statement)
-		signature := must(must(approval.LoadKey(file)).Sign(text, approval.Namespace))
+		signature := must(must(sshsign.LoadKey(file)).Sign(text, approval.Namespace))
 		return &receipt.Answer{Signed: approval.Signed{Text: string(text), Signature: signature}, Entered: now, HeadSeq: 1}
 	}
 }

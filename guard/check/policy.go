@@ -8,11 +8,11 @@ import (
 
 	"github.com/agentops/agentops/guard/candidate"
 	"github.com/agentops/agentops/guard/document"
-	"github.com/agentops/agentops/guard/internal/wildcard"
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
 	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/internal/wildcard"
 )
 
 // Circumstances is what step 2 has to be told.

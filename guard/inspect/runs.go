@@ -9,6 +9,7 @@ import (
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/guard/receipt"
 	"github.com/agentops/agentops/guard/verdict"
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 // Run is one write, from its write_started receipt on.
@@ -76,7 +77,7 @@ func (r *runReader) answer(row *receipt.Row) error {
 	statement, err := signed.Statement()
 	// A receipt's own signature vouches for what guard verified on entry.
 	if err == nil && row.Signature == "" {
-		_, err = approval.Signatory([]byte(signed.Text), signed.Signature, approval.Namespace)
+		_, err = sshsign.Signatory([]byte(signed.Text), signed.Signature, approval.Namespace)
 	}
 	switch about := (subject{statement.Target, statement.CandidateHash}); {
 	case err != nil: // it approves nothing

@@ -17,6 +17,7 @@ import (
 	"github.com/agentops/agentops/guard/approval"
 	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 // File is the log, inside guard's own folder.
@@ -132,7 +133,7 @@ func (l *Log) checkSignature(seq int, line []byte) error {
 		return &Damage{Line: seq, Problem: "not a receipt"}
 	}
 	signature, _ := row.At("/sig").AsText()
-	key, err := approval.Signatory(document.Canonical(row.Without([]document.Pointer{"/sig"})), signature, approval.ReceiptNamespace)
+	key, err := sshsign.Signatory(document.Canonical(row.Without([]document.Pointer{"/sig"})), signature, approval.ReceiptNamespace)
 	if err != nil {
 		return &Damage{Line: seq, Problem: err.Error()}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/agentops/agentops/guard/approval"
 	"github.com/agentops/agentops/guard/document"
 	"github.com/agentops/agentops/guard/policy"
+	"github.com/agentops/agentops/internal/sshsign"
 )
 
 // KeyVariable names the file of the key that signs receipts.
@@ -27,7 +28,7 @@ type Writer struct {
 	*Log
 	path string
 	lock *flock.Flock
-	key  *approval.Key // nil leaves receipts unsigned
+	key  *sshsign.Key // nil leaves receipts unsigned
 	now  func() time.Time
 }
 
@@ -35,7 +36,7 @@ type Writer struct {
 func NewWriter(log *Log, dir, keyFile string, now func() time.Time) (*Writer, error) {
 	w := &Writer{Log: log, now: now, path: filepath.Join(dir, File), lock: flock.New(filepath.Join(dir, "control", "log.lock"))}
 	if keyFile != "" {
-		key, err := approval.LoadKey(keyFile)
+		key, err := sshsign.LoadKey(keyFile)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", KeyVariable, err)

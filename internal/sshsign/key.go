@@ -1,4 +1,5 @@
-package approval
+// Package sshsign makes and checks SSH signatures as ssh-keygen -Y does, and reads its allowed-signers files.
+package sshsign
 
 import (
 	"bytes"
@@ -6,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
@@ -20,6 +22,9 @@ type Key struct {
 
 // LoadKey opens a private key, or the public half of one that an SSH agent holds.
 func LoadKey(file string) (*Key, error) {
+	if strings.Contains(file, "PRIVATE KEY") { // any other error would print it
+		return nil, errors.New("this is the key itself; save it to a file, and give the file's path")
+	}
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the key: %w", err)
@@ -61,4 +66,16 @@ func (k *Key) Sign(message []byte, namespace string) (string, error) {
 		return "", fmt.Errorf("ssh-keygen could not sign with %s: %w", k.file, err)
 	}
 	return string(armored), nil
+}
+
+// Signatory returns the key that made an armored signature over a message. Whether to trust it is another question.
+func Signatory(message []byte, armored, namespace string) (ssh.PublicKey, error) {
+	signature, err := sshsig.Unarmor([]byte(armored))
+	if err == nil {
+		err = sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm, namespace)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the signature is bad: %w", err)
+	}
+	return signature.PublicKey, nil
 }
