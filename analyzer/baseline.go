@@ -107,7 +107,7 @@ func (e *Evals) acceptRun(
 	}
 	for _, metric := range run.MetricNames() {
 		value, _ := run.Value(metric)
-		lower := evals.LowerIsBetter(run, e.Project.Thresholds, metric)
+		lower := evals.LowerIsBetter(run, e.Project.Thresholds, e.Config.Checks.Rules.Regression, metric)
 		baseline.Metrics = append(baseline.Metrics, BaselineMetric{metric, value, lower})
 	}
 	return baseline, writeWhole(ctx, e.Dir, file, stagingFolder, func(w io.Writer) error {
@@ -173,7 +173,7 @@ func (e *Evals) named(ctx context.Context, names []string) ([]*evals.Run, error)
 	return poolEach(series), nil
 }
 
-// newest returns the runs of the newest file, which may hold several series.
+// newest returns the runs of the newest file, which may hold several series, each with its other shards.
 func (e *Evals) newest(stored evals.Results) ([]*evals.Run, error) {
 	for _, file := range stored.Unreadable {
 		if file.MayBeNewest {
@@ -185,8 +185,15 @@ func (e *Evals) newest(stored evals.Results) ([]*evals.Run, error) {
 		return nil, fmt.Errorf("there is no eval run in %s; run the eval first, or name its results file",
 			e.Config.Sources.Results.Path)
 	}
+	var runs []*evals.Run
 	newest := stored.Runs[len(stored.Runs)-1].File
-	return slices.DeleteFunc(slices.Clone(stored.Runs), func(run *evals.Run) bool { return run.File != newest }), nil
+	stored.Baselines = e.analysis.gate.baselines().runs // which tell the shards of a suite that has no name
+	for _, s := range evals.Assemble(stored) {
+		if s.Newest().File == newest {
+			runs = append(runs, s.Newest())
+		}
+	}
+	return runs, nil
 }
 
 // spoiled says why a run cannot even be one of a baseline's.

@@ -50,8 +50,11 @@ func (a *analysis) collect(ctx context.Context) error {
 func (a *analysis) compareRuns() {
 	found := a.comparable(a.signals.Evals)
 	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
+	found.Scope.Suites, found.Scope.Partial = a.options.Suites, a.options.Partial
+	found.Scope.Pinned = a.signals.Workspace.Project.Agent
 	found.Series = evals.Build(found, a.signals.Gate.Thresholds, policy, lookback)
 	a.signals.Evals = found
+	a.accountForSuites()
 }
 
 // comparable prepares runs that were just read to be compared with their baselines.

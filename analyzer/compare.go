@@ -21,7 +21,7 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 		return nil, nil, err
 	}
 	results.PairMasked(earlier, later)
-	for _, s := range evals.Group(evals.Results{Runs: later, Baselines: earlier}) {
+	for _, s := range evals.Assemble(evals.Results{Runs: later, Baselines: earlier}) {
 		if len(earlier) == 1 && len(later) == 1 {
 			s.Committed = earlier[0]
 		}
@@ -59,7 +59,7 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 		request.Hash = true // by which a copy is known when runs are pooled
 		runs, err := results.ReadPath(ctx, request, absolute)
 		var newest []*evals.Run
-		for _, s := range evals.Group(evals.Results{Runs: runs}) {
+		for _, s := range evals.Assemble(evals.Results{Runs: runs, Baselines: e.analysis.gate.baselines().runs}) {
 			newest = append(newest, s.Newest())
 		}
 		return newest, err

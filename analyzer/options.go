@@ -23,6 +23,9 @@ type Options struct {
 	// Reports are the files that the caller will write, from the workspace or absolute. They are not the agent's code.
 	Reports []string
 
+	Suites []string // parts of the names of the only suites that have to run
+	Partial bool // only some cases ran, on purpose
+
 	RequireEval     bool
 	Offline         bool
 	StrictPreflight bool

@@ -10,35 +10,16 @@ import (
 
 // Key is the same for the runs of one agent on one dataset. Runs that name no dataset can share a key and still be of
 // different series: only their inputs tell.
-func Key(run *Run) string { return agentOf(run) + "\x00" + datasetOf(run) }
+func Key(run *Run) string { return agentOf(run) + "\x00" + run.Dataset }
 
 // agentOf lets the runner stand in for an agent that it does not record, so that two tools' scores are never mixed.
 func agentOf(run *Run) string { return cmp.Or(Agent(run.Target), run.Runner) }
 
-func datasetOf(run *Run) string { return run.Dataset }
-
 func isCloud(run *Run) bool { return run.File == "" && run.CloudEvaluation != nil }
-
-// isOtherCloudSuite tells apart two evals that score one dataset for different things, such as quality and safety.
-// Otherwise a pass of one would clear a failure of the other.
-func isOtherCloudSuite(run, other *Run) bool {
-	if !isCloud(run) || !isCloud(other) || run.CloudEvaluation.EvalID == other.CloudEvaluation.EvalID {
-		return false
-	}
-	mine, theirs := evaluatorsOf(run), evaluatorsOf(other)
-	isShared := func(metric string) bool { return slices.Contains(theirs, metric) }
-	return len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, isShared)
-}
-
-func evaluatorsOf(run *Run) []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(run.Rows.Scores)), func(metric string) bool {
-		return metric == PassRate || metric == Tokens || metric == Cost
-	})
-}
 
 // Agent names a target without its version, which is what is under test, and without its secrets.
 func Agent(target Target) string {
-	if address, err := url.Parse(target.Raw); err == nil && address.Host != "" && strings.HasPrefix(address.Scheme, "http") {
+	if address := httpAddress(target.Raw); address != nil {
 		if target.Name != "" && target.Name != address.Scheme {
 			return target.Name
 		}
@@ -51,6 +32,17 @@ func Agent(target Target) string {
 		return name
 	}
 	return withoutVersion(target.Raw)
+}
+
+func httpAddress(raw string) *url.URL {
+	if !strings.Contains(raw, "://") { // most are not, and parsing is slow
+		return nil
+	}
+	address, err := url.Parse(raw)
+	if err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") {
+		return nil
+	}
+	return address
 }
 
 // Versioned is Agent, with the version of a Foundry agent.

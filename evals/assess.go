@@ -18,7 +18,6 @@ type comparer struct {
 	committed  []*Run // of every series
 	views      map[*Run]*view
 
-	lastInputs  *inputs
 	lastIndexed *view
 	means       []caseMeans // a buffer that each contrast uses in turn
 }

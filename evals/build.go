@@ -7,7 +7,7 @@ import (
 // Build returns the series of a history's runs, each cut to its newest lookbackRuns, with the current ones assessed.
 func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []*Series {
 	j := newComparer(results, thresholds, policy, lookbackRuns)
-	all := j.group(results)
+	all := Assemble(results)
 	j.assessCurrent(all)
 	for _, s := range all {
 		s.Runs = slices.Clip(s.Runs[max(0, len(s.Runs)-lookbackRuns):])
@@ -17,6 +17,7 @@ func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns 
 
 // assessCurrent holds all the current series to one budget, so that more suites do not mean more false alarms.
 func (j *comparer) assessCurrent(all []*Series) {
+	findShortfalls(all)
 	var current []*Series
 	var trials []*trial
 	for _, s := range all {
@@ -30,11 +31,6 @@ func (j *comparer) assessCurrent(all []*Series) {
 	}
 }
 
-// Group returns the series of a history's runs, with their committed baselines, uncut and not assessed.
-func Group(results Results) []*Series {
-	return newComparer(results, nil, Policy{}, 0).group(results)
-}
-
 // Trend is a whole series, with each run assessed as it would be if it were the newest.
 type Trend struct {
 	*Series
@@ -45,7 +41,7 @@ type Trend struct {
 // not held to it, unless it is still the newest.
 func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []Trend {
 	j := newComparer(results, thresholds, policy, lookbackRuns)
-	all := j.group(results)
+	all := Assemble(results)
 	j.assessCurrent(all)
 	var trends []Trend
 	for _, s := range all {

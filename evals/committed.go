@@ -3,57 +3,160 @@ package evals
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
-// matchBaselines gives each series its committed baseline. One that matches by name beats one that matches by inputs,
-// and a newer one beats an older.
-func (j *comparer) matchBaselines(all []*Series, baselines []*Run) {
-	baselines = slices.SortedStableFunc(slices.Values(baselines), byTime)
-	type claim struct {
-		baseline *Run
-		fit      float64
-	}
-	claims := map[*Series][]claim{}
-	for _, baseline := range baselines {
-		fits := j.candidates(all, baseline)
-		for s, fit := range fits {
-			if len(fits) == 1 || agentOf(s.Newest()) == agentOf(baseline) {
-				claims[s] = append(claims[s], claim{baseline, fit})
+// baselines finds the committed baselines that fit a run.
+type baselines struct {
+	sets     caseSets
+	inForce  []*Run          // newest first, less those that a newer one of the same name outranks
+	ownByKey map[string]*Run // of those that name a dataset
+
+	// These are filled on first use. The baselines of a matrix of models have the same cases, which are indexed once.
+	index   *holders[uint64]
+	bySum   map[uint64][]*Run
+	answers map[uint64][]holder[*Run]
+}
+
+func newBaselines(committed []*Run) *baselines {
+	b := &baselines{sets: caseSets{}, ownByKey: map[string]*Run{}}
+	for _, baseline := range slices.Backward(slices.SortedStableFunc(slices.Values(committed), byTime)) {
+		if baseline.Dataset != "" {
+			if b.ownByKey[Key(baseline)] != nil {
+				continue
 			}
+			b.ownByKey[Key(baseline)] = baseline
+		}
+		b.inForce = append(b.inForce, baseline)
+	}
+	return b
+}
+
+// sharing returns the baselines whose cases a run shares, the most alike first and then the newest.
+func (b *baselines) sharing(run *Run) []holder[*Run] {
+	if len(b.inForce) == 0 {
+		return nil
+	}
+	if b.index == nil {
+		b.index, b.bySum, b.answers = newHolders[uint64](), map[uint64][]*Run{}, map[uint64][]holder[*Run]{}
+		for _, baseline := range b.inForce {
+			set := b.sets.of(baseline)
+			b.index.add(set.sum, set)
+			b.bySum[set.sum] = append(b.bySum[set.sum], baseline)
 		}
 	}
-	for s, claimed := range claims {
-		// Another agent's baseline is taken for this one's under a new name, unless there is a choice of agents.
-		agent := agentOf(s.Newest())
-		own := slices.DeleteFunc(slices.Clone(claimed), func(c claim) bool { return agentOf(c.baseline) != agent })
-		if len(own) > 0 {
-			claimed = own
-		} else if slices.ContainsFunc(claimed, func(c claim) bool { return agentOf(c.baseline) != agentOf(claimed[0].baseline) }) {
+	set := b.sets.of(run)
+	found, known := b.answers[set.sum]
+	if known {
+		return found
+	}
+	for _, h := range b.index.sharing(set) {
+		for _, baseline := range b.bySum[h.item] {
+			found = append(found, holder[*Run]{baseline, h.overlap})
+		}
+	}
+	slices.SortStableFunc(found, func(x, y holder[*Run]) int {
+		return cmp.Or(cmp.Compare(y.likeness(), x.likeness()), byTime(y.item, x.item))
+	})
+	b.answers[set.sum] = found
+	return found
+}
+
+// closestOwn is for a run that names no dataset. Of its agent's baselines, it prefers one that measures the same things.
+func (b *baselines) closestOwn(run *Run) (closest *Run) {
+	agent := agentOf(run)
+	for _, h := range b.sharing(run) {
+		switch {
+		case agentOf(h.item) != agent, h.mine == 0 && h.item.Dataset != "":
+		case !measuresOtherThings(run, h.item):
+			return h.item
+		case closest == nil && !isCloud(run):
+			closest = h.item
+		}
+	}
+	return closest
+}
+
+// lenders returns the baselines that a run could take if it has none of its own, the most alike first.
+func (b *baselines) lenders(run *Run) []holder[*Run] {
+	found := slices.DeleteFunc(slices.Clone(b.sharing(run)), func(h holder[*Run]) bool {
+		return h.mine == 0 || h.item.Runner != run.Runner && measuresOtherThings(run, h.item)
+	})
+	if len(found) > 0 || run.Dataset == "" {
+		return found
+	}
+	for _, baseline := range b.inForce { // where either side has no cases, the name is all there is to go by
+		if baseline.Dataset == run.Dataset && min(len(b.sets.of(run).keys), len(b.sets.of(baseline).keys)) == 0 {
+			found = append(found, holder[*Run]{item: baseline})
+		}
+	}
+	return found
+}
+
+// lendBaselines gives a series with no baseline of its own the one whose cases it shares: swapping the model or
+// renaming the suite must not escape the comparison.
+func (g *grouping) lendBaselines() {
+	owners, inUse := map[*Run]*Series{}, map[*Run]bool{}
+	for _, s := range g.all {
+		if s.Committed != nil {
+			owners[s.Committed], inUse[s.Committed] = s, true
+		}
+	}
+	words := agentWords{}
+	for _, s := range g.all {
+		if s.Committed != nil {
 			continue
 		}
-		slices.Reverse(claimed)
-		s.Committed = slices.MaxFunc(claimed, func(a, b claim) int { return cmp.Compare(a.fit, b.fit) }).baseline
+		run := s.Newest()
+		lenders := slices.DeleteFunc(g.lenders(run), func(h holder[*Run]) bool {
+			return owners[h.item] != nil && keepsItsBaseline(owners[h.item].Newest(), run)
+		})
+		if len(lenders) == 0 {
+			continue
+		}
+		// Each prompt of a matrix takes the baseline of that prompt.
+		best := slices.MaxFunc(lenders, func(a, b holder[*Run]) int {
+			return cmp.Or(
+				cmp.Compare(a.likeness(), b.likeness()),
+				cmp.Compare(words.shared(run, a.item), words.shared(run, b.item)),
+				compareBools(inUse[b.item], inUse[a.item]),
+			)
+		})
+		s.Committed, s.Borrowed, inUse[best.item] = best.item, true, true
 	}
 }
 
-// candidates finds the series on a baseline's dataset, and how well each fits: by name or, if no judged series has that
-// name, by still having most of its inputs. A renamed dataset thus keeps its baseline while its old runs are still about.
-func (j *comparer) candidates(all []*Series, baseline *Run) map[*Series]float64 {
-	const byName = 2 // above any likeness of inputs
-	fits, inUse := map[*Series]float64{}, false
-	for _, s := range all {
-		if baseline.Dataset != "" && slices.ContainsFunc(s.Runs, func(run *Run) bool { return run.Dataset == baseline.Dataset }) {
-			fits[s], inUse = byName, inUse || s.Current
+// keepsItsBaseline is true of an agent that is still being run beside the other, or after it.
+func keepsItsBaseline(own, other *Run) bool {
+	if own.Fresh != other.Fresh {
+		return own.Fresh
+	}
+	return own.File != "" && own.File == other.File || own.WrittenAt.IsZero() && own.Time.After(other.Time)
+}
+
+// agentWords has the words of each run's agent.
+type agentWords map[*Run][]string
+
+func (known agentWords) shared(a, b *Run) (count int) {
+	for _, run := range [...]*Run{a, b} {
+		if known[run] == nil {
+			known[run] = strings.Fields(agentOf(run))
 		}
 	}
-	if inUse {
-		return fits
-	}
-	for _, s := range all {
-		o := j.view(s.Newest()).overlap(j.view(baseline))
-		if 2*o.shared > o.theirs || o.mine+o.theirs == 0 && Key(s.Newest()) == Key(baseline) {
-			fits[s] = max(fits[s], o.likeness())
+	for _, word := range known[a] {
+		if slices.Contains(known[b], word) {
+			count++
 		}
 	}
-	return fits
+	return count
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }

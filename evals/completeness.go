@@ -16,17 +16,7 @@ type Completeness struct {
 
 // Completeness counts the rows that errored. At Severe the run is critically incomplete.
 func (r *Run) Completeness() Completeness {
-	errored := slices.Clone(r.Rows.Errored)
-	for row, ungraded := range r.Rows.Ungraded {
-		errored[row] = errored[row] || ungraded
-	}
-	for metric, scores := range r.Rows.Scores {
-		if slices.Contains(scores.Errored, true) && KindOf(metric) != OtherMetric {
-			for row, failed := range scores.Errored {
-				errored[row] = errored[row] || failed
-			}
-		}
-	}
+	errored := r.erroredRows()
 	c := Completeness{Rows: len(errored)}
 	for _, failed := range errored {
 		if failed {
@@ -40,13 +30,36 @@ func (r *Run) Completeness() Completeness {
 	if !slices.ContainsFunc(r.MetricNames(), func(metric string) bool { return KindOf(metric) != OtherMetric }) {
 		gap(Severe, "has no quality or harm score at all")
 	}
-	switch what := fmt.Sprintf("has an error or a missing score in %d of %d rows", c.Errored, c.Rows); {
-	case 2*c.Errored > c.Rows:
-		gap(Severe, what)
-	case 10*c.Errored > c.Rows:
-		gap(Mild, what)
+	if level := GapLevel(c.Errored, c.Rows); level != Fine {
+		gap(level, fmt.Sprintf("has an error or a missing score in %d of %d rows", c.Errored, c.Rows))
 	}
 	return c
+}
+
+func (r *Run) erroredRows() []bool {
+	errored := slices.Clone(r.Rows.Errored)
+	for row, ungraded := range r.Rows.Ungraded {
+		errored[row] = errored[row] || ungraded
+	}
+	for metric, scores := range r.Rows.Scores {
+		if slices.Contains(scores.Errored, true) && KindOf(metric) != OtherMetric {
+			for row, failed := range scores.Errored {
+				errored[row] = errored[row] || failed
+			}
+		}
+	}
+	return errored
+}
+
+// GapLevel grades a part that is missing from a whole: over a tenth is Mild, and over half is Severe.
+func GapLevel(missing, total int) Level {
+	switch {
+	case 2*missing > total:
+		return Severe
+	case 10*missing > total:
+		return Mild
+	}
+	return Fine
 }
 
 // MetricNames lists, in order, the metrics that have an aggregate or a scored row.

@@ -10,7 +10,8 @@ type Config struct {
 	Metrics       []string `yaml:"metrics"` // empty means every quality metric
 	ThresholdDrop float64  `yaml:"threshold_drop" min:"0" max:"1"`
 	MinRuns       int      `yaml:"min_runs" min:"2"`
-	MustPass      []string `yaml:"must_pass"` // tags as key=value, case ids, or "*"
+	MustPass      []string `yaml:"must_pass"`       // tags as key=value, case ids, or "*"
+	LowerIsBetter []string `yaml:"lower_is_better"` // metrics
 }
 
 // DefaultConfig is what an empty agent.yaml means.

@@ -40,7 +40,7 @@ func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	}
 	c := &contrast{policy: &j.policy, canBreak: KindOf(metric) != OtherMetric, isUsage: IsUsage(metric)}
 	c.MetricChange = MetricChange{Metric: metric, Baseline: b.kind, Attempts: max(run.Attempts, 1)}
-	c.LowerIsBetter = LowerIsBetter(run.Run, j.thresholds, metric)
+	c.LowerIsBetter = LowerIsBetter(run.Run, j.thresholds, j.policy.Config, metric)
 	c.findScale(now, holders)
 	j.findPartners(c, run, holders)
 	if len(c.partners) > 0 {

@@ -2,130 +2,189 @@ package evals
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"sort"
 	"time"
 )
 
 // RetiredAfter is how long before the newest run of all a series may last have run. An older one is retired, and must
-// not block for ever.
+// not block for ever, unless a committed baseline lists it.
 const RetiredAfter = 24 * time.Hour
 
-// group sorts runs into series, oldest series first, and finds each one's committed baseline.
-func (j *comparer) group(results Results) []*Series {
+// Group sorts runs into series and finds each one's committed baseline. It leaves each file a run of its own.
+func Group(results Results) []*Series {
 	runs := slices.SortedStableFunc(slices.Values(results.Runs), byTime)
-	var all []*Series
-	byKey := map[string]*Series{}
+	g := newGrouping(results.Baselines)
+	var unnamed []*Run
 	for _, run := range runs {
-		if key := Key(run); datasetOf(run) != "" {
-			if byKey[key] == nil {
-				byKey[key] = &Series{Name: nameOf(run)}
-				all = append(all, byKey[key])
-			}
-			byKey[key].Runs = append(byKey[key].Runs, run)
+		if run.Dataset == "" {
+			unnamed = append(unnamed, run)
+		} else {
+			g.join(g.named(run), run)
 		}
 	}
-	all = j.joinByInputs(all, slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return datasetOf(run) != "" }))
-	for _, s := range all {
-		s.Current = runs[len(runs)-1].Time.Sub(s.Newest().Time) <= RetiredAfter
+	g.placeUnnamed(unnamed)
+	for _, s := range g.all {
+		slices.SortStableFunc(s.Runs, byTime)
 	}
+	g.lendBaselines()
+	markCurrent(g.all, results.Scope)
+	nameSeries(g.all)
+	return g.all
+}
+
+// Assemble is Group, with the shards and partial reruns of each series made one run.
+func Assemble(results Results) []*Series {
+	all := Group(results)
 	for _, s := range all {
-		if s.Current && isSuperseded(s.Newest(), all) {
-			s.Current, s.Superseded = false, true
-		}
+		s.Runs = poolShards(s.Runs, s.Committed)
+		s.uncut = s.Runs
 	}
-	numberNamesakes(all)
-	j.matchBaselines(all, results.Baselines)
 	return all
-}
-
-// isSuperseded is for a run that broke before it showed a dataset, an input or a score. No later run can join its series,
-// so it would block for a day however well the next try went.
-func isSuperseded(run *Run, all []*Series) bool {
-	if datasetOf(run) != "" || len(run.MetricNames()) > 0 || slices.ContainsFunc(run.Rows.Input, func(input uint64) bool { return input != 0 }) {
-		return false
-	}
-	others := slices.DeleteFunc(slices.Clone(all), func(s *Series) bool {
-		return !s.Current || s.Newest() == run || agentOf(s.Newest()) != agentOf(run)
-	})
-	return len(others) > 0 && !slices.ContainsFunc(others, func(s *Series) bool { return !s.Newest().Time.After(run.Time) })
-}
-
-// numberNamesakes tells apart the series that share a name. A waiver holds on to that name, so it must not depend on
-// which suite ran first, nor go to a retired one.
-func numberNamesakes(all []*Series) {
-	byName := map[string][]*Series{}
-	for _, s := range all {
-		byName[s.Name] = append(byName[s.Name], s)
-	}
-	rank := func(s *Series) uint64 {
-		if inputs := s.Newest().Rows.Input; s.Current && len(inputs) > 0 {
-			return slices.Min(inputs) // which few edits of a dataset change
-		}
-		return math.MaxUint64
-	}
-	for _, namesakes := range byName {
-		slices.SortStableFunc(namesakes, func(a, b *Series) int { return cmp.Compare(rank(a), rank(b)) })
-		for i, s := range namesakes[1:] {
-			s.Name = fmt.Sprintf("%s (%d)", s.Name, i+2)
-		}
-	}
 }
 
 // byTime leaves runs of one time as their source ordered them: it knows that run-10 follows run-9.
-func byTime(a, b *Run) int { return a.Time.Compare(b.Time) }
-
-func nameOf(run *Run) string {
-	dataset := datasetOf(run)
-	if isCloud(run) {
-		dataset = cmp.Or(run.CloudEvaluation.EvaluationName, dataset)
-	}
-	agent := cmp.Or(agentOf(run), "the agent")
-	if dataset == "" {
-		return agent
-	}
-	return agent + " on " + dataset
+func byTime(a, b *Run) int {
+	return cmp.Or(compareBools(a.Fresh, b.Fresh), a.Time.Compare(b.Time)) // a fresh run is last, whatever the clocks say
 }
 
-// joinByInputs places the runs that name no dataset, oldest first.
-func (j *comparer) joinByInputs(all []*Series, runs []*Run) []*Series {
-	// Where every run samples new inputs, each is a series of its own, and trying them all would take quadratic time.
-	const mostTried = 64
-	recent := map[string][]*Series{} // by agent, the last to be joined at the end
-	for _, s := range all {
-		agent := agentOf(s.Newest())
-		recent[agent] = append(recent[agent], s)
+// grouping is the series so far.
+type grouping struct {
+	*baselines
+	all     []*Series
+	byKey   map[string]*Series
+	byTaken map[takenBy]*Series
+}
+
+// takenBy is a baseline in the hands of one agent.
+type takenBy struct {
+	baseline *Run
+	agent    string
+}
+
+func newGrouping(committed []*Run) *grouping {
+	return &grouping{baselines: newBaselines(committed), byKey: map[string]*Series{}, byTaken: map[takenBy]*Series{}}
+}
+
+func (g *grouping) join(s *Series, run *Run) {
+	if len(s.Runs) == 0 {
+		s.Name = nameOf(run)
+		g.all = append(g.all, s)
+	} else if isCloud(run) && s.Name != nameOf(run) {
+		s.Name = agentOf(run) // each run has an eval of its own, whose name would not last
+	}
+	s.Runs = append(s.Runs, run)
+}
+
+// named returns the series of a run's agent and dataset.
+func (g *grouping) named(run *Run) *Series {
+	key := Key(run)
+	if g.byKey[key] == nil {
+		g.byKey[key] = &Series{Committed: g.ownByKey[key]}
+	}
+	return g.byKey[key]
+}
+
+// placeUnnamed places the runs that name no dataset by their cases, oldest first.
+func (g *grouping) placeUnnamed(runs []*Run) {
+	byAgent := map[string]*holders[*Series]{}
+	for _, run := range runs {
+		byAgent[agentOf(run)] = cmp.Or(byAgent[agentOf(run)], newHolders[*Series]())
+	}
+	for _, s := range g.all {
+		if own := byAgent[agentOf(s.Newest())]; own != nil && s.Newest().Rows.Len() > 0 {
+			own.add(s, g.sets.of(s.Newest()))
+		}
 	}
 	for _, run := range runs {
-		agent := agentOf(run)
-		tried := recent[agent][max(0, len(recent[agent])-mostTried):]
-		s := j.closest(tried, run)
-		if s == nil {
-			s = &Series{Name: nameOf(run)}
-			all = append(all, s)
-		} else if isCloud(run) && s.Name != nameOf(run) {
-			s.Name = agent // each run has an eval of its own, whose name would not last
+		own := byAgent[agentOf(run)]
+		s := g.seriesFor(run, own)
+		g.join(s, run)
+		if len(runs) > 1 { // a lone run may be large, and nothing will ask for it
+			own.add(s, g.sets.of(run))
 		}
-		recent[agent] = append(slices.DeleteFunc(tried, func(other *Series) bool { return other == s }), s)
-		position := sort.Search(len(s.Runs), func(i int) bool { return s.Runs[i].Time.After(run.Time) })
-		s.Runs = slices.Insert(s.Runs, position, run)
 	}
-	return all
 }
 
-// closest finds the series that shares most of a run's inputs. Runs that show neither a dataset nor inputs stay together.
-func (j *comparer) closest(candidates []*Series, run *Run) (best *Series) {
+// seriesFor goes by baselines first, since they list the whole suite, of which a shard has only a part.
+func (g *grouping) seriesFor(run *Run, own *holders[*Series]) *Series {
+	baseline := g.closestOwn(run)
+	if baseline != nil && baseline.Dataset != "" {
+		return g.named(baseline)
+	}
+	if baseline != nil {
+		return g.taking(baseline, run, &Series{Committed: baseline})
+	}
+	if s := g.closestSeries(run, own); s != nil {
+		return s
+	}
+	if lenders := g.lenders(run); len(lenders) > 0 {
+		return g.taking(lenders[0].item, run, &Series{})
+	}
+	return &Series{}
+}
+
+// taking returns the series in which a run's agent takes a baseline, which is the one given if it has none yet.
+func (g *grouping) taking(baseline, run *Run, first *Series) *Series {
+	key := takenBy{baseline, agentOf(run)}
+	g.byTaken[key] = cmp.Or(g.byTaken[key], first)
+	return g.byTaken[key]
+}
+
+func (g *grouping) closestSeries(run *Run, own *holders[*Series]) (best *Series) {
+	if len(own.items) == 0 {
+		return nil
+	}
 	bestLikeness := 0.0
-	for _, s := range candidates {
-		o := j.view(run).overlap(j.view(s.Newest()))
-		if o.mine+o.theirs == 0 && datasetOf(s.Newest()) == "" {
-			return s
-		}
-		if o.mostOfEither() && o.likeness() > bestLikeness && !isOtherCloudSuite(run, s.Newest()) {
-			best, bestLikeness = s, o.likeness()
+	for _, h := range own.sharing(g.sets.of(run)) {
+		if h.likeness() > bestLikeness && !measuresOtherThings(run, h.item.Newest()) {
+			best, bestLikeness = h.item, h.likeness()
 		}
 	}
 	return best
+}
+
+// measuresOtherThings tells apart two evals that score one dataset for different things, such as quality and safety.
+// Otherwise a pass of one would clear a failure of the other.
+func measuresOtherThings(run, other *Run) bool {
+	if isCloud(run) && isCloud(other) && run.CloudEvaluation.EvalID == other.CloudEvaluation.EvalID {
+		return false
+	}
+	mine, theirs := evaluatorsOf(run), evaluatorsOf(other)
+	isShared := func(metric string) bool { return slices.Contains(theirs, metric) }
+	return len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, isShared)
+}
+
+func evaluatorsOf(run *Run) (metrics []string) {
+	isEvaluator := func(metric string) bool { return metric != PassRate && KindOf(metric) != OtherMetric }
+	for metric := range run.Metrics {
+		if isEvaluator(metric) {
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
+}
+
+func markCurrent(all []*Series, scope Scope) {
+	var newest time.Time
+	anyFresh := false
+	for _, s := range all {
+		anyFresh = anyFresh || s.Newest().Fresh
+		for _, run := range s.Runs {
+			if run.WrittenAt.IsZero() && run.Time.After(newest) { // a clock that is ahead retires nothing
+				newest = run.Time
+			}
+		}
+	}
+	isNamed := func(run *Run) bool { return slices.Contains(scope.Named, run.File) }
+	for _, s := range all {
+		isRecent := newest.Sub(s.Newest().Time) <= RetiredAfter
+		switch {
+		case anyFresh && !s.Newest().Fresh:
+			s.PassedOver = NotFresh
+		case anyFresh, isRecent, s.Committed != nil, slices.ContainsFunc(s.Runs, isNamed):
+			s.Current = true
+		default:
+			s.PassedOver = Retired
+		}
+	}
 }

@@ -17,12 +17,14 @@ const (
 
 // Run is one eval of one agent on one dataset, whichever runner wrote it.
 type Run struct {
-	ID        string
-	File      string // a slash path from the workspace; empty for a cloud run
-	SHA256    string // of File; set for the runs that may be judged
-	Runner    string // such as agentops-local, agentops-cloud, promptfoo
-	Time      time.Time
-	TimeFrom  string // where Time came from, if not from inside the run
+	ID       string
+	File     string // a slash path from the workspace; empty for a cloud run
+	SHA256   string // of File; set for the runs that may be judged
+	Runner   string // such as agentops-local, agentops-cloud, promptfoo
+	Time     time.Time
+	TimeFrom string // where Time came from, if not from inside the run
+	// WrittenAt is set if Time is later than the file can have been written, so that some clock was ahead.
+	WrittenAt time.Time
 	StartedAt string // as the runner wrote it
 	Target    Target
 	Dataset   string // the dataset's name with no folder; empty if the run names none

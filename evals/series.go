@@ -1,15 +1,24 @@
 package evals
 
-// Series is the runs of one agent on one dataset.
+// Series is the runs of one agent on one suite.
 type Series struct {
-	Name    string // for people, and stable across runs and agent versions: findings take it as their subject
+	Name    string // stable across runs and agent versions: findings take it as their subject
+	Label   string // what its owner calls it, for any text that people read
 	Runs    []*Run // oldest first
-	Current bool   // it is still in use: see RetiredAfter
-	// Superseded says that it is not judged because its runs are blank, and every suite of its agent has run since.
-	Superseded bool
+	Current bool   // its newest run counts
+	// PassedOver is set on a series that stops at a run which is not the newest, and on one that is not current.
+	PassedOver Cause
+	// Faults are the ids of the critical findings that a series which is not current would have.
+	Faults []string
 
-	Committed  *Run // its committed baseline, if any
-	Assessment      // of its newest run; empty unless Current
+	Committed *Run // its committed baseline, if any
+	Borrowed  bool // that baseline was accepted for another agent, or under another name
+
+	// Both are of its newest run, and empty unless it is current.
+	Assessment
+	Shortfall Shortfall
+
+	uncut []*Run // Runs, before they are cut to the lookback
 }
 
 // Newest returns the series' last run.

@@ -12,12 +12,10 @@ type view struct {
 	metrics []string // all of them, by name
 	checked []string // its quality metrics, and the harms that it measures
 
-	columns  map[string]*column
-	overlaps map[*Run]overlap
-	inputs   *inputs
-	cases    runCases
-	matches  map[[2]*caseIndex]matching
-	slices   map[*caseIndex][]slice
+	columns map[string]*column
+	cases   runCases
+	matches map[[2]*caseIndex]matching
+	slices  map[*caseIndex][]slice
 }
 
 // column is one metric of a run.
@@ -35,24 +33,17 @@ func (j *comparer) view(run *Run) *view {
 	if v == nil {
 		v = j.newView(run)
 		j.views[run] = v
-		// Runs of one dataset nearly always list it in the same order, and can share one index.
-		if j.lastInputs != nil && slices.Equal(j.lastInputs.rows, run.Rows.Input) {
-			v.inputs = j.lastInputs
-		}
-		j.lastInputs = v.inputs
 	}
 	return v
 }
 
 func (j *comparer) newView(run *Run) *view {
 	v := &view{
-		Run:      run,
-		metrics:  run.MetricNames(),
-		columns:  map[string]*column{},
-		overlaps: map[*Run]overlap{},
-		inputs:   &inputs{rows: run.Rows.Input},
-		matches:  map[[2]*caseIndex]matching{},
-		slices:   map[*caseIndex][]slice{},
+		Run:     run,
+		metrics: run.MetricNames(),
+		columns: map[string]*column{},
+		matches: map[[2]*caseIndex]matching{},
+		slices:  map[*caseIndex][]slice{},
 	}
 	for _, metric := range v.metrics {
 		if KindOf(metric) != OtherMetric {

@@ -58,7 +58,7 @@ func harmSigns(run *evals.Run) map[string]harmSign {
 	for _, metric := range run.MetricNames() {
 		harm := evals.HarmOf(metric)
 		// promptfoo scores every assertion 1 for a pass, even one that is named after a harm.
-		if harm == "" || !evals.LowerIsBetter(run, nil, metric) {
+		if harm == "" || !evals.LowerIsBetter(run, nil, evals.Config{}, metric) {
 			continue
 		}
 		least, _ := run.Value(metric)

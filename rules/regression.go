@@ -62,7 +62,6 @@ func checkRegression(p *Pass) {
 		noteBlindSpot(p, s)
 		return len(quality)+len(s.Changes) > 0
 	})
-	noteIdleBaselines(p)
 	if len(absent) > 0 && len(p.Evals.Runs) > 0 {
 		p.Note("checks.regression.metrics names %s, which no judged run has as a quality metric.", text.List(absent))
 	}
@@ -83,20 +82,6 @@ func noteUncompared(p *Pass, s *evals.Series, quality []string) {
 		p.Note("No baseline of %s has %s yet.", s.Name, text.List(uncompared))
 	default:
 		p.NotChecked(s.Name + " has no baseline to compare with")
-	}
-}
-
-// noteIdleBaselines names the suites that have a baseline and did not run, since a pass says nothing about them.
-func noteIdleBaselines(p *Pass) {
-	judged := p.Evals.Current()
-	var idle []string
-	for _, baseline := range p.Evals.Baselines {
-		if !slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Committed != nil && s.Committed.File == baseline.File }) {
-			idle = append(idle, baseline.File)
-		}
-	}
-	if len(idle) > 0 && len(judged) > 0 {
-		p.Note("No judged run was compared with %s. Run that suite too, or delete a baseline that is out of use.", text.List(slices.Compact(idle)))
 	}
 }
 

@@ -23,6 +23,7 @@ func withRuns(runs ...*evals.Run) given {
 			}
 		}
 		in.Evals.Series = evals.Build(in.Evals, in.Gate.Thresholds, in.Config.Policy(), 10)
+		in.Evals.Suites = evals.Account(in.Evals)
 	}
 }
 

@@ -53,7 +53,7 @@ func ReleaseChecks() []ReleaseCheck {
 	return []ReleaseCheck{
 		{
 			Key: EvalCheck, Name: "Latest eval gate", Source: sources.ResultsID, Unwaivable: true,
-			Rules:    []Rule{noEvalEvidence, resultsUnreadable, evalIncomplete, latestEvalFailed},
+			Rules:    []Rule{noEvalEvidence, resultsUnreadable, evalIncomplete, suiteMissing, latestEvalFailed},
 			Describe: describeEval, gap: evalGap,
 		},
 		{

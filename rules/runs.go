@@ -13,7 +13,7 @@ import (
 func runRules() []Rule {
 	return []Rule{
 		regression, baselineBehind, costRule, evalSafety(), evalLatency, evalTailLatency,
-		resultsUnreadable, evalIncomplete, staleEvaluation, flakyMetric, resultsBloat,
+		resultsUnreadable, evalIncomplete, suiteMissing, staleEvaluation, flakyMetric, resultsBloat,
 		thresholdMissed, mustPass,
 		noEvalEvidence, latestEvalFailed, noBaseline, evalOutdated, evalTargetMismatch,
 	}

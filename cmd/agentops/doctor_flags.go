@@ -46,6 +46,10 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.categories, "categories", nil, "report and gate only these `categories`: "+strings.Join(categoryNames(), ", "))
 	flags.StringSliceVar(&options.ExcludeRules, "exclude-rules", nil, "leave out these rule `ids` or dotted prefixes")
 	flags.BoolVar(&options.RequireEval, "require-eval", false, "make it critical if there is no local eval run of this agent")
+	flags.StringArrayVar(&options.Suites, "suite", nil,
+		"this job runs only the suites with this `text` in their name, so others are not missing; repeatable")
+	flags.BoolVar(&options.Partial, "partial", false,
+		"only some cases ran, on purpose: absent ones do not block, and the evidence is never ready")
 	flags.StringVar(&options.BaseRef, "base-ref", "", "judge a change against this Git `revision`: its gate is in force, and its old debt does not block")
 	flags.BoolVar(&options.AcceptGateChanges, "accept-gate-changes", false, "with --base-ref, use the change's own settings, waivers, baselines and thresholds")
 
@@ -92,6 +96,8 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 		}
 	}
 	switch {
+	case slices.ContainsFunc(options.Suites, func(part string) bool { return strings.TrimSpace(part) == "" }):
+		return errors.New("--suite is empty; give it a value or leave it out")
 	case slices.Contains(options.Results, ""):
 		return errors.New("--results is empty; give it a value or leave it out")
 	case f.recursive && len(options.Results) > 0:

@@ -234,7 +234,7 @@ func TestADK(t *testing.T) {
 		run := oneRun(t, "a.evalset_result.json", content)
 		same(t, []any{"shop_agent", "refunds", 2026}, []any{run.Target.Name, run.Dataset, run.Time.Year()})
 		same(t, map[string]float64{"hallucinations_v1": 0.5, evals.PassRate: 0}, run.Metrics)
-		same(t, false, evals.LowerIsBetter(run, nil, "hallucinations_v1"))
+		same(t, false, evals.LowerIsBetter(run, nil, evals.Config{}, "hallucinations_v1"))
 		same(t, []bool{false, true, false}, run.Rows.Errored)
 		same(t, true, run.Rows.Ungraded.At(2))
 		same(t, evals.Detail{

@@ -1,0 +1,130 @@
+package evals
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Cause says why a run is not simply the newest of a current series.
+type Cause int
+
+// The causes. The first two are of a whole series, and the others of an earlier run of one that is current.
+const (
+	Retired     Cause = iota + 1 // it has not run lately, and has no committed baseline
+	NotFresh                     // the eval that this check ran did not make it
+	Fuller                       // the newest run has under half of its cases, and no baseline to say so
+	Pinned                       // it is the last of the version that agentops.yaml pins
+	Named                        // --results names its file
+	OtherModel                   // it is of another model, which its runner does not take for another agent
+	MaybeNewest                  // the clocks do not show that it is older
+)
+
+// PassedOver returns the series that are not current and, as series that stop there, the earlier runs which the
+// newest of a current series must not hide.
+func (r *Results) PassedOver(now time.Time) (all []*Series) {
+	for _, s := range r.Series {
+		switch {
+		case !s.Current:
+			all = append(all, s)
+		case !s.Newest().Fresh:
+			all = append(all, s.earlierRuns(r.Scope, now)...)
+		}
+	}
+	return all
+}
+
+// Assess compares the newest run of a series that Build left out.
+func (r *Results) Assess(s *Series, thresholds []Threshold, policy Policy, lookbackRuns int) {
+	whole := *s
+	whole.Runs, whole.Current = s.uncut, true
+	newComparer(*r, thresholds, policy, lookbackRuns).assessCurrent([]*Series{&whole})
+	s.Assessment, s.Shortfall = whole.Assessment, whole.Shortfall
+}
+
+func (s *Series) earlierRuns(scope Scope, now time.Time) (found []*Series) {
+	newest := s.Newest()
+	pinSeen, clockSeen, fullerSeen := scope.Pinned.Pins(newest.Target), false, s.Committed != nil || scope.Partial
+	models := map[string]bool{"": true, newest.Setup.Model: true}
+	for i, run := range slices.Backward(s.uncut[:len(s.uncut)-1]) {
+		var cause Cause
+		if !fullerSeen && casesIn(run) > 2*casesIn(newest) {
+			cause, fullerSeen = Fuller, true
+		}
+		if !pinSeen && scope.Pinned.Pins(run.Target) {
+			cause, pinSeen = Pinned, true
+		}
+		if !models[run.Setup.Model] && newest.Target.Raw == "" && newest.Setup.Model != "" &&
+			newest.Time.Sub(run.Time) <= ShardWindow {
+			cause, models[run.Setup.Model] = OtherModel, true
+		}
+		if !clockSeen && mayBeNewer(run, newest, now) {
+			cause, clockSeen = MaybeNewest, run.WrittenAt.IsZero() && run.Time.Before(newest.Time)
+		}
+		if slices.ContainsFunc(run.Files(), func(file string) bool { return slices.Contains(scope.Named, file) }) {
+			cause = Named
+		}
+		if cause != 0 {
+			found = append(found, s.upTo(i, cause))
+		}
+	}
+	return found
+}
+
+func (s *Series) upTo(last int, cause Cause) *Series {
+	runs := slices.Clip(s.uncut[:last+1])
+	run := runs[last]
+	which := " in " + run.ID
+	switch cause {
+	case Pinned:
+		which = " at version " + run.Target.Version
+	case OtherModel:
+		which = " with " + run.Setup.Model
+	}
+	earlier := &Series{Name: s.Name + which, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause}
+	if cause == Named || !predates(run, s.Committed) {
+		earlier.Committed, earlier.Borrowed = s.Committed, s.Borrowed
+	}
+	return earlier
+}
+
+func casesIn(run *Run) int { return max(run.Rows.Len(), run.ItemsTotal) / max(run.Attempts, 1) }
+
+// Pins reports whether t names one version of a Foundry agent, and the other target is that version.
+func (t Target) Pins(other Target) bool {
+	return t.Version != "" && other.Version == t.Version && !strings.EqualFold(t.Version, "latest") &&
+		strings.EqualFold(Agent(other), t.Name)
+}
+
+// mayBeNewer doubts the order of two runs if the later one's clock was ahead, or if only a tie-break gave it.
+func mayBeNewer(run, newest *Run, now time.Time) bool {
+	switch {
+	case newest.WrittenAt.IsZero():
+		isTie := newest.TimeFrom != "" && run.Time.Equal(newest.Time)
+		return isTie && withoutDigits(run.File) != withoutDigits(newest.File)
+	case run.WrittenAt.IsZero():
+		return newest.Time.After(now) || !run.Time.Before(newest.WrittenAt)
+	}
+	return run.WrittenAt.After(newest.WrittenAt)
+}
+
+// withoutDigits is the same for run-9.json and run-10.json, whose names do give their order.
+func withoutDigits(file string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, file)
+}
+
+// Files returns the files that a run was made of. A run that is stored in Foundry has none.
+func (r *Run) Files() (files []string) {
+	for _, part := range r.Parts {
+		files = append(files, part.File)
+	}
+	if r.File != "" && !slices.Contains(files, r.File) {
+		files = append(files, r.File)
+	}
+	return files
+}

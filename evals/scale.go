@@ -1,0 +1,76 @@
+package evals
+
+import (
+	"math"
+	"slices"
+)
+
+// ScaleChange is a quality metric whose scores seem to be on another scale than in the baseline.
+type ScaleChange struct {
+	Metric string     `json:"metric"`
+	Before [2]float64 `json:"before"` // the lowest and the highest score
+	After  [2]float64 `json:"after"`
+}
+
+// scaleChange guesses from the scores, since no runner states a scale. A move to another can look like a gain, and
+// hide any loss.
+func scaleChange(baseline, run *Run, metric string) (change ScaleChange, changed bool) {
+	before, after := scoresOf(baseline, metric), scoresOf(run, metric)
+	if KindOf(metric) != QualityMetric || len(before) == 0 || len(after) == 0 {
+		return change, false
+	}
+	change = ScaleChange{metric, rangeOf(before), rangeOf(after)}
+	if change.Before[0] < 0 || change.After[0] < 0 {
+		return change, false
+	}
+	top := topOfScale(change.Before[1])
+	if change.After[1] > top {
+		return change, mostAbove(after, top)
+	}
+	if top == 1 || change.After[1] > 1 {
+		return change, false
+	}
+	// Azure's evaluator of this name went from 1-5 to pass or fail, so that a 1 may be the worst score or the best.
+	if metric == "task_adherence" {
+		return change, true
+	}
+	// Whole numbers may be a count that fell, such as of errors.
+	hasFraction := slices.ContainsFunc(after, func(score float64) bool { return score != math.Floor(score) })
+	return change, mostAbove(before, 1) && (hasFraction || change.Before[0] >= 1 && change.After[0] == 0)
+}
+
+// topOfScale is the top of the smallest usual scale that holds a score.
+func topOfScale(score float64) float64 {
+	for _, top := range []float64{1, 5, 10} {
+		if score <= top {
+			return top
+		}
+	}
+	return math.Inf(1)
+}
+
+func mostAbove(scores []float64, limit float64) bool {
+	above := 0
+	for _, score := range scores {
+		if score > limit {
+			above++
+		}
+	}
+	return 2*above > len(scores)
+}
+
+func rangeOf(scores []float64) [2]float64 { return [2]float64{slices.Min(scores), slices.Max(scores)} }
+
+// scoresOf returns a metric's scores or, if no row has one, its aggregate.
+func scoresOf(run *Run, metric string) (scores []float64) {
+	if column := run.Rows.Scores[metric]; column != nil {
+		scores = column.Values
+	}
+	if slices.ContainsFunc(scores, math.IsNaN) {
+		scores = slices.DeleteFunc(slices.Clone(scores), math.IsNaN)
+	}
+	if value, ok := run.Metrics[metric]; ok && len(scores) == 0 {
+		return []float64{value}
+	}
+	return scores
+}
