@@ -92,7 +92,8 @@ func (a *analysis) heldDirections(baselines []*evals.Run) map[string]bool {
 		metric = evals.MetricName(metric)
 		measures := func(run *evals.Run) bool { return slices.Contains(run.MetricNames(), metric) }
 		if i := slices.IndexFunc(baselines, measures); i >= 0 {
-			held[metric] = evals.LowerIsBetter(baselines[i], a.signals.Gate.Thresholds, a.config.Checks.Rules.Regression, metric)
+			config := a.config.Checks.Rules.Regression
+			held[metric] = evals.LowerIsBetter(baselines[i], a.signals.Gate.Thresholds, config, metric)
 		}
 	}
 	return held

@@ -91,7 +91,7 @@ func (a *analysis) runsToChart(ctx context.Context) (evals.Results, error) {
 	}
 	request.Config.LookbackRuns += ChartedRuns // the oldest run on a chart has a baseline too
 	longer, _, err := results.Read(ctx, request)
-	longer.Baselines = recent.Baselines
+	longer.Baselines, longer.Scope = recent.Baselines, recent.Scope
 	return a.comparable(longer), err
 }
 
@@ -101,7 +101,8 @@ func (t *Trends) trend(assessed evals.Trend, result *Result) Trend {
 	checked := slices.IndexFunc(current, func(s *evals.Series) bool { return s.Name == trend.Name })
 	last := len(trend.Runs) - 1
 	for i := max(0, last+1-ChartedRuns); i <= last; i++ {
-		series := &evals.Series{Name: trend.Name, Runs: trend.Runs[:i+1], Assessment: assessed.Points[i]}
+		series := &evals.Series{Name: trend.Name, Label: trend.Label, Runs: trend.Runs[:i+1]}
+		series.Assessment = assessed.Points[i]
 		var findings []Finding
 		if i == last && checked >= 0 {
 			series.Assessment = current[checked].Assessment
@@ -129,7 +130,7 @@ func (t *Trends) Point(run *evals.Run) Point {
 			}
 		}
 	}
-	alone := &evals.Series{Name: run.ID, Runs: []*evals.Run{run}}
+	alone := &evals.Series{Name: run.ID, Label: run.ID, Runs: []*evals.Run{run}}
 	return t.point(alone, t.check(alone))
 }
 
@@ -164,7 +165,7 @@ func (t *Trends) point(series *evals.Series, findings []Finding) Point {
 	point := Point{Run: run, Findings: findings}
 	changes, thresholds := slices.Concat(series.Changes, series.Costs), slices.Concat(gate, run.Thresholds)
 	for _, metric := range run.MetricNames() {
-		score := Score{Metric: metric, LowerIsBetter: evals.LowerIsBetter(run, gate, metric)}
+		score := Score{Metric: metric, LowerIsBetter: evals.LowerIsBetter(run, gate, t.inputs.Config.Regression, metric)}
 		score.Value, _ = run.Value(metric)
 		score.Findings = Where(findings, func(f Finding) bool { return f.Metric == metric })
 		if i := slices.IndexFunc(changes, func(c evals.MetricChange) bool { return c.Metric == metric }); i >= 0 {

@@ -35,7 +35,7 @@ func NewPassMarks(run, baseline *Run, thresholds []Threshold, config Config) Pas
 		if kind == OtherMetric || kind == QualityMetric && !config.Watches(metric) {
 			continue
 		}
-		mark := passMark{lowerIsBetter: LowerIsBetter(run, thresholds, metric)}
+		mark := passMark{lowerIsBetter: LowerIsBetter(run, thresholds, config, metric)}
 		highest := max(highestScore(run, metric), highestScore(baseline, metric))
 		for _, t := range slices.Concat(thresholds, run.Thresholds) {
 			if strings.EqualFold(MetricName(t.Metric), metric) {

@@ -55,7 +55,7 @@ func reportSuite(p *Pass, suite evals.Suite, f Finding) {
 func reportMissing(p *Pass, suite evals.Suite) {
 	reportSuite(p, suite, Finding{
 		Severity: criticalIf(p.RequireEval),
-		Summary:  fmt.Sprintf("%s has a committed baseline, but no run of it was judged.", text.Capital(suite.Label)),
+		Summary:  fmt.Sprintf("A baseline of %s is committed, but no run of it was judged.", suite.Label),
 		Recommendation: fmt.Sprintf("Run it too. A job that runs only some suites on purpose names them with --suite. "+
 			"If this one is gone for good, remove its baseline, %s, from Git.", suite.Baseline),
 	})
@@ -97,8 +97,8 @@ func reportOld(p *Pass, suite evals.Suite) {
 	}
 	reportSuite(p, suite, Finding{
 		Title: "A suite has not run for a long time", At: sources.Location{File: lastFile(suite)},
-		Summary: fmt.Sprintf("%s was judged by its run of %s, which is over %d days old.",
-			text.Capital(suite.Label), suite.RanAt.UTC().Format(time.DateOnly), p.Config.Opex.StaleAfterDays),
+		Summary: fmt.Sprintf("The judged run of %s is from %s, over %d days ago.",
+			suite.Label, suite.RanAt.UTC().Format(time.DateOnly), p.Config.Opex.StaleAfterDays),
 		Recommendation: fmt.Sprintf("Run it again or, if it is gone for good, remove its baseline, %s, from Git.",
 			suite.Baseline),
 	})
