@@ -32,18 +32,30 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^evals\.Run\.(All)?Details$', msg: "it reads a file: the analyzer fetches details" }
+        - { pattern: '^evals\.(Inputs|NameCases)$', msg: "it reads a file: the analyzer fetches details" }
+        - { pattern: '^history\.(Read|ReadUntil|LinesOf|Append)$', msg: "publish and the cockpit open the history" }
+        - { pattern: '^analyzer\.(Analyze|AnalyzeAll|OpenEvals|DecideReadiness)$', msg: "reporters are given a Result" }
     nolintlint:
       require-explanation: true
       require-specific: true
     depguard:
       rules:
-        rules-only-judge:
+        rules-read-nothing:
           files: ["**/evals/**", "**/rules/*.go", "**/sources/*.go", "!$test"]
           deny:
-            - { pkg: os, desc: "sources read, rules judge" }
-            - { pkg: io/fs, desc: "sources read, rules judge" }
-            - { pkg: net/http, desc: "sources read, rules judge" }
-            - { pkg: github.com/Azure, desc: "sources read, rules judge" }
+            - { pkg: os, desc: "only sources read" }
+            - { pkg: io/fs, desc: "only sources read" }
+            - { pkg: net/http, desc: "only sources read" }
+            - { pkg: github.com/Azure, desc: "only sources read" }
+        reporters-only-format:
+          files: ["**/reporters/**", "!$test"]
+          deny:
+            - { pkg: os, desc: "publish writes what reporters return" }
+            - { pkg: net/http, desc: "the cockpit serves what reporters return" }
+            - { pkg: github.com/agentops/agentops/internal/files, desc: "reporters read and write nothing" }
+            - { pkg: github.com/agentops/agentops/internal/checkout, desc: "reporters read nothing" }
+            - { pkg: github.com/agentops/agentops/sources/, desc: "reporters see signals, never a reader" }
+            - { pkg: github.com/agentops/agentops/guard, desc: "reporters know guard only by its findings" }
         fakes-stay-in-tests:
           files: ["!$test", "!**/internal/fakeazure/**"]
           deny:
@@ -53,6 +65,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - { linters: [forbidigo], path-except: '^(rules|reporters)/' }
+      - { linters: [forbidigo], path: '_test\.go$' }
 formatters:
   enable: [gofmt, goimports]
   settings:

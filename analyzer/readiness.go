@@ -173,7 +173,8 @@ func (r *Result) weighAll(questions []rules.ReleaseCheck) ReleaseCheck {
 	add(&warnings, "A waiver or an exclusion sets aside", "critical finding",
 		withEffect(slices.Concat(r.Waived, r.Excluded), rules.BlocksRelease, rules.Critical))
 	add(&warnings, "Doctor has", "warning", withEffect(r.Findings, rules.HoldsRelease, rules.Warning))
-	add(&warnings, "The release is held back by", "info finding", withEffect(r.Findings, rules.HoldsRelease, rules.Info))
+	add(&warnings, "The release is held back by", "info finding",
+		withEffect(r.Findings, rules.HoldsRelease, rules.Info))
 	switch {
 	case r.Options.Recall == nil && r.Options.Offline:
 		warnings = append(warnings, "Doctor ran with --offline, so nothing in the cloud was checked.")

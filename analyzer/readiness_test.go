@@ -26,7 +26,9 @@ func withoutFindings() *Result {
 func TestReadinessComesFromFindings(t *testing.T) {
 	type change = func(*Result)
 	finding := func(id string, severity rules.Severity, release rules.Release) Finding {
-		return Finding{Finding: rules.Finding{ID: id, Rule: id, Severity: severity, Release: release}, Standing: Existing}
+		return Finding{
+			Finding: rules.Finding{ID: id, Rule: id, Severity: severity, Release: release}, Standing: Existing,
+		}
 	}
 	found := func(id string, severity rules.Severity, release rules.Release) change {
 		return func(r *Result) { r.Findings = append(r.Findings, finding(id, severity, release)) }
@@ -40,10 +42,14 @@ func TestReadinessComesFromFindings(t *testing.T) {
 	excluded := func(id string, severity rules.Severity) change {
 		return func(r *Result) { r.Excluded = []Finding{finding(id, severity, rules.NoEffect)} }
 	}
-	source := func(id sources.ID, status sources.Status) change {
-		return func(r *Result) { r.Signals.Status[id] = status }
+	source := func(id sources.ID, state sources.State) change {
+		return func(r *Result) { r.Signals.Status[id] = sources.Status{State: state} }
+	}
+	offline := func(r *Result) {
+		r.Signals.Status[sources.MonitorID] = sources.Status{State: sources.Skipped, Offline: true}
 	}
 	const failed, noRun = "opex.release.latest_eval_failed", "opex.release.no_eval_evidence"
+	const noGate = "opex.no_pr_gate"
 	const doctor, eval, monitoring = rules.DoctorCheck, rules.EvalCheck, rules.MonitoringCheck
 	for name, c := range map[string]struct {
 		change  change
@@ -60,27 +66,27 @@ func TestReadinessComesFromFindings(t *testing.T) {
 		"waived warning":            {waived("new", rules.Warning), doctor, Ready, ""},
 		"waived critical":           {waived("new", rules.Critical), doctor, Warning, "new"},
 		"excluded critical":         {excluded("new", rules.Critical), doctor, Warning, "new"},
-		"a check's own warning":     {found("opex.no_pr_gate", rules.Warning, 0), rules.PullRequestCheck, Warning, "opex.no_pr_gate"},
-		"a check's own, excluded":   {excluded("opex.no_pr_gate", rules.Warning), rules.PullRequestCheck, Unknown, "opex.no_pr_gate"},
+		"a check's own warning":     {found(noGate, rules.Warning, 0), rules.PullRequestCheck, Warning, noGate},
+		"a check's own, excluded":   {excluded(noGate, rules.Warning), rules.PullRequestCheck, Unknown, noGate},
 		"a warning that blocks":     {found(noRun, rules.Warning, rules.BlocksRelease), eval, Blocked, noRun},
 		"a failed run, waived":      {waived(failed, rules.Critical), eval, Blocked, failed},
 		"some failing rows, waived": {waived(failed, rules.Warning), eval, Unknown, failed},
 		"offline":                   {func(r *Result) { r.Options.Offline = true }, doctor, Warning, ""},
-		"runs switched off":         {source(sources.ResultsID, sources.Status{State: sources.Disabled}), eval, Unknown, ""},
-		"a source failed":           {source(sources.ResourcesID, sources.Status{State: sources.Failed}), doctor, Blocked, ""},
-		"the judge failed":          {source(sources.JudgeID, sources.Status{State: sources.Failed}), doctor, Ready, ""},
-		"monitor ok":                {source(sources.MonitorID, sources.Status{State: sources.OK}), monitoring, Ready, ""},
-		"monitor failed":            {source(sources.MonitorID, sources.Status{State: sources.Failed}), monitoring, Blocked, ""},
-		"monitor not used":          {source(sources.MonitorID, sources.Status{State: sources.Skipped}), monitoring, Unknown, ""},
-		"monitor offline": {
-			source(sources.MonitorID, sources.Status{State: sources.Skipped, Offline: true}), monitoring, Warning, "",
-		},
+		"runs switched off":         {source(sources.ResultsID, sources.Disabled), eval, Unknown, ""},
+		"a source failed":           {source(sources.ResourcesID, sources.Failed), doctor, Blocked, ""},
+		"the judge failed":          {source(sources.JudgeID, sources.Failed), doctor, Ready, ""},
+		"monitor ok":                {source(sources.MonitorID, sources.OK), monitoring, Ready, ""},
+		"monitor failed":            {source(sources.MonitorID, sources.Failed), monitoring, Blocked, ""},
+		"monitor not used":          {source(sources.MonitorID, sources.Skipped), monitoring, Unknown, ""},
+		"monitor offline":           {offline, monitoring, Warning, ""},
 	} {
 		r := withoutFindings()
 		c.change(r)
 		readiness := DecideReadiness(r)
 		got := readiness.Check(c.check)
-		overall := map[ReleaseStatus]ReleaseStatus{Ready: Ready, Unknown: Ready, Warning: ReadyWithWarnings, Blocked: Blocked}
+		overall := map[ReleaseStatus]ReleaseStatus{
+			Ready: Ready, Unknown: Ready, Warning: ReadyWithWarnings, Blocked: Blocked,
+		}
 		if got.Status != c.want || readiness.Status != overall[c.want] {
 			t.Errorf("%s: the check is %s (%s) and the release %s", name, got.Status, got.Summary, readiness.Status)
 		}

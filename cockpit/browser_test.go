@@ -82,7 +82,8 @@ func evaluate[T any](b tab, expression string) T {
 // shows checks how many of the elements that match a selector can be seen.
 func (b tab) shows(selector string, want int) {
 	b.t.Helper()
-	if got := evaluate[int](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).length", selector)); got != want {
+	const countVisible = "[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).length"
+	if got := evaluate[int](b, fmt.Sprintf(countVisible, selector)); got != want {
 		b.t.Errorf("%s: %d can be seen, want %d", selector, got, want)
 	}
 }
@@ -108,7 +109,8 @@ func (b tab) emulate(media, scheme string) {
 func troubled(t *testing.T) (*site, *analyzer.Result) {
 	s := newSite(t).steady().regress()
 	s.write(".github/workflows/pr.yml", "on: pull_request\njobs:\n  a:\n    steps:\n    - run: agentops doctor\n"+
-		"    - uses: a/one@v1\n    - uses: a/two@v1\n    - uses: a/three@v1\n    - uses: a/four@v1\n    - uses: a/five@v1\n")
+		"    - uses: a/one@v1\n    - uses: a/two@v1\n    - uses: a/three@v1\n"+
+		"    - uses: a/four@v1\n    - uses: a/five@v1\n")
 	result := withOpinion(s.analyze(0), "<script>console.error('ran')</script>"+strings.Repeat("long", 50))
 	s.record(result)
 	return s, result
@@ -154,11 +156,14 @@ func TestInABrowser(t *testing.T) {
 // faintText lists the text whose contrast is under 4.5 to 1.
 const faintText = `{
   const light = (colour) => {
-    const [r, g, b] = colour.match(/[\d.]+/g).map((v) => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
+    const [r, g, b] = colour.match(/[\d.]+/g)
+      .map((v) => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };
-  const behind = (e) => ((c) => c.startsWith("rgba") ? behind(e.parentElement) : c)(getComputedStyle(e).backgroundColor);
-  [...document.querySelectorAll("body *")].filter((e) => e.checkVisibility() && e.firstChild?.data?.trim()).filter((e) => {
+  const behind = (e) =>
+    ((c) => c.startsWith("rgba") ? behind(e.parentElement) : c)(getComputedStyle(e).backgroundColor);
+  [...document.querySelectorAll("body *")].filter((e) => e.checkVisibility() && e.firstChild?.data?.trim())
+  .filter((e) => {
     const ratio = light(getComputedStyle(e)[e instanceof SVGTextElement ? "fill" : "color"]) / light(behind(e));
     return Math.max(ratio, 1 / ratio) < 4.5;
   }).map((e) => e.textContent);
@@ -169,7 +174,9 @@ func TestEveryPageFitsAPhoneAndIsLegible(t *testing.T) {
 	s.guardedWrites()
 	address, b := s.serve(), openTab(t)
 	b.do(chromedp.EmulateViewport(360, 740))
-	for _, path := range []string{"", "runs", "runs/r5", "compare?before=r1&after=r5", "guard", "guard/capped", "guard/too-big"} {
+	for _, path := range []string{
+		"", "runs", "runs/r5", "compare?before=r1&after=r5", "guard", "guard/capped", "guard/too-big",
+	} {
 		b.do(chromedp.Navigate(address + path))
 		if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
 			t.Errorf("/%s is %d pixels wide", path, width)
@@ -188,7 +195,8 @@ func TestTheReportNeedsNoScriptAndPrintsWhole(t *testing.T) {
 	s.write("report.html", s.report(result, "."))
 	b := openTab(t)
 	for _, off := range []bool{true, false} {
-		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: off})
+		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled,
+			emulation.SetScriptExecutionDisabledParams{Value: off})
 		must(t, err)
 		b.do(chromedp.Navigate("file:///" + strings.TrimPrefix(filepath.ToSlash(s.dir.Abs("report.html")), "/")))
 		b.shows(".plot", 3)
@@ -199,7 +207,8 @@ func TestTheReportNeedsNoScriptAndPrintsWhole(t *testing.T) {
 	b.shows(".finding", len(result.Findings))
 	b.shows(".fixes", 1)
 	b.shows("form", 0)
-	if paper := evaluate[string](b, "getComputedStyle(document.querySelector('.card')).backgroundColor"); paper != "rgb(255, 255, 255)" {
+	paper := evaluate[string](b, "getComputedStyle(document.querySelector('.card')).backgroundColor")
+	if paper != "rgb(255, 255, 255)" {
 		t.Errorf("it prints on %s", paper)
 	}
 }
@@ -210,17 +219,20 @@ func TestScreenshot(t *testing.T) {
 		t.Skip("it runs with -screenshot docs/cockpit.png")
 	}
 	s := newSite(t)
-	s.write("agentops.yaml", "version: 1\nagent: returns-desk:7\nthresholds:\n  groundedness: '>=3'\n  coherence: '>=4'\n  relevance: '>=4'\n")
+	s.write("agentops.yaml", "version: 1\nagent: returns-desk:7\n"+
+		"thresholds:\n  groundedness: '>=3'\n  coherence: '>=4'\n  relevance: '>=4'\n")
 	const nights = 21
 	for night := 1; night < nights; night++ {
-		e := eval{id: fmt.Sprint("night-", night), version: fmt.Sprint(3 + night/6), ago: time.Duration(nights-night) * day, seed: night}
+		e := eval{id: fmt.Sprint("night-", night), version: fmt.Sprint(3 + night/6),
+			ago: time.Duration(nights-night) * day, seed: night}
 		if night == 8 {
 			e.fell = func(row int) float64 { return float64(row % 2) }
 		}
 		s.run(e)
 	}
 	s.doctor(day - time.Hour)
-	s.run(eval{id: "night-21", version: "7", ago: 3 * time.Hour, seed: nights, fell: func(row int) float64 { return float64(row % 2 * 2) }})
+	s.run(eval{id: "night-21", version: "7", ago: 3 * time.Hour, seed: nights,
+		fell: func(row int) float64 { return float64(row % 2 * 2) }})
 	address, b := s.doctor(2*time.Hour).serve(), openTab(t)
 	b.emulate("screen", "light")
 	b.do(chromedp.EmulateViewport(1200, 946, chromedp.EmulateScale(1.25)))

@@ -94,11 +94,15 @@ func (s *site) run(e eval) {
 			}
 			scores = append(scores, object{"name": metric, "value": value})
 		}
-		list = append(list, object{"row_index": row, "input": fmt.Sprintf("Question %d?%s", row, e.input), "metrics": scores})
+		list = append(list, object{
+			"row_index": row, "input": fmt.Sprintf("Question %d?%s", row, e.input), "metrics": scores,
+		})
 	}
 	data, err := json.Marshal(object{
-		"version": 1, "finished_at": today.Add(-e.ago), "dataset_path": "returns.jsonl", "rows": list, "aggregate_metrics": object{},
-		"target":  object{"kind": "foundry_prompt", "raw": "returns-desk" + e.agent + ":" + e.version, "name": "returns-desk" + e.agent, "version": e.version},
+		"version": 1, "finished_at": today.Add(-e.ago), "dataset_path": "returns.jsonl", "rows": list,
+		"aggregate_metrics": object{},
+		"target": object{"kind": "foundry_prompt", "raw": "returns-desk" + e.agent + ":" + e.version,
+			"name": "returns-desk" + e.agent, "version": e.version},
 		"summary": object{"items_total": rows, "items_passed_all": rows, "overall_passed": true},
 	}, json.Deterministic(true))
 	must(s, err)

@@ -30,7 +30,8 @@ func readGuard(workspace fs.FS) *guardFolder {
 	}
 	if folder.Damage != nil {
 		detail := describeGuardProblem(*folder.Damage) + " Nothing from that line on is shown."
-		g.notices = append(g.notices, html.Item{Tone: html.Critical, Label: "The receipt log is corrupt", Detail: detail})
+		notice := html.Item{Tone: html.Critical, Label: "The receipt log is corrupt", Detail: detail}
+		g.notices = append(g.notices, notice)
 	}
 	for _, fault := range folder.Faults {
 		detail := describeGuardProblem(fault)

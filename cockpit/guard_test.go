@@ -33,11 +33,14 @@ evidence: {sources: ["runbook:*"], max_age: 30m}
 approval: {by: [dba@example.com], per: candidate, ttl: 1h}
 `
 
-const poolCandidate = `{schema_version: "2026-07-31", id: %s, agent: ops, conversation_id: c1, tool: scale, transport: cli,
+const poolCandidate = `{schema_version: "2026-07-31", id: %s, agent: ops, conversation_id: c1,
+  tool: scale, transport: cli,
   environment: test, target_resource: pool-test, requested_intent: Size the pool, proposed_write: "Grow it <b>now</b>",
-  operation: create_draft_patch, execution_mode: draft_only, risk_level: low, human_approval: required, idempotency_key: %[1]s,
+  operation: create_draft_patch, execution_mode: draft_only, risk_level: low, human_approval: required,
+  idempotency_key: %[1]s,
   current_config_hash: "%s", proposed_diff: [{op: replace, path: /size, value: %d, because: [a, b]}],
-  rollback_patch: [{op: replace, path: /size, value: 32}], validation_checks: [landed], approved_sources: [a, b], unsupported_claims: [],
+  rollback_patch: [{op: replace, path: /size, value: 32}], validation_checks: [landed],
+  approved_sources: [a, b], unsupported_claims: [],
   evidence: [{kind: runbook, source_id: a, claim: Requests wait}, {kind: runbook, source_id: b, claim: There is room}]}`
 
 // guardedWrites has the real guard block one candidate, and undo another that its target silently caps.
@@ -60,12 +63,15 @@ func (s *site) guardedWrites() guard.Guard {
 	s.write(guard.DefaultDir+"/"+approval.SignersFile, "dba@example.com "+string(ssh.MarshalAuthorizedKey(public)))
 	s.write(guard.DefaultDir+"/policy/pool.yaml", fmt.Sprintf(poolPolicy, pool.URL))
 
-	g, ctx := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{}}, s.Context()
+	getenv, ctx := func(string) string { return "" }, s.Context()
+	g := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: getenv, Clock: guard.SystemClock{}}
 	done := func(outcome *guard.Outcome, err error) *guard.Outcome { must(s, err); return outcome }
 	hash := done(g.Show(ctx, "pool-test", "")).Hash
 	done(g.Propose(ctx, guard.Input{Data: fmt.Appendf(nil, poolCandidate, "too-big", hash, 99)}))
 	done(g.Propose(ctx, guard.Input{Data: fmt.Appendf(nil, poolCandidate, "capped", hash, 60)}))
-	done(g.Approve(ctx, "capped", approval.Apply, guard.Signing{Key: s.dir.Abs("key"), Confirm: func(*guard.Review) bool { return true }}))
+	done(g.Approve(ctx, "capped", approval.Apply, guard.Signing{
+		Key: s.dir.Abs("key"), Confirm: func(*guard.Review) bool { return true },
+	}))
 	done(g.Apply(ctx, guard.Input{ID: "capped"}))
 	return g
 }
@@ -77,10 +83,13 @@ func TestGuard(t *testing.T) {
 
 	g := s.guardedWrites()
 	s.doctor(0).page("/").has("<h1>Ready with warnings", `href="/guard/capped"`, "Undone: pool-test")
-	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Blocked</span>", "Undone</span>", "Nothing waits")
+	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Blocked</span>", "Undone</span>",
+		"Nothing waits")
 	s.page("/guard/too-big").has("The policy does not allow the change: ", "No secret was found in it.", "− 32", "+ 99")
-	page := s.page("/guard/capped").has("Grow it &lt;b&gt;now", "− 32", "+ 60", "/size reads 56").lacks("<form", "<button")
-	for _, event := range []string{"Output generated", "Output approved", "Write started", "Post change validated", "Compensation started", "Closed"} {
+	page := s.page("/guard/capped").has("Grow it &lt;b&gt;now", "− 32", "+ 60", "/size reads 56").lacks("<form",
+		"<button")
+	for _, event := range []string{"Output generated", "Output approved", "Write started", "Post change validated",
+		"Compensation started", "Closed"} {
 		_, page.text, _ = strings.Cut(page.has(event+"</h3>").text, event+"</h3>")
 	}
 
@@ -93,6 +102,5 @@ func TestGuard(t *testing.T) {
 	must(t, err)
 	s.write(log, strings.Replace(string(receipts), "Requests wait", "All is well", 1))
 	s.page("/guard").has("The receipt log is corrupt", "Broken at line 2").lacks("Intact")
-	s.page("/").has("<h1>Out of date")
-	s.doctor(0).page("/").has("<h1>Blocked").lacks("did not report it")
+	s.page("/").has("<h1>Blocked", "guard.receipts_tampered")
 }

@@ -50,7 +50,9 @@ func TestTheVerdictIsOfTheFilesAsTheyAreNow(t *testing.T) {
 			s.steady().regress().doctor(0, func(o *analyzer.Options) { o.Floor = rules.Never })
 		}, "Blocked", fell},
 		"a check of other categories": {func(s *site) {
-			s.steady().regress().doctor(0, func(o *analyzer.Options) { o.Categories = []rules.Category{rules.Security} })
+			s.steady().regress().doctor(0, func(o *analyzer.Options) {
+				o.Categories = []rules.Category{rules.Security}
+			})
 		}, "Blocked", fell},
 		"a worse run": {func(s *site) { s.steady().doctor(day).regress() }, "Blocked", "New: " + fell},
 		"a better run": {func(s *site) {
@@ -133,7 +135,9 @@ const gateWorkflow = "on: pull_request\njobs:\n  a:\n    steps:\n    - run: agen
 func withOutage(r *analyzer.Result) *analyzer.Result {
 	const id = "errors.production_rate"
 	r.Signals.Status[sources.MonitorID] = sources.Status{State: sources.OK}
-	r.Findings = analyzer.Where(r.Findings, func(f analyzer.Finding) bool { return f.Source != string(sources.MonitorID) })
+	r.Findings = analyzer.Where(r.Findings, func(f analyzer.Finding) bool {
+		return f.Source != string(sources.MonitorID)
+	})
 	r.Findings = append(r.Findings, analyzer.Finding{Standing: analyzer.Outside, Finding: rules.Finding{
 		ID: id, Rule: id, Severity: rules.Critical, Origin: rules.FromCloud, Title: "Production is failing",
 	}})
@@ -203,26 +207,33 @@ func TestAnOpenPageHearsOnlyOfChangesThatMatter(t *testing.T) {
 func TestCharts(t *testing.T) {
 	s := newSite(t).steady().regress()
 	s.run(eval{id: "eu", agent: "-eu", version: "1", ago: 9 * day})
-	page := s.page("/").has("returns-desk on returns.jsonl", "returns-desk-eu on returns.jsonl", "Not judged: idle since 2027-01-06")
+	page := s.page("/").has("returns-desk on returns.jsonl", "returns-desk-eu on returns.jsonl",
+		"Not judged: idle since 2027-01-06")
 	if got := strings.Count(page.text, `<svg class="plot"`); got != 6 {
 		t.Errorf("%d charts, want one for each of 3 metrics of 2 series", got)
 	}
 	_, first, _ := strings.Cut(page.text, "<figure")
 	first, _, _ = strings.Cut(first, "</figure>")
-	markup{t, first}.has("<b>groundedness</b>", "−2.000 vs rolling 4.5 · needs ≥ 2", `class="baseline"`, `class="threshold`,
+	markup{t, first}.has("<b>groundedness</b>", "−2.000 vs rolling 4.5 · needs ≥ 2", `class="baseline"`,
+		`class="threshold`,
 		">v3</text>", ">v4</text>", `<a class="critical" href="/runs/r5">`)
 }
 
 func TestWhatIsHealthyFoldsAwayAndTroubleComesFirst(t *testing.T) {
 	s := newSite(t).steady().regress()
 	for i := range 3 {
-		s.run(eval{id: fmt.Sprint("new", i), agent: fmt.Sprint("-", i), version: "1", ago: time.Duration(i) * time.Minute})
+		for earlier := range 3 { // enough for a rolling baseline
+			ago := time.Duration(i)*time.Minute + time.Duration(earlier)*day
+			s.run(eval{id: fmt.Sprint("new", i, "-", earlier), agent: fmt.Sprint("-", i), version: "1", ago: ago})
+		}
 	}
 	var got []string
-	for _, match := range regexp.MustCompile(`"series"( open)?>\s*<summary><h3>(\S+)`).FindAllStringSubmatch(s.page("/").text, -1) {
+	series := regexp.MustCompile(`"series"( open)?>\s*<summary><h3>(\S+)`)
+	for _, match := range series.FindAllStringSubmatch(s.page("/").text, -1) {
 		got = append(got, match[2]+match[1])
 	}
-	if diff := cmp.Diff([]string{"returns-desk open", "returns-desk-0 open", "returns-desk-1", "returns-desk-2"}, got); diff != "" {
+	want := []string{"returns-desk open", "returns-desk-0 open", "returns-desk-1", "returns-desk-2"}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -239,7 +250,8 @@ func TestChangesAndAges(t *testing.T) {
 	s.regress()
 	for range 2 { // before the next check, and after it
 		s.page("/").has("1 new and 1 fixed", "New: groundedness fell", "Fixed: Eval results can be committed",
-			"Waived or not checked: ", "Expires soon, on 2027-01-18", "It covers 1 finding (warning).", "Excluded by a flag")
+			"Waived or not checked: ", "Expires soon, on 2027-01-18", "It covers 1 finding (warning).",
+			"Excluded by a flag")
 		s.doctor(time.Minute)
 	}
 	s.remove(analyzer.ConfigFile)
@@ -253,7 +265,8 @@ func TestAFindingThatReturnsIsOpenSinceThen(t *testing.T) {
 	opened, reopened, last := s.record(s.analyze(20*day)), s.record(s.analyze(7*day)), s.record(s.analyze(0))
 	torn := reopened[:strings.LastIndex(reopened, "}]")+1] + "\n"
 	s.write(history.File, plain+opened+plain+reopened+torn+last)
-	s.page("/").has("Open for 40 days", "Open for 7 days", "1 corrupt line", "history.jsonl:5").lacks("Open for 20 days")
+	s.page("/").has("Open for 40 days", "Open for 7 days", "1 corrupt line",
+		"history.jsonl:5").lacks("Open for 20 days")
 }
 
 func TestOperations(t *testing.T) {
@@ -263,7 +276,9 @@ func TestOperations(t *testing.T) {
 	result.Signals.Status[sources.MonitorID] = sources.Status{State: sources.OK}
 	result.Signals.Cloud.Telemetry = sources.Telemetry{Requests: 120, Errors: 3, P95Seconds: new(2.5)}
 	result.Signals.Cloud.Links = []sources.Link{
-		{Label: "Portal", URL: "https://portal.azure.com/#resource/a?tid=1"}, {Label: "Bad", URL: "javascript:alert(1)"},
+		{
+			Label: "Portal", URL: "https://portal.azure.com/#resource/a?tid=1",
+		}, {Label: "Bad", URL: "javascript:alert(1)"},
 	}
 	s.record(result)
 	s.page("/").has("120 requests and 3 errors in 7 days; p95 2.5 s.", `href="https://portal.azure.com/#resource/a"`).

@@ -37,7 +37,8 @@ func listRuns(ctx context.Context, request results.Request, analyzed func() *ana
 	for _, run := range all {
 		handle := names.next(run.Head)
 		summary := sync.OnceValue(func() runSummary { return summarize(run, runHref(handle), analyzed()) })
-		l.runs, options = append(l.runs, listed{run, handle, summary}), append(options, html.NewOption(handle, run.Head))
+		l.runs = append(l.runs, listed{run, handle, summary})
+		options = append(options, html.NewOption(handle, run.Head))
 	}
 	l.options = sync.OnceValues(func() (template.HTML, error) { return html.DrawOptions(options) })
 	return l

@@ -22,17 +22,20 @@ import (
 
 func TestRunPages(t *testing.T) {
 	s := newSite(t).steady()
-	s.run(eval{id: "r5", version: "4", ago: time.Hour, metric: "fluency", fell: func(row int) float64 { return float64(2 + row/39*2) }})
+	s.run(eval{id: "r5", version: "4", ago: time.Hour, metric: "fluency",
+		fell: func(row int) float64 { return float64(2 + row/39*2) }})
 	s.write(".agentops/results/r5/report.md", "# The runner says hello")
 
 	for _, path := range []string{"/runs/r5", "/runs/latest", "/api/runs/r5/report"} {
-		page := s.page(path).has("<h1>r5</h1>", "Critical regression", "/compare?after=r5&amp;before=r4", "The runner says hello")
+		page := s.page(path).has("<h1>r5</h1>", "Critical regression", "/compare?after=r5&amp;before=r4",
+			"The runner says hello")
 		_, worst, _ := strings.Cut(page.text, "<h2>Worst rows")
 		if _, first, _ := strings.Cut(worst, "Question "); !strings.HasPrefix(first, "39?") {
 			t.Errorf("%s: the worst row is %.3s, want 39", path, first)
 		}
 	}
-	s.page("/compare?before=r1&after=r5").has("Critical regression: 45.6% worse", "Same", "Newly measured", "Question 39?")
+	s.page("/compare?before=r1&after=r5").has("Critical regression: 45.6% worse", "Same", "Newly measured",
+		"Question 39?")
 	s.page("/compare?before=r5&after=r1").has("better", "No longer measured")
 	s.get("/compare?before=r1", http.StatusNotFound)
 }
@@ -47,7 +50,8 @@ func TestRunsArePagedAndTheCorruptOnesShown(t *testing.T) {
 	s.write(".agentops/results/r44/results.json", string(whole[:len(whole)-1]))
 	s.write(".agentops/results/empty/results.json", "")
 
-	s.page("/runs").has("Page 1 of 2", `href="/runs/r24"`, "empty/results.json: the file is empty").lacks(`href="/runs/r25"`)
+	s.page("/runs").has("Page 1 of 2", `href="/runs/r24"`,
+		"empty/results.json: the file is empty").lacks(`href="/runs/r25"`)
 	s.page("/runs?page=99").has("Page 2 of 2", `href="/runs/r43"`, "r44")
 	s.page("/runs/r43").has("older than the charts reach")
 	s.get("/runs/r44", http.StatusUnprocessableEntity).has("cut short")
@@ -58,7 +62,8 @@ func TestRunsThatShareAnIDEachHaveAPage(t *testing.T) {
 	s := newSite(t)
 	for i, agent := range []string{"one", "two"} {
 		s.write(".agentops/results/"+agent+"/results.json", fmt.Sprintf(
-			`{"run_id": "same", "finished_at": "2027-01-1%dT00:00:00Z", "target": {"raw": "%s:1"}, "aggregate_metrics": {"fluency": 4}}`, i, agent))
+			`{"run_id": "same", "finished_at": "2027-01-1%dT00:00:00Z", "target": {"raw": "%s:1"},
+			"aggregate_metrics": {"fluency": 4}}`, i, agent))
 	}
 	var runs []apiRun
 	must(t, json.Unmarshal([]byte(s.page("/api/eval-runs").text), &runs))
@@ -70,12 +75,15 @@ func TestRunsThatShareAnIDEachHaveAPage(t *testing.T) {
 
 func TestAPI(t *testing.T) {
 	s := newSite(t)
-	for path, want := range map[string]string{"/healthz": `{"status":"ok"}`, "/api/history": "[]", "/api/eval-runs": "[]"} {
+	for path, want := range map[string]string{
+		"/healthz": `{"status":"ok"}`, "/api/history": "[]", "/api/eval-runs": "[]",
+	} {
 		if got := s.page(path).text; got != want {
 			t.Errorf("%s gives %s, want %s", path, got, want)
 		}
 	}
-	s.write(history.File, strings.Replace(pythonLine(day, "opex.no_pr_gate", "warning"), "{}", `{"mean": NaN}`, 1)+"torn\n")
+	s.write(history.File, strings.Replace(pythonLine(day, "opex.no_pr_gate", "warning"), "{}", `{"mean": NaN}`,
+		1)+"torn\n")
 	s.steady().doctor(time.Hour).regress().doctor(0)
 	for path, want := range map[string][]string{
 		"/api/history": {"", "pass", "fail"}, "/api/history?limit=1": {"fail"},
@@ -102,10 +110,12 @@ func TestTextStaysTextAndSecretsStayOut(t *testing.T) {
 	const words = tag + " \u202e ##vso[task.complete] api_key=" + secret
 	s := newSite(t)
 	for i := range 4 {
-		s.run(eval{id: fmt.Sprint("r", i), agent: words, version: words, metric: words, input: words, ago: time.Duration(4-i) * time.Hour,
+		s.run(eval{id: fmt.Sprint("r", i), agent: words, version: words, metric: words, input: words,
+			ago:  time.Duration(4-i) * time.Hour,
 			fell: func(int) float64 { return float64(i / 3 * 2) }})
 	}
-	s.write(".agentops/results/r3/report.md", words+"\n-----BEGIN PRIVATE KEY-----\n"+secret+"\n-----END PRIVATE KEY-----")
+	s.write(".agentops/results/r3/report.md",
+		words+"\n-----BEGIN PRIVATE KEY-----\n"+secret+"\n-----END PRIVATE KEY-----")
 	s.write(history.File, pythonLine(day, "password="+secret, "info"))
 	result := withOpinion(s.analyze(0), words)
 	s.record(result)
@@ -139,18 +149,21 @@ func TestLoopbackRefusesAForeignHost(t *testing.T) {
 	s := newSite(t)
 	for host, want := range map[string]int{
 		"127.0.0.1:8090": 200, "localhost:9000": 200, "LOCALHOST": 200, "[::1]:8090": 200,
-		"example.com:8090": 403, "localhost.example.com": 403, "127.0.0.1.example.com": 403, "192.0.2.1:8090": 403, "": 403,
+		"example.com:8090": 403, "localhost.example.com": 403, "127.0.0.1.example.com": 403, "192.0.2.1:8090": 403,
+		"": 403,
 	} {
 		for _, path := range []string{"/", "/api/history", healthRoute} {
 			r := httptest.NewRequest(http.MethodGet, path, nil)
 			r.Host = host
 			reply, _ := s.request(r)
-			if csp := reply.Header().Get("Content-Security-Policy"); reply.Code != want || !strings.HasPrefix(csp, "default-src 'none'") || strings.Contains(csp, "unsafe") {
+			csp := reply.Header().Get("Content-Security-Policy")
+			if reply.Code != want || !strings.HasPrefix(csp, "default-src 'none'") || strings.Contains(csp, "unsafe") {
 				t.Errorf("%s%s: status %d, want %d; policy %q", host, path, reply.Code, want, csp)
 			}
 		}
 	}
-	if reply, _ := s.request(httptest.NewRequest(http.MethodPost, "http://localhost/", nil)); reply.Code != http.StatusMethodNotAllowed {
+	reply, _ := s.request(httptest.NewRequest(http.MethodPost, "http://localhost/", nil))
+	if reply.Code != http.StatusMethodNotAllowed {
 		t.Errorf("POST: status %d", reply.Code)
 	}
 }
@@ -167,8 +180,11 @@ func TestAnyOtherAddressNeedsTheToken(t *testing.T) {
 		path, header, value string
 		want                int
 	}{
-		{"/runs", "Cookie", cookie, 200}, {"/api/history", "Authorization", "Bearer " + d.token, 200}, {healthRoute, "", "", 200},
-		{"/", "", "", 401}, {"/?token=", "", "", 401}, {"/?token=wrong", "", "", 401}, {"/api/history", "Cookie", cookie + "x", 401},
+		{"/runs", "Cookie", cookie, 200}, {
+			"/api/history", "Authorization", "Bearer " + d.token, 200,
+		}, {healthRoute, "", "", 200},
+		{"/", "", "", 401}, {"/?token=", "", "", 401}, {"/?token=wrong", "", "", 401},
+		{"/api/history", "Cookie", cookie + "x", 401},
 	} {
 		r := httptest.NewRequest(http.MethodGet, c.path, nil)
 		r.Header.Set(c.header, c.value)
@@ -209,7 +225,9 @@ func TestServingChangesNothing(t *testing.T) {
 func BenchmarkPages(b *testing.B) {
 	s := newSite(b)
 	for i := range 1000 {
-		s.run(eval{id: fmt.Sprint("r", i), version: fmt.Sprint(i / 10), ago: time.Duration(1000-i) * time.Hour, seed: i})
+		s.run(eval{
+			id: fmt.Sprint("r", i), version: fmt.Sprint(i / 10), ago: time.Duration(1000-i) * time.Hour, seed: i,
+		})
 	}
 	s.write(history.File, strings.Repeat(s.record(s.analyze(0)), 10_000))
 	b.Run("first", func(b *testing.B) {
@@ -218,7 +236,9 @@ func BenchmarkPages(b *testing.B) {
 			must(b, fresh.homePage(fresh.snapshot(b.Context()), nil).err)
 		}
 	})
-	for name, path := range map[string]string{"again": "/", "runs": "/runs", "run": "/runs/r999", "compare": "/compare?before=r1&after=r999"} {
+	for name, path := range map[string]string{
+		"again": "/", "runs": "/runs", "run": "/runs/r999", "compare": "/compare?before=r1&after=r999",
+	} {
 		s.page(path)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -230,8 +250,9 @@ func BenchmarkPages(b *testing.B) {
 
 func TestChartsLeadToARunWhoseIDComesAfterItsRows(t *testing.T) {
 	s := newSite(t)
-	s.write(".agentops/results/monday/results.json", `{"finished_at": "2027-01-04T09:00:00Z", "target": {"raw": "desk:1"},
-		"dataset_path": "d.jsonl", "rows": [{"input": "Why?", "metrics": [{"name": "fluency", "value": 4}]}], "run_id": "late"}`)
+	s.write(".agentops/results/monday/results.json", `{"finished_at": "2027-01-04T09:00:00Z",
+		"target": {"raw": "desk:1"}, "dataset_path": "d.jsonl",
+		"rows": [{"input": "Why?", "metrics": [{"name": "fluency", "value": 4}]}], "run_id": "late"}`)
 	links := regexp.MustCompile(`href="(/runs/[^"]+)"`).FindAllStringSubmatch(fmt.Sprint(s.page("/")), -1)
 	if len(links) == 0 {
 		t.Fatal("the overview links to no run")

@@ -23,21 +23,25 @@ func outline(content string) []string {
 		if err != nil {
 			got = append(got, strings.TrimPrefix(err.Error(), File))
 		} else {
-			got = append(got, fmt.Sprintf("v%d %s %d", record.Version, record.Timestamp.UTC().Format("2006-01-02T15"), len(record.Findings)))
+			got = append(got, fmt.Sprintf("v%d %s %d", record.Version, record.Timestamp.UTC().Format("2006-01-02T15"),
+				len(record.Findings)))
 		}
 	}
 	return got
 }
 
-const pythonLine = `{"timestamp": "2026-11-30T06:00:01.123456+00:00", "findings_total": 1, "max_severity": "warning", ` +
-	`"findings_by_severity": {"critical": 0, "warning": 1, "info": 0}, "findings_by_category": {"quality": 1}, ` +
-	`"sources_enabled": ["results_history"], "lookback_days": null, "duration_seconds": null, "findings": [{"id": "regression.fluency", ` +
-	`"severity": "warning", "category": "quality", "title": "t", "summary": "s", "recommendation": "r", "source": "x", "evidence": {}}]}`
+const pythonLine = `{"timestamp": "2026-11-30T06:00:01.123456+00:00", "findings_total": 1, ` +
+	`"max_severity": "warning", "findings_by_severity": {"critical": 0, "warning": 1, "info": 0}, ` +
+	`"findings_by_category": {"quality": 1}, "sources_enabled": ["results_history"], "lookback_days": null, ` +
+	`"duration_seconds": null, "findings": [{"id": "regression.fluency", "severity": "warning", ` +
+	`"category": "quality", "title": "t", "summary": "s", "recommendation": "r", "source": "x", "evidence": {}}]}`
 
 func TestACorruptLineSpoilsNoOther(t *testing.T) {
-	content := "\ufeff" + pythonLine + "\r\n\r\n" + `{"timestamp": "2026-01-0` + "\n{}\n[1]\n" + `{"version": 2, "timestamp": 5}` + "\n" + pythonLine
+	content := "\ufeff" + pythonLine + "\r\n\r\n" + `{"timestamp": "2026-01-0` + "\n{}\n[1]\n" +
+		`{"version": 2, "timestamp": 5}` + "\n" + pythonLine
 	want := []string{
-		"v0 2026-11-30T06 1", ":3: the line is cut short", ":4: not the record of a Doctor run", ":5: not the record of a Doctor run",
+		"v0 2026-11-30T06 1", ":3: the line is cut short", ":4: not the record of a Doctor run",
+		":5: not the record of a Doctor run",
 		":6: written by a newer agentops; upgrade to read it", "v0 2026-11-30T06 1",
 	}
 	if diff := cmp.Diff(want, outline(content)); diff != "" {

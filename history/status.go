@@ -55,7 +55,8 @@ func newStatus(r *analyzer.Result) Status {
 	}
 	for _, w := range signals.Workspace.CI.Workflows {
 		if len(w.Calls) > 0 {
-			status.Workflows = append(status.Workflows, Workflow{w.File, w.IsGate(), w.IsDeploy(), w.IsScheduledDoctor()})
+			workflow := Workflow{w.File, w.IsGate(), w.IsDeploy(), w.IsScheduledDoctor()}
+			status.Workflows = append(status.Workflows, workflow)
 		}
 	}
 	if t := signals.Cloud.Telemetry; signals.Status[sources.MonitorID].State == sources.OK {

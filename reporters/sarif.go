@@ -14,7 +14,7 @@ import (
 	"github.com/agentops/agentops/internal/version"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/rules"
-	"github.com/agentops/agentops/sources/workspace"
+	"github.com/agentops/agentops/sources"
 )
 
 // GitHub code scanning refuses a file that goes past these.
@@ -136,7 +136,7 @@ func newSARIFRule(r *analyzer.Result, id string, f analyzer.Finding) sarifRule {
 func newSARIFResult(in Input, w analyzer.WorkspaceResult, f analyzer.Finding) sarifResult {
 	words := sarifMessage(in.about(w, message(f)+" Next: "+f.Recommendation))
 	result := sarifResult{RuleID: text.Line(f.ID), sarifNotification: sarifNotification{sarifLevels[f.Severity], words}}
-	project := inRepository(w, workspace.ProjectFile)
+	project := inRepository(w, sources.ProjectFile)
 	result.Fingerprints.Hash = fmt.Sprintf("%x", sha256.Sum256([]byte(project+"\x00"+f.Fingerprint)))[:32] // workspaces may share a file
 
 	signals := w.Result.Signals

@@ -71,8 +71,9 @@ func reportUnchecked(p *Pass, check ReleaseCheck, rule Rule) (unchecked bool) {
 func evalGap(p *Pass, check ReleaseCheck) {
 	gap := Finding{
 		Release: BlocksRelease, Title: "There is no eval run to release on",
-		Summary:        "There is no eval run, so nothing shows that the agent works.",
-		Recommendation: "Run your eval before Doctor, with its output in .agentops/results, or pass its output to --results.",
+		Summary: "There is no eval run, so nothing shows that the agent works.",
+		Recommendation: "Run your eval before Doctor, with its output in .agentops/results, " +
+			"or pass its output to --results.",
 	}
 	switch {
 	case p.Status[sources.ResultsID].State == sources.Disabled:
@@ -80,7 +81,8 @@ func evalGap(p *Pass, check ReleaseCheck) {
 		reportUnchecked(p, check, latestEvalFailed)
 	case p.Workspace.OfficialEval.Status == sources.FileOK:
 		gap.Member, gap.Subject = string(check.Key), check.Name
-		gap.Summary = "The only eval is one of Microsoft's evaluation action, which records no scores to hold to thresholds."
+		gap.Summary = "The only eval is one of Microsoft's evaluation action, " +
+			"which records no scores to hold to thresholds."
 		p.Report(gap) // the rule that finds no run does not know why this one is of no use
 	case p.Cloud.RunsUnread != "":
 		gap.Summary = "There is no local eval run, and Doctor cannot tell whether Foundry has one: " +
@@ -170,9 +172,10 @@ func tracesGap(p *Pass, check ReleaseCheck) {
 	if traces := p.Workspace.Traces; traces.Status == sources.FileInvalid {
 		reportGap(p, check, Finding{
 			StandsFor: noTraceManifest.ID, Title: "The manifest of promoted traces is not valid",
-			At:             sources.Location{File: sources.TraceManifestFile},
-			Summary:        "The manifest of promoted traces is not valid: " + text.Sentence(traces.Error),
-			Recommendation: "Promote the traces again with your eval runner, or delete " + sources.TraceManifestFile + ".",
+			At:      sources.Location{File: sources.TraceManifestFile},
+			Summary: "The manifest of promoted traces is not valid: " + text.Sentence(traces.Error),
+			Recommendation: "Promote the traces again with your eval runner, or delete " + sources.TraceManifestFile +
+				".",
 		})
 	}
 }

@@ -41,11 +41,14 @@ func (tables) ReleaseGap() (Rule, []example) {
 		{"no run, which another rule reports", project(), passes},
 		{"no run, and Foundry's are unread", project(change(func(in *Inputs) { in.Cloud.RunsUnread = "not permitted" })),
 			gap(EvalCheck, BlocksRelease).saying("not permitted")},
-		{"only Microsoft's action", project(change(func(in *Inputs) { in.Workspace.OfficialEval.Status = sources.FileOK })),
+		{"only Microsoft's action", project(change(func(in *Inputs) {
+			in.Workspace.OfficialEval.Status = sources.FileOK
+		})),
 			gap(EvalCheck, BlocksRelease).saying("evaluation action")},
 		{"no verdict", project(withRuns(fineRun(1, noVerdict))), gap(EvalCheck, HoldsRelease)},
 		{"no thresholds", but(func(in *Inputs) { in.Gate.Thresholds = nil }), gap(ThresholdsCheck, HoldsRelease)},
-		{"only a rolling baseline", project(withRuns(fineRun(3), fineRun(2), fineRun(1))), gap(BaselineCheck, HoldsRelease)},
+		{"only a rolling baseline", project(withRuns(fineRun(3), fineRun(2), fineRun(1))),
+			gap(BaselineCheck, HoldsRelease)},
 		{"no baseline, which another rule reports", project(withRuns(fineRun(1))), passes},
 		{"no workflows", project(compared, noWorkflows), fires(Info, Info)},
 		{"no workflows and no sign of Azure", project(compared, noWorkflows, noCloudTarget),
@@ -54,7 +57,9 @@ func (tables) ReleaseGap() (Rule, []example) {
 			in.Cloud.Foundry = sources.Foundry{HasEvaluations: true, Agents: []sources.Agent{{Name: "support"}}}
 			in.Cloud.Foundry.Rules.Unread = "not permitted"
 		}), gap(FoundryCheck, HoldsRelease).saying("not permitted")},
-		{"observability in part", but(func(in *Inputs) { in.Workspace.Project.Observability = &sources.Observability{} }),
+		{"observability in part", but(func(in *Inputs) {
+			in.Workspace.Project.Observability = &sources.Observability{}
+		}),
 			gap(ObservabilityCheck, HoldsRelease)},
 		{"a bad manifest", but(func(in *Inputs) { in.Workspace.Traces.Status = sources.FileInvalid }),
 			gap(TracesCheck, HoldsRelease)},

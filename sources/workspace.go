@@ -100,3 +100,6 @@ type IdentityRecord struct {
 	DisplayName string `json:"display_name"`
 	RecordedAt  string `json:"recorded_at"`
 }
+
+// ProjectFile is the eval runner's config, which names the agent.
+const ProjectFile = "agentops.yaml"

@@ -36,7 +36,8 @@ func open(folder string) (*evidence.Pack, error) {
 		data, err = files.ReadText(dir.FS(), evidence.JSONFile)
 	}
 	if files.Absent(err) {
-		return nil, fmt.Errorf("%s has no %s; pass the pack's folder, or make one with %s", folder, evidence.JSONFile, makePack)
+		return nil, fmt.Errorf("%s has no %s; pass the pack's folder, or make one with %s", folder, evidence.JSONFile,
+			makePack)
 	}
 	if err != nil {
 		return nil, err

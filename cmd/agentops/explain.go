@@ -23,7 +23,8 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [ID]",
 		Short: "Say what a rule checks, why, and how to fix and tune it",
-		Long:  "Say what a rule checks, why, and how to fix and tune it. ID is a finding's\nid or a dotted prefix; without one, every rule is shown. No check is run.",
+		Long: `Say what a rule checks, why, and how to fix and tune it. ID is a finding's
+id or a dotted prefix; without one, every rule is shown. No check is run.`,
 		Example: `  agentops doctor explain regression.groundedness
   agentops doctor explain --format html --out rules.html`,
 		Args:              cobra.MaximumNArgs(1),

@@ -61,7 +61,8 @@ func TestThePackHasThePythonToolsKeys(t *testing.T) {
 	}
 	for want, object := range map[string]map[string]any{
 		"agent_identity ailz blockers checks doctor foundry generated_at governance latest_eval links " +
-			"monitoring observability official_eval ready status target trace_dataset version warnings workflows workspace": pack,
+			"monitoring observability official_eval ready status " +
+			"target trace_dataset version warnings workflows workspace": pack,
 		"evidence findings name status summary": pack["checks"].([]any)[0].(map[string]any),
 	} {
 		if diff := cmp.Diff(strings.Fields(want), slices.Sorted(maps.Keys(object))); diff != "" {

@@ -22,7 +22,8 @@ func Render(selector, format string) ([]byte, error) {
 	selected := rules.All()
 	if selector != "" {
 		var err error
-		if selected, err = rules.Select(selector); err != nil {
+		selected, err = rules.Select(selector)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -43,9 +44,10 @@ type manual struct {
 	whole bool
 }
 
-const introduction = "Doctor applies all of these rules. Each is shown with its usual severity, and with thresholds at their " +
-	"defaults. The keys under Tune are those of `.agentops/agent.yaml`, unless another file is named. Any rule can be left " +
-	"out with `--exclude-rules ID`, or waived for a time in `.agentops/waivers.yaml`. `agentops doctor explain ID` shows one rule."
+const introduction = "Doctor applies all of these rules. Each is shown with its usual severity, and with thresholds " +
+	"at their defaults. The keys under Tune are those of `.agentops/agent.yaml`, unless another file is named. " +
+	"Any rule can be left out with `--exclude-rules ID`, or waived for a time in `.agentops/waivers.yaml`. " +
+	"`agentops doctor explain ID` shows one rule."
 
 // eachCategory yields the categories that have rules, in the order of the report.
 func (m manual) eachCategory(yield func(rules.Category, []rules.Rule) bool) {
@@ -100,7 +102,8 @@ func (m manual) markdown() []byte {
 	var out bytes.Buffer
 	out.WriteString("# Rules\n")
 	if m.whole {
-		fmt.Fprintf(&out, "\n%s\n\nThis page is the output of `agentops doctor explain --format markdown`.\n", introduction)
+		fmt.Fprintf(&out, "\n%s\n\nThis page is the output of `agentops doctor explain --format markdown`.\n",
+			introduction)
 	}
 	for category, members := range m.eachCategory {
 		fmt.Fprintf(&out, "\n## %s\n", category.Label())

@@ -30,7 +30,8 @@ func Compare(ctx context.Context, workspace string, record sources.Provenance) (
 	defer dir.Close()
 	var repository *checkout.Repository
 	if root := checkout.Root(dir.Path); root != "" {
-		if repository, err = checkout.OpenRepository(ctx, root); err != nil {
+		repository, err = checkout.OpenRepository(ctx, root)
+		if err != nil {
 			return Comparison{}, err
 		}
 		defer repository.Close()
@@ -62,7 +63,8 @@ func (c *Comparison) commit(record sources.Provenance, now string) {
 	case now:
 		c.Same = append(c.Same, "commit "+now)
 	default:
-		c.Changed = append(c.Changed, fmt.Sprintf("commit: the pack is of %s, and this workspace is at %s", then, cmp.Or(now, "no commit")))
+		c.Changed = append(c.Changed, fmt.Sprintf("commit: the pack is of %s, and this workspace is at %s", then,
+			cmp.Or(now, "no commit")))
 	}
 }
 

@@ -64,11 +64,11 @@ func Record(tree *checkout.Tree, configs []string, signals *sources.Signals) sou
 	return record
 }
 
-// datasets lists the configured dataset, and the workspace's files that other judged runs name.
+// datasets lists the configured dataset, and the workspace's files that other current runs name.
 func datasets(signals *sources.Signals) []string {
-	names, judged := []string{signals.Workspace.Project.Dataset}, signals.Evals.Current()
+	names, current := []string{signals.Workspace.Project.Dataset}, signals.Evals.Current()
 	for _, name := range signals.Workspace.DataFiles.Value {
-		if slices.ContainsFunc(judged, func(s *evals.Series) bool { return s.Newest().Dataset == path.Base(name) }) {
+		if slices.ContainsFunc(current, func(s *evals.Series) bool { return s.Newest().Dataset == path.Base(name) }) {
 			names = append(names, name)
 		}
 	}
@@ -97,7 +97,8 @@ func fillIn(tree *checkout.Tree, file *sources.HashedFile) {
 		return
 	}
 	var err error
-	if file.SHA256, err = hash(fsys, name); err != nil {
+	file.SHA256, err = hash(fsys, name)
+	if err != nil {
 		file.Unread = err.Error()
 	}
 }

@@ -22,15 +22,19 @@ func TestRecord(t *testing.T) {
 	}
 	x, sum := &fstest.MapFile{Data: []byte("x")}, fmt.Sprintf("%x", sha256.Sum256([]byte("x")))
 	tree := checkout.FromFS(fstest.MapFS{
-		"agentops.yaml": x, "data/judged.jsonl": x, "data/other.jsonl": x, ".agentops/baseline/a.json": x, ".agentops/baseline/.gitkeep": x,
+		"agentops.yaml": x, "data/judged.jsonl": x, "data/other.jsonl": x, ".agentops/baseline/a.json": x,
+		".agentops/baseline/.gitkeep": x,
 	})
 	run := &evals.Run{File: "run.json", SHA256: "as it was read", Dataset: "judged.jsonl"}
 	signals := &sources.Signals{
 		Evals: evals.Results{Series: []*evals.Series{
-			{Runs: []*evals.Run{run}, Current: true}, {Runs: []*evals.Run{run}, Current: true}, {Runs: []*evals.Run{{File: "retired.json"}}},
+			{Runs: []*evals.Run{run}, Current: true}, {Runs: []*evals.Run{run}, Current: true},
+			{Runs: []*evals.Run{{File: "retired.json"}}},
 		}},
 		Workspace: sources.Workspace{
-			Project:   sources.Project{PromptFile: flagged + ".md", Dataset: "https://a.blob.core.windows.net/b/c.jsonl"},
+			Project: sources.Project{
+				PromptFile: flagged + ".md", Dataset: "https://a.blob.core.windows.net/b/c.jsonl",
+			},
 			DataFiles: sources.Read[[]string]{Value: []string{"data/judged.jsonl", "data/other.jsonl"}},
 		},
 	}
@@ -44,7 +48,8 @@ func TestRecord(t *testing.T) {
 		{Path: ".agentops/baseline/a.json", Role: sources.BaselineRole, SHA256: sum},
 		{Path: "run.json", Role: sources.RunRole, SHA256: "as it was read"},
 	}
-	if diff := cmp.Diff(want, Record(tree, []string{"agentops.yaml", "absent.yaml", flagged}, signals).Files); diff != "" {
+	if diff := cmp.Diff(want, Record(tree, []string{"agentops.yaml", "absent.yaml", flagged},
+		signals).Files); diff != "" {
 		t.Error(diff)
 	}
 }

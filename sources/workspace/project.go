@@ -20,7 +20,7 @@ import (
 )
 
 // ProjectFile is the eval runner's config, which names the agent.
-const ProjectFile = "agentops.yaml"
+const ProjectFile = sources.ProjectFile
 
 // config is the part of ProjectFile that Doctor reads. The other keys are the eval runner's, which keeps gaining new ones.
 type config struct {
