@@ -101,8 +101,8 @@ func (t *Trends) trend(assessed evals.Trend, result *Result) Trend {
 	checked := slices.IndexFunc(current, func(s *evals.Series) bool { return s.Name == trend.Name })
 	last := len(trend.Runs) - 1
 	for i := max(0, last+1-ChartedRuns); i <= last; i++ {
-		series := &evals.Series{Name: trend.Name, Label: trend.Label, Runs: trend.Runs[:i+1]}
-		series.Assessment = assessed.Points[i]
+		series := new(*trend.Series) // as it stood after that run
+		series.Runs, series.Assessment, series.Shortfall = trend.Runs[:i+1], assessed.Points[i], evals.Shortfall{}
 		var findings []Finding
 		if i == last && checked >= 0 {
 			series.Assessment = current[checked].Assessment
@@ -165,7 +165,8 @@ func (t *Trends) point(series *evals.Series, findings []Finding) Point {
 	point := Point{Run: run, Findings: findings}
 	changes, thresholds := slices.Concat(series.Changes, series.Costs), slices.Concat(gate, run.Thresholds)
 	for _, metric := range run.MetricNames() {
-		score := Score{Metric: metric, LowerIsBetter: evals.LowerIsBetter(run, gate, t.inputs.Config.Regression, metric)}
+		score := Score{Metric: metric}
+		score.LowerIsBetter = evals.LowerIsBetter(run, gate, t.inputs.Config.Regression, metric)
 		score.Value, _ = run.Value(metric)
 		score.Findings = Where(findings, func(f Finding) bool { return f.Metric == metric })
 		if i := slices.IndexFunc(changes, func(c evals.MetricChange) bool { return c.Metric == metric }); i >= 0 {

@@ -17,7 +17,7 @@ func (s snapshot) home() (html.Overview, error) {
 func (s snapshot) overview() (html.Overview, error) {
 	analysis := s.analysis()
 	if analysis.err != nil {
-		return html.Overview{Verdict: html.Unchecked(analysis.err)}, nil
+		return html.Overview{Verdict: html.Unchecked(analysis.err)}, nil //nolint:nilerr // the page shows it
 	}
 	found := analysis.Signals.Evals
 	isSetUp := analysis.Signals.Workspace.Project.Present || len(found.Runs)+len(found.Unreadable) > 0

@@ -219,6 +219,14 @@ func TestCharts(t *testing.T) {
 		">v3</text>", ">v4</text>", `<a class="critical" href="/runs/r5">`)
 }
 
+func TestEarlierRunsAreHeldToTheCommittedBaseline(t *testing.T) {
+	s := newSite(t).steady().regress()
+	s.run(eval{id: "../baseline", version: "2", ago: 9 * day})
+	s.run(eval{id: "r6", version: "4", fell: byTwo})
+	s.page("/").has(`<a class="info" href="/runs/r4"`, `<a class="critical" href="/runs/r5"`, "vs committed 4.5")
+	s.page("/runs/r5").has("Critical regression", "Rows that fell most")
+}
+
 func TestWhatIsHealthyFoldsAwayAndTroubleComesFirst(t *testing.T) {
 	s := newSite(t).steady().regress()
 	for i := range 3 {

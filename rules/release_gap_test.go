@@ -39,7 +39,7 @@ func (tables) ReleaseGap() (Rule, []example) {
 	return releaseGap(), []example{
 		{"all in place", project(compared), passes},
 		{"no run, which another rule reports", project(), passes},
-		{"no run, and Foundry's are unread", project(change(func(in *Inputs) { in.Cloud.RunsUnread = "not permitted" })),
+		{"Foundry's runs are unread", project(change(func(in *Inputs) { in.Cloud.RunsUnread = "not permitted" })),
 			gap(EvalCheck, BlocksRelease).saying("not permitted")},
 		{"only Microsoft's action", project(change(func(in *Inputs) {
 			in.Workspace.OfficialEval.Status = sources.FileOK

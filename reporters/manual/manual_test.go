@@ -32,7 +32,8 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := os.ReadFile("../../docs/rules.md"); err != nil || string(got) != string(want) {
-		t.Errorf("docs/rules.md is out of date (%v); run: go run ./cmd/agentops doctor explain -f markdown -o docs/rules.md", err)
+		t.Errorf("docs/rules.md is out of date (%v); run: "+
+			"go run ./cmd/agentops doctor explain -f markdown -o docs/rules.md", err)
 	}
 }
 
