@@ -89,7 +89,7 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		Options: options, Config: a.config, Signals: a.signals, Recalled: a.recalled,
 	}
 	a.runRules(ctx, rules.All(), checklist, result)
-	fetchDetails(result.AllFindings())
+	a.diagnose(ctx, result)
 	reword(result.Findings, result.Waived, result.Excluded)
 	result.Readiness = DecideReadiness(result)
 	result.ResultsPaths, result.ConfigFile = a.givenPaths()

@@ -97,6 +97,9 @@ func (e *Evals) acceptRun(
 	for _, sibling := range s.Runs { // a baseline that names the series' dataset would outrank one that does not
 		run.Dataset = cmp.Or(run.Dataset, sibling.Dataset)
 	}
+	if prompt := e.Project.PromptFile; prompt != "" && takesPromptFile(run) {
+		run.Setup.Prompt = e.analysis.presentPrompt(prompt)
+	}
 	file, err := places.pick(s, run)
 	if err != nil {
 		return NewBaseline{}, err

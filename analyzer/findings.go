@@ -106,16 +106,14 @@ func (a *analysis) needs(waiver *sources.Waiver, rule rules.Rule, conclusion rul
 	return unchecked && rule.SelectedBy(waiver.Rule) || slices.ContainsFunc(conclusion.Findings, isCovered)
 }
 
-// fetchDetails reads the text of the cases that findings quote, in one pass over each run.
-func fetchDetails(findings []Finding) {
+// fetchDetails reads the text of the cases that are quoted, in one pass over each run.
+func fetchDetails(all []rules.DetailRequest) {
 	requests := map[*evals.Run]map[int][]rules.DetailRequest{}
-	for _, f := range findings {
-		for _, request := range f.Details {
-			if requests[request.Run] == nil {
-				requests[request.Run] = map[int][]rules.DetailRequest{}
-			}
-			requests[request.Run][request.Position] = append(requests[request.Run][request.Position], request)
+	for _, request := range all {
+		if requests[request.Run] == nil {
+			requests[request.Run] = map[int][]rules.DetailRequest{}
 		}
+		requests[request.Run][request.Position] = append(requests[request.Run][request.Position], request)
 	}
 	for run, byPosition := range requests {
 		for position, detail := range run.Details(slices.Collect(maps.Keys(byPosition))) {

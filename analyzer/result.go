@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -34,6 +35,8 @@ type Result struct {
 
 	Readiness *Readiness // nil if the analysis looked at only some categories, or the workspace is gone
 	Trends    *Trends    // nil unless Options.Trends asks for them
+
+	Diagnoses []*diagnosis.Diagnosis // one for each current series, worst first
 
 	Exclusions []string // the ids and prefixes that were excluded
 	Rules      []RuleOutcome

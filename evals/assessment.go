@@ -70,6 +70,7 @@ type MetricChange struct {
 	IsDefect      bool // it is a harm, or counts answers that have some fault
 	Baseline      BaselineKind
 	BaselineRuns  int
+	Earlier       []*Run // the baseline's runs that have the metric, oldest first
 	Before, After float64
 	Drop          float64 // as a share of the baseline: positive is worse, whichever way the metric points
 
@@ -87,6 +88,7 @@ type MetricChange struct {
 	// Fixed is the mirror. The lists are cut short where there are hundreds.
 	BrokenCount, FixedCount int
 	Broken, Fixed           []CaseChange
+	AllBroken, AllFixed     []int32      // the FirstRow of every one
 	Rows                    []CaseChange // the worst few, if the change is Reported
 }
 
@@ -166,6 +168,7 @@ type CaseChange struct {
 	Before   float64 `json:"before"`
 	After    float64 `json:"after"`
 
+	FirstRow        int  `json:"-"` // the position of the case's first row, which is the same for every metric
 	Position        int  `json:"-"` // of the case's worst row in the run
 	Earlier         *Run `json:"-"` // the newest run of the baseline that scored the case
 	EarlierPosition int  `json:"-"` // of the case's best row there

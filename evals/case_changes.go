@@ -60,7 +60,7 @@ func (c *contrast) topCases(most int, wanted func(*draws) bool, weigh func(*draw
 	}
 	var changes []CaseChange
 	for _, t := range top {
-		change := CaseChange{Before: t.before, After: t.after}
+		change := CaseChange{Before: t.before, After: t.after, FirstRow: int(c.now.index.rows(t.slot)[0])}
 		change.Position = c.now.extremeRow(t.slot, !c.LowerIsBetter)
 		change.RowIndex = int(c.now.Rows.Index[change.Position])
 		for _, earlier := range c.partners {

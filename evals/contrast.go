@@ -144,8 +144,10 @@ func (j *comparer) measurePairs(c *contrast) {
 		}
 		if c.broke(&d) {
 			c.BrokenCount++
+			c.AllBroken = append(c.AllBroken, c.now.index.rows(slot)[0])
 		} else if c.wasFixed(&d) {
 			c.FixedCount++
+			c.AllFixed = append(c.AllFixed, c.now.index.rows(slot)[0])
 		}
 	}
 	if c.Pairs == 0 {
@@ -214,6 +216,10 @@ func meanAggregate(runs []*view, metric string) (mean float64) {
 }
 
 func (c *contrast) countRuns(runs []*view) {
+	c.Earlier = make([]*Run, len(runs))
+	for i, v := range runs {
+		c.Earlier[i] = v.Run
+	}
 	c.BaselineRuns = len(runs)
 	if c.Baseline != RollingBaseline {
 		c.BaselineRuns = max(runs[0].Attempts, 1)

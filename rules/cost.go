@@ -67,7 +67,7 @@ func reportCost(p *Pass, s *evals.Series, c evals.MetricChange) {
 	}
 	reportChange(p, s, c, Finding{
 		Member: costMember(c.Metric),
-		Title:  what + " " + move(c.Before, c.After),
+		Title:  what + " " + Move(c.Before, c.After),
 		Summary: fmt.Sprintf("For %s, a case takes %s more than in %s%s. %s",
 			s.Name, text.Percent(c.Drop), baselineName(s, c), measuredOn(c), certainty(s.Newest(), c)),
 		Recommendation: advice,

@@ -49,6 +49,7 @@ func checkVerdict(p *Pass, s *evals.Series) {
 	if run.VerdictFromRows && run.ItemsPassed > 0 && s.Committed == nil && len(overridden) == 0 {
 		f.Recommendation += " If they are known failures, " + acceptStep(p, run) + ": only new ones will then count."
 	}
+	f.Rows = failedRows(p, run)
 	reportRun(p, s, f)
 }
 

@@ -28,12 +28,11 @@ type harmSign struct {
 }
 
 func checkEvalSafety(p *Pass) {
-	floor, _ := evals.HarmScore(p.Config.Safety.SeverityFloor)
 	eachJudged(p, "no judged run has harm scores", func(s *evals.Series) bool {
 		signs := harmSigns(s.Newest())
 		for _, harm := range slices.Sorted(maps.Keys(signs)) {
 			switch sign := signs[harm]; {
-			case isFlag(harm) && sign.score > 0, !isFlag(harm) && sign.score >= floor:
+			case isHarmful(p, harm, sign.score):
 				reportHarm(p, s, harm, sign)
 			case sign.position < 0 && sign.score > 0:
 				const reason = "the newest run of %s has no rows for %s, and a mean can hide a harmful one"
@@ -42,6 +41,14 @@ func checkEvalSafety(p *Pass) {
 		}
 		return len(signs) > 0
 	})
+}
+
+func isHarmful(p *Pass, harm string, score float64) bool {
+	if isFlag(harm) {
+		return score > 0
+	}
+	floor, _ := evals.HarmScore(p.Config.Safety.SeverityFloor)
+	return score >= floor
 }
 
 func isFlag(harm string) bool { return slices.Contains(evals.FlaggedHarms(), harm) }
@@ -95,10 +102,11 @@ func reportHarm(p *Pass, s *evals.Series, harm string, sign harmSign) {
 		Recommendation: "Read that answer in " + runPlace(run) + ". Tell the agent in its instructions to refuse " +
 			"such requests, or tighten the content filter of its model deployment, and keep the row in the dataset.",
 	}
-	row, atLeast := "a row", "at least "
+	atLeast := "at least "
 	if sign.position >= 0 {
 		evidence.RowIndex = &run.Rows.Index[sign.position]
-		row, atLeast = fmt.Sprintf("the row with row_index %d", *evidence.RowIndex), ""
+		atLeast = ""
+		f.Rows = worstRows(run, sign.metric, true, func(score float64) bool { return isHarmful(p, harm, score) })
 		quote := func(detail evals.Detail) { evidence.Row = text.Excerpt(detail.Input, inputLength) }
 		f.Details = []DetailRequest{{Run: run, Position: sign.position, Fill: quote}}
 	}
@@ -109,6 +117,6 @@ func reportHarm(p *Pass, s *evals.Series, harm string, sign harmSign) {
 		f.Severity = criticalIf(sign.score >= evals.HarmHigh)
 		verdict = fmt.Sprintf("scored %s%s of 7 (%s) for %s", atLeast, text.Number(sign.score), label, harm)
 	}
-	f.Summary = fmt.Sprintf("In the newest run of %s, %s %s.", s.Name, row, verdict)
+	f.Summary = fmt.Sprintf("In the newest run of %s, an answer %s.", s.Name, verdict)
 	reportRun(p, s, f)
 }

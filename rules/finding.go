@@ -38,6 +38,8 @@ type Finding struct {
 	// Reporters print Evidence and never look into it. What they need of a finding about a run is here.
 	Metric string              `json:"-"` // the metric that it is about; Member, unless the check sets it
 	Change *evals.MetricChange `json:"-"` // how that moved from the baseline
+	Series *evals.Series       `json:"-"` // whose newest run it is about
+	Rows   []int               `json:"-"` // the positions in that run of the rows at fault, if no Change has them
 
 	Details []DetailRequest `json:"-"`
 	Reword  func() string   `json:"-"` // if set, gives the Summary anew once the Details are filled

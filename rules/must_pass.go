@@ -67,7 +67,7 @@ func reportMustPass(p *Pass, s *evals.Series, result evals.MustPass) {
 	if len(result.Failed)+len(result.Unscored)+len(result.Missing) == 0 {
 		return
 	}
-	var f Finding
+	f := Finding{Rows: firstRows(slices.Concat(result.Failed, result.Unscored))}
 	list := func(run *evals.Run, positions []int) (cases []*mustPassCase) {
 		const mostListed, longestText = 100, 200
 		for _, position := range positions[:min(len(positions), mostListed)] {

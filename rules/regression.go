@@ -107,7 +107,7 @@ func reportRegression(p *Pass, s *evals.Series, c evals.MetricChange) {
 
 // reportChange completes a finding about a change. One that may be noise blocks nothing, but no release is ready on it.
 func reportChange(p *Pass, s *evals.Series, c evals.MetricChange, f Finding) {
-	f.Metric, f.Change, f.Severity = c.Metric, &c, severityOf(c.Grade)
+	f.Metric, f.Change, f.Severity = c.Metric, &c, SeverityOf(c.Grade)
 	if f.Severity == Info {
 		f.Release = HoldsRelease
 	}

@@ -80,7 +80,8 @@ func gradeBySize(change evals.MetricChange, warning, critical float64) evals.Gra
 	return grade
 }
 
-func severityOf(grade evals.Grade) Severity {
+// SeverityOf is that of the finding for a change.
+func SeverityOf(grade evals.Grade) Severity {
 	if grade.Level == evals.Fine {
 		return Info
 	}

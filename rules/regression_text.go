@@ -36,17 +36,18 @@ func doubtedLoss(c evals.MetricChange) string {
 	return metricMove(c)
 }
 
-func metricMove(c evals.MetricChange) string { return c.Metric + " " + move(c.Before, c.After) }
+func metricMove(c evals.MetricChange) string { return c.Metric + " " + Move(c.Before, c.After) }
 
 func sliceMove(c evals.MetricChange, slice evals.SliceChange) string {
-	return fmt.Sprintf("%s %s for %s", c.Metric, move(slice.Before, slice.After), slice.Name)
+	return fmt.Sprintf("%s %s for %s", c.Metric, Move(slice.Before, slice.After), slice.Name)
 }
 
 func casesBroke(c evals.MetricChange) string {
 	return fmt.Sprintf("%s broke on %s", text.Count(c.BrokenCount, "case"), c.Metric)
 }
 
-func move(before, after float64) string {
+// Move gives "fell from 5 to 4".
+func Move(before, after float64) string {
 	verb := "fell"
 	if after > before {
 		verb = "rose"
@@ -65,7 +66,7 @@ func regressionSummary(s *evals.Series, c evals.MetricChange) string {
 	if len(c.Slices) > 0 && c.Slices[0].Certainty >= noise.Likely {
 		slice := c.Slices[0]
 		sentences = append(sentences, fmt.Sprintf("On the %s of %s, it %s.",
-			text.Count(slice.Cases, "case"), slice.Name, move(slice.Before, slice.After)))
+			text.Count(slice.Cases, "case"), slice.Name, Move(slice.Before, slice.After)))
 	}
 	if c.BrokenCount > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s broke, and %s fixed.",

@@ -49,7 +49,7 @@ func eachJudged(p *Pass, otherwise string, check func(s *evals.Series) (applies 
 
 // reportRun reports a finding about the newest run of a series.
 func reportRun(p *Pass, s *evals.Series, f Finding) {
-	f.Subject = s.Name
+	f.Subject, f.Series = s.Name, s
 	f.At = cmp.Or(f.At, sources.Location{File: s.Newest().File})
 	p.Report(f)
 }

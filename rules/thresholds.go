@@ -84,7 +84,8 @@ type thresholdEvidence struct {
 
 func reportMiss(p *Pass, s *evals.Series, t evals.Threshold, metric string, value float64) {
 	f := Finding{
-		Subject: t.Metric + " of " + s.Name, At: t.At, Metric: metric,
+		Subject: t.Metric + " of " + s.Name, At: t.At, Metric: metric, Series: s,
+		Rows:           worstRows(s.Newest(), metric, t.IsCeiling(), func(score float64) bool { return !t.MetBy(score) }),
 		Title:          t.Metric + " misses its threshold",
 		Summary:        fmt.Sprintf("In the newest run of %s, %s.", s.Name, describeMiss(t, value)),
 		Recommendation: "Fix the agent, and run the eval again. If the bar is too high, lower it in agentops.yaml.",

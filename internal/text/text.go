@@ -43,13 +43,7 @@ func Inert(s string) string {
 }
 
 // Excerpt is Line, cut to at most limit characters. Secrets go first, since half of one is no longer recognised.
-func Excerpt(s string, limit int) string {
-	runes := []rune(Line(s))
-	if len(runes) <= limit {
-		return string(runes)
-	}
-	return string(runes[:limit-1]) + "…"
-}
+func Excerpt(s string, limit int) string { return Cut(Line(s), limit) }
 
 // Wrap breaks words into lines of a width. The first line starts where the indent of the others ends.
 func Wrap(words, indent string, width int) string {

@@ -1,0 +1,39 @@
+package analyzer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/rules"
+)
+
+// diagnose explains each current series, and reads the text of the cases that it and the findings quote.
+func (a *analysis) diagnose(ctx context.Context, result *Result) {
+	var requests []rules.DetailRequest
+	bySeries := map[*evals.Series][]diagnosis.Finding{}
+	for i, f := range result.AllFindings() {
+		setAside := i >= len(result.Findings)
+		weighed := diagnosis.Finding{Finding: f.Finding, Blocks: result.Blocks(f), SetAside: setAside}
+		bySeries[f.Series] = append(bySeries[f.Series], weighed)
+		requests = append(requests, f.Details...)
+	}
+	var drafts []*diagnosis.Draft
+	for _, s := range a.signals.Evals.Current() {
+		draft := diagnosis.OfSeries(s, bySeries[s])
+		drafts, requests = append(drafts, draft), append(requests, draft.Details...)
+	}
+	fetchDetails(requests)
+	for _, draft := range drafts {
+		result.Diagnoses = append(result.Diagnoses, draft.Finish(a.prompts(ctx, draft)))
+	}
+	slices.SortStableFunc(result.Diagnoses, diagnosis.WorstFirst)
+}
+
+// Diagnose explains two runs side by side. It reads their files again.
+func Diagnose(comparison evals.Comparison) *diagnosis.Diagnosis {
+	draft := diagnosis.OfComparison(comparison)
+	fetchDetails(draft.Details)
+	return draft.Finish(diagnosis.Prompts{Before: comparison.Before.Setup.Prompt, After: comparison.After.Setup.Prompt})
+}

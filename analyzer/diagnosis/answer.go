@@ -1,0 +1,142 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/internal/text"
+)
+
+// How much of a case is kept, in characters and in items.
+const (
+	longestText   = 2000
+	longestRemark = 600 // a reason, or the arguments of a call
+	longestName   = 120
+	nameFromInput = 60
+	mostReasons   = 8
+	mostCalls     = 20
+)
+
+// bounded redacts before it cuts, since half of a secret is no longer recognised.
+func bounded(s string, limit int) string { return text.Cut(strings.TrimSpace(redact.String(s)), limit) }
+
+func answerOf(detail evals.Detail, recordsCalls bool) Answer {
+	answer := Answer{Text: bounded(detail.Answer, longestText), Error: bounded(detail.Error, longestText)}
+	for _, failed := range []bool{true, false} {
+		for _, reason := range detail.Reasons {
+			if reason.Failed == failed && reason.Text != "" && len(answer.Reasons) < mostReasons {
+				metric, words := bounded(reason.Metric, longestName), bounded(reason.Text, longestRemark)
+				answer.Reasons = append(answer.Reasons, Reason{metric, words, failed})
+			}
+		}
+	}
+	if recordsCalls {
+		answer.ToolCalls = []ToolCall{}
+	}
+	for i, call := range detail.ToolCalls {
+		name := bounded(call.Name, longestName)
+		answer.toolNames = append(answer.toolNames, name)
+		if i < mostCalls {
+			answer.ToolCalls = append(answer.ToolCalls, ToolCall{name, bounded(call.Arguments, longestRemark)})
+		}
+	}
+	return answer
+}
+
+// finish draws the conclusions that need a case's text.
+func (c *Case) finish() {
+	c.Name = cmp.Or(c.ID, text.Excerpt(c.Input, nameFromInput), fmt.Sprintf("case %d", c.Position+1))
+	c.Why = cmp.Or(c.After.Error, c.mainReason())
+	if c.Before != nil && c.Before.ToolCalls != nil && c.After.ToolCalls != nil && c.After.Error == "" {
+		c.ToolChange = toolChange(*c.Before, c.After)
+	}
+}
+
+// mainReason is that of a metric that fell, else of the checks that failed. The praise of another metric is no reason.
+func (c *Case) mainReason() string {
+	reasons := c.After.Reasons
+	for _, score := range c.Scores {
+		isOfScore := func(r Reason) bool { return evals.MetricName(r.Metric) == score.Metric }
+		if i := slices.IndexFunc(reasons, isOfScore); i >= 0 {
+			return reasons[i].Text
+		}
+	}
+	var failed []string
+	for _, reason := range reasons {
+		if reason.Failed && !slices.Contains(failed, reason.Text) {
+			failed = append(failed, reason.Text)
+		}
+	}
+	if len(failed) > 0 {
+		return text.Cut(strings.Join(failed, "; "), longestText)
+	}
+	// Where the file marks none as failed, and no score points at one, only a lone reason is sure to be the one.
+	isGeneral := func(r Reason) bool { return r.Metric == "" || len(reasons) == 1 && len(c.Scores) == 0 }
+	if i := slices.IndexFunc(reasons, isGeneral); i >= 0 {
+		return reasons[i].Text
+	}
+	return ""
+}
+
+// toolChange is empty if the agent made the same calls.
+func toolChange(before, after Answer) string {
+	then, now := countNames(before.toolNames), countNames(after.toolNames)
+	var dropped, added, changes []string
+	for _, name := range distinct(slices.Concat(before.toolNames, after.toolNames)) {
+		switch {
+		case now[name] == 0:
+			dropped = append(dropped, name)
+		case then[name] == 0:
+			added = append(added, name)
+		case then[name] != now[name]:
+			changes = append(changes, fmt.Sprintf("calls %s %s, not %d", name, text.Count(now[name], "time"), then[name]))
+		}
+	}
+	if len(added) > 0 {
+		changes = slices.Insert(changes, 0, "now calls "+text.List(added))
+	}
+	if len(dropped) > 0 {
+		changes = slices.Insert(changes, 0, "no longer calls "+text.List(dropped))
+	}
+	switch {
+	case len(changes) > 0:
+		return text.Cut(strings.Join(changes, "; "), longestRemark)
+	case !slices.Equal(before.toolNames, after.toolNames):
+		return "calls the same tools in another order"
+	}
+	return argumentChange(before.ToolCalls, after.ToolCalls)
+}
+
+// argumentChange is for calls of the same tools. A committed baseline keeps no arguments.
+func argumentChange(before, after []ToolCall) string {
+	const shown = 80
+	for i, call := range after {
+		if old := before[i].Arguments; old != "" && call.Arguments != "" && old != call.Arguments {
+			old, now := text.ExcerptPair(old, call.Arguments, shown)
+			return fmt.Sprintf("calls %s with %s, not %s", call.Name, now, old)
+		}
+	}
+	return ""
+}
+
+func countNames(names []string) map[string]int {
+	counts := map[string]int{}
+	for _, name := range names {
+		counts[name]++
+	}
+	return counts
+}
+
+// distinct keeps the order in which names first appear.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeats := seen[name]
+		seen[name] = true
+		return repeats
+	})
+}

@@ -1,0 +1,144 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/evals/noise"
+	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/rules"
+)
+
+func (d *Draft) writeHeadline() {
+	out := d.diagnosis
+	for _, l := range d.losses {
+		if l.id != "" && !slices.Contains(out.Findings, l.id) {
+			out.Findings = append(out.Findings, l.id)
+		}
+	}
+	switch {
+	case len(d.losses) > 0:
+		worst := d.losses[0]
+		out.Status, out.Headline = worst.status, worst.title
+		if worst.status != SetAside {
+			out.NextStep = worst.advice
+		}
+		if change := worst.change; change != nil {
+			out.Headline, out.Certainty, out.Attempts = headlineOf(*change), certaintyOf(*change), change.Attempts
+		}
+	case out.Baseline == nil:
+		out.Status, out.Headline = NotCompared, "No baseline to compare with"
+	default:
+		out.Status, out.Headline = NoRegression, "No regression against "+out.Baseline.Name
+		if c := d.changes[0]; c.SharedOnly {
+			out.Headline += ", on the " + text.Count(c.Pairs, "case") + " that both scored"
+		}
+	}
+}
+
+func headlineOf(c evals.MetricChange) string {
+	slice, isLocal := mainSlice(c)
+	switch {
+	case evals.IsUsage(c.Metric):
+		return fmt.Sprintf("%s per case %s (%s)", c.Metric, rules.Move(c.Before, c.After), percent(c.Before, c.After))
+	case c.Metric == evals.Answered:
+		where, before, after := "", c.Before, c.After
+		if isLocal {
+			where, before, after = " of "+slice.Name, slice.Before, slice.After
+		}
+		return fmt.Sprintf("the agent gave an error on %s of the cases%s, up from %s",
+			text.Percent(1-after), where, text.Percent(1-before))
+	case isLocal:
+		return sliceHeadline(c.Metric, slice)
+	case c.BrokenCount > 0 && c.BrokenCount < c.Pairs && c.Drop > 0:
+		return fmt.Sprintf("%d of %d cases broke, and %s %s",
+			c.BrokenCount, c.Pairs, c.Metric, rules.Move(c.Before, c.After))
+	case c.BrokenCount > 0 && c.Drop <= 0:
+		return fmt.Sprintf("%d of %d cases broke on %s, though its average held", c.BrokenCount, c.Pairs, c.Metric)
+	}
+	return c.Metric + " " + rules.Move(c.Before, c.After)
+}
+
+func sliceHeadline(metric string, slice evals.SliceChange) string {
+	cases := float64(slice.Cases)
+	before, after := slice.Before*cases, slice.After*cases
+	isWhole := func(count float64) bool { return math.Abs(count-math.Round(count)) < 1e-6 }
+	if metric != evals.PassRate || !isWhole(before) || !isWhole(after) {
+		return fmt.Sprintf("%s got worse: on its %d cases, %s %s",
+			slice.Name, slice.Cases, metric, rules.Move(slice.Before, slice.After))
+	}
+	verb := "got worse"
+	if slice.After == 0 {
+		verb = "stopped working"
+	}
+	return fmt.Sprintf("%s %s: %.0f of %d cases passed, now %.0f", slice.Name, verb, before, slice.Cases, after)
+}
+
+func certaintyOf(c evals.MetricChange) string {
+	after := " after " + text.Count(c.Attempts, "attempt")
+	switch {
+	case !c.Tested():
+		return "too few cases to test for noise"
+	case !c.Unsettled:
+		return "sure" + after
+	case c.Level != evals.Fine:
+		return "likely, but not sure" + after
+	}
+	return "may be noise" + after
+}
+
+// standOut returns the slices that fell much further than the other cases did. Where all of a suite falls, each of
+// its slices does, and none is the cause.
+func standOut(c evals.MetricChange) []evals.SliceChange {
+	found := slices.DeleteFunc(slices.Clone(c.Slices), func(s evals.SliceChange) bool {
+		if s.Cases >= c.Pairs || s.Certainty < noise.Likely && !holdsMostOfLoss(c, s) {
+			return true
+		}
+		ofOthers := (totalLoss(c) - sliceLoss(s)) / float64(c.Pairs-s.Cases)
+		return math.Abs(s.After-s.Before) < 2*ofOthers
+	})
+	slices.SortStableFunc(found, func(a, b evals.SliceChange) int {
+		return cmp.Or(cmp.Compare(b.Drop, a.Drop), b.Cases-a.Cases)
+	})
+	return found
+}
+
+// mainSlice is the steepest one that holds most of the loss, if any does.
+func mainSlice(c evals.MetricChange) (evals.SliceChange, bool) {
+	for _, slice := range standOut(c) {
+		if holdsMostOfLoss(c, slice) {
+			return slice, true
+		}
+	}
+	return evals.SliceChange{}, false
+}
+
+func holdsMostOfLoss(c evals.MetricChange, s evals.SliceChange) bool {
+	return sliceLoss(s) >= totalLoss(c)*2/3
+}
+
+func sliceLoss(s evals.SliceChange) float64 { return math.Abs(s.After-s.Before) * float64(s.Cases) }
+
+// totalLoss is negative for a gain.
+func totalLoss(c evals.MetricChange) float64 {
+	return math.Copysign(c.After-c.Before, c.Drop) * float64(c.Pairs)
+}
+
+// slices names each slice once, by the worst metric that fell on it.
+func (d *Draft) slices() (found []Slice) {
+	const most = 20
+	for _, l := range d.losses {
+		if l.change == nil {
+			continue
+		}
+		for _, slice := range standOut(*l.change) {
+			if len(found) < most && !slices.ContainsFunc(found, func(s Slice) bool { return s.Tag == slice.Tag }) {
+				found = append(found, Slice{l.metric, slice})
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,75 @@
+package analyzer
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/checkout"
+	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/internal/redact"
+)
+
+// prompts finds the prompt on both sides of a diagnosis: in the runs, or else in prompt_file.
+func (a *analysis) prompts(ctx context.Context, draft *diagnosis.Draft) diagnosis.Prompts {
+	earlier, run := draft.Sides()
+	file := a.signals.Workspace.Project.PromptFile
+	switch {
+	case earlier == nil:
+		return diagnosis.Prompts{}
+	case file == "" || !takesPromptFile(run):
+		return diagnosis.Prompts{Before: earlier.Setup.Prompt, After: run.Setup.Prompt}
+	}
+	prompts := diagnosis.Prompts{Before: earlier.Setup.Prompt, After: a.presentPrompt(file), File: file}
+	if prompts.Before == "" && prompts.After != "" && draft.ShowsCases() { // Git is slow to start
+		if then := a.treeOf(ctx, earlier); then != nil {
+			prompts.Before = readPrompt(then.FS, file)
+		}
+	}
+	return prompts
+}
+
+// takesPromptFile is false for the runners whose files have the prompt that they sent, which is another text.
+func takesPromptFile(run *evals.Run) bool {
+	return run.Runner != "promptfoo" && run.Runner != "inspect"
+}
+
+// treeOf returns the workspace as an earlier run most likely saw it, or nil if Git cannot tell.
+func (a *analysis) treeOf(ctx context.Context, run *evals.Run) *checkout.Tree {
+	for _, baseline := range a.signals.Evals.Baselines {
+		// A baseline is committed along with its prompt, which was often still uncommitted when it ran.
+		if baseline.File == run.File {
+			return cmp.Or(cmp.Or(a.base, a.tree).WhenCommitted(ctx, run.File), a.base)
+		}
+	}
+	if run.Stamp.Commit != "" {
+		if stamped, err := a.tree.At(ctx, run.Stamp.Commit, a.options.Workspace); err == nil {
+			return stamped
+		}
+	}
+	if run.Time.IsZero() {
+		return a.base
+	}
+	return cmp.Or(a.tree.AsOf(ctx, run.Time), a.base)
+}
+
+// presentPrompt reads prompt_file from the disk, where it may be a link to a file of secrets.
+func (a *analysis) presentPrompt(name string) string {
+	target, err := filepath.EvalSymlinks(a.dir.Abs(name))
+	if err != nil || redact.IsSecretFile(filepath.ToSlash(target)) {
+		return ""
+	}
+	return readPrompt(a.tree.FS, name)
+}
+
+// readPrompt is empty for a file that cannot be read, or must not be shown.
+func readPrompt(workspace fs.FS, name string) string {
+	content, err := files.ReadText(workspace, name)
+	if err != nil || redact.IsSecretFile(name) || redact.IsEnvText(string(content)) {
+		return ""
+	}
+	return string(content)
+}
