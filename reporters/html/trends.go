@@ -50,7 +50,7 @@ func DrawTrends(trends *analyzer.Trends, href RunHref) (template.HTML, error) {
 func newTrendView(trend analyzer.Trend, href RunHref) trendView {
 	points := trend.Points
 	newest := points[len(points)-1]
-	view := trendView{Name: trend.Name, Summary: text.Count(len(points), "run"), Href: href(newest.Run)}
+	view := trendView{Name: trend.Label, Summary: text.Count(len(points), "run"), Href: href(newest.Run)}
 	if len(points) == analyzer.ChartedRuns {
 		view.Summary = "Last " + view.Summary
 	}
