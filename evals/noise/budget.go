@@ -2,8 +2,8 @@ package noise
 
 import "slices"
 
-// sliceShare is the part of a metric's budget of false alarms that its slices get, if it has any.
-const sliceShare = 0.2
+// These are the parts of a metric's budget of false alarms that go to its slices, if it has any, and to the suite.
+const sliceShare, suiteShare = 0.3, 0.8
 
 // Chances answers two questions about a whole suite: did the average fall, and did steady cases break? Each answer is
 // charged for its share of the metric's budget. The shares add up to a little over one, since the same bad luck sets
@@ -16,7 +16,7 @@ func (e *Evidence) Chances(hasSlices bool) (average, breaks float64) {
 	}
 	left := 1.0
 	if hasSlices {
-		left -= sliceShare
+		left = suiteShare
 	}
 	return e.average / (averageShare * left), min(e.lows/(lowsShare*left), e.sweep)
 }
@@ -72,7 +72,7 @@ func CertaintyOf(chance float64, attempts int) Certainty {
 		sure, likely, possible = 0.0045, 0.0051, 0.08
 	}
 	switch {
-	case chance <= 0.0002:
+	case chance <= 0.00005:
 		return Certain
 	case chance <= sure:
 		return Sure

@@ -40,50 +40,62 @@ type Evidence struct {
 
 // Measure tests the cases in one pass. A fall by breakSize or more is a break.
 func Measure(cases Cases, breakSize float64) *Evidence {
-	var (
-		e             Evidence
-		average, lows total
-		breaks, dives sweep
-		pool          []float64
-		position      int
-	)
+	e := &Evidence{}
+	t := tally{Evidence: e, breakSize: breakSize, lowest: math.Inf(1), highestNow: math.Inf(-1)}
+	position := 0
 	for before, after := range cases {
+		if len(before) > 0 && len(after) > 0 {
+			t.add(position, before, after)
+		}
 		position++
-		if len(before) == 0 || len(after) == 0 {
-			continue
-		}
-		e.cases++
-		e.before += len(before)
-		e.after += len(after)
-		old, now := summarize(before), summarize(after)
-		all := summary{low: min(old.low, now.low), high: max(old.high, now.high)}
-		if all.low == all.high {
-			continue
-		}
-		pool = append(append(pool[:0], before...), after...)
-		e.varied = true
-		e.graded = e.graded || slices.ContainsFunc(pool, isGrade)
-		e.losses[position%len(e.losses)] += old.mean - now.mean
-		all.mean = (old.mean*float64(len(before)) + now.mean*float64(len(after))) / float64(len(pool))
-		average.addLoss(pool, len(after), all)
-		if all.high-all.low >= breakSize {
-			lows.addLow(pool, len(after), now.high <= old.low, breakSize)
-		}
-		// Two scores that differ are no surprise, but a step far out of a narrow range is, however small.
-		gap := old.low - now.high
-		stepped := len(pool) > 2 && gap > clearStep*(old.high-old.low+now.high-now.low)
-		breaks.add(len(before), len(after), stepped || gap >= breakSize)
-		// A judge moves most grades a little. That says nothing of how rare it is to cross nearly the whole scale.
-		if depth := diveSize * breakSize; all.high-all.low >= depth {
-			dives.add(len(before), len(after), gap >= depth)
-		}
 	}
-	e.average, e.lows, e.sweep = average.chance(), lows.chance(), breaks.chance(e.cases)
-	if dives != breaks {
-		e.sweep = min(e.sweep, dives.chance(e.cases))
+	wipedOut := t.highestNow == t.lowest
+	e.average, e.lows, e.sweep = t.totalLoss.chance(), t.totalLows.chance(), t.breaks.chance(e.cases, wipedOut)
+	if t.dives != t.breaks {
+		e.sweep = min(e.sweep, t.dives.chance(e.cases, wipedOut))
 	}
-	e.standardError = math.Sqrt(average.all().variance) / float64(max(e.cases, 1))
-	return &e
+	e.standardError = math.Sqrt(t.totalLoss.all().variance) / float64(max(e.cases, 1))
+	return e
+}
+
+// tally is what Measure keeps from one case to the next.
+type tally struct {
+	*Evidence
+	breakSize            float64
+	totalLoss, totalLows total
+	breaks, dives        sweep
+	lowest, highestNow   float64
+	pool                 []float64 // a buffer
+}
+
+func (t *tally) add(position int, before, after []float64) {
+	t.cases++
+	t.before += len(before)
+	t.after += len(after)
+	old, now := summarize(before), summarize(after)
+	all := summary{low: min(old.low, now.low), high: max(old.high, now.high)}
+	t.lowest, t.highestNow = min(t.lowest, all.low), max(t.highestNow, now.high)
+	if all.low == all.high {
+		return
+	}
+	t.pool = append(append(t.pool[:0], before...), after...)
+	t.varied = true
+	t.graded = t.graded || slices.ContainsFunc(t.pool, isGrade)
+	t.losses[position%len(t.losses)] += old.mean - now.mean
+
+	all.mean = (old.mean*float64(len(before)) + now.mean*float64(len(after))) / float64(len(t.pool))
+	t.totalLoss.addLoss(t.pool, len(after), all)
+	if all.width() >= t.breakSize {
+		t.totalLows.addLow(t.pool, len(after), now.high <= old.low, t.breakSize)
+	}
+	// Two scores that differ are no surprise, but a step far out of a narrow range is, however small.
+	gap := old.low - now.high
+	stepped := len(t.pool) > 2 && gap > clearStep*(old.width()+now.width())
+	t.breaks.add(len(before), len(after), stepped || gap >= t.breakSize)
+	// A judge moves most grades a little. That says nothing of how rare it is to cross nearly the whole scale.
+	if depth := diveSize * t.breakSize; all.width() >= depth {
+		t.dives.add(len(before), len(after), gap >= depth)
+	}
 }
 
 // Margin is how far luck moves the mean, either way, 95 times in 100.
@@ -102,6 +114,8 @@ func (e *Evidence) Detectable(step float64) float64 {
 func isGrade(score float64) bool { return score != 0 && math.Abs(score) != 1 }
 
 type summary struct{ low, high, mean float64 }
+
+func (s summary) width() float64 { return s.high - s.low }
 
 func summarize(scores []float64) summary {
 	s := summary{low: scores[0], high: scores[0]}
@@ -129,7 +143,7 @@ func (t *total) addLoss(pool []float64, recent int, all summary) {
 	}
 	// These are the moments of a sum of k values drawn without replacement.
 	share := k * (n - k) / (n * (n - 1))
-	part := term{moments: moments{seen: seen, variance: squares * share}, reach: (all.high - all.low) * factor}
+	part := term{moments: moments{seen: seen, variance: squares * share}, reach: all.width() * factor}
 	if n > 2 {
 		part.third = cubes * share * (n - 2*k) / (n - 2)
 	}

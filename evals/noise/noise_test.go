@@ -127,7 +127,7 @@ func TestCertainty(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			attempts, breakSize := 1, 0.5
 			if len(test.cases) > 0 {
-				attempts, breakSize = len(test.cases[0].after), max(0.5, test.cases[0].before[0]/2)
+				attempts, breakSize = len(test.cases[0].after), max(0.5, (test.cases[0].before[0]-1)/2)
 			}
 			chance := min2(Measure(each(test.cases), breakSize).Chances(false))
 			if got := CertaintyOf(chance, attempts); got != test.want {
@@ -143,6 +143,15 @@ func TestOneFlakyCaseDoesNotHideACollapsedSlice(t *testing.T) {
 	cases := slices.Concat(alike(8, "1", "0"), alike(1, "0", "1"))
 	if chance := Measure(each(cases), 0.5).SliceChance(5); CertaintyOf(chance, 1) < Sure {
 		t.Errorf("the chance is %v", chance)
+	}
+}
+
+func TestASliceWithNothingLeftIsRarerThanItsBreaks(t *testing.T) {
+	for others, want := range map[string]Certainty{"0": Sure, "1": Possible} {
+		cases := slices.Concat(alike(7, "1", "0"), alike(3, others, others))
+		if chance := Measure(each(cases), 0.5).SliceChance(5); CertaintyOf(chance, 1) != want {
+			t.Errorf("beside three cases at %s, the chance is %v", others, chance)
+		}
 	}
 }
 

@@ -30,8 +30,9 @@ func (s *sweep) add(before, after int, broke bool) {
 }
 
 // chance is that of so many breaks with so few strays in the unluckiest suite: any number of its cases flaky, at any
-// one rate. Each stray that is excused is one more way to get there, and is charged for.
-func (s *sweep) chance(cases int) float64 {
+// one rate. Each stray that is excused is one more way to get there, and is charged for. If the cases
+// are wiped out, so that none has a new score above the lowest of all, the flaky ones must all have failed too.
+func (s *sweep) chance(cases int, wipedOut bool) float64 {
 	if s.broken == 0 || s.broken > mostSwept || s.strays > mostStrays {
 		return 1
 	}
@@ -41,14 +42,18 @@ func (s *sweep) chance(cases int) float64 {
 		pass := float64(i) / rates
 		draws := float64(s.before + s.after)
 		breaks := math.Pow(pass, float64(s.before)) * math.Pow(1-pass, float64(s.after))
-		stays := math.Pow(pass, draws) + math.Pow(1-pass, draws)
-		worst = max(worst, s.worstAt(cases, breaks, stays))
+		staysGood, stays := math.Pow(pass, draws), math.Pow(1-pass, draws)
+		strays := 1 - breaks - staysGood - stays
+		if !wipedOut {
+			stays += staysGood
+		}
+		worst = max(worst, s.worstAt(cases, breaks, stays, strays))
 	}
 	return min(1, worst*float64(1+s.strays))
 }
 
 // worstAt adds flaky cases one by one, until more of them make the sweep less likely.
-func (s *sweep) worstAt(cases int, breaks, stays float64) (worst float64) {
+func (s *sweep) worstAt(cases int, breaks, stays, strays float64) (worst float64) {
 	// chances[j][k] is that of j strays and k breaks, where the last k stands for that many or more.
 	var chances [mostStrays + 1][mostSwept + 1]float64
 	chances[0][0] = 1
@@ -64,7 +69,7 @@ func (s *sweep) worstAt(cases int, breaks, stays float64) (worst float64) {
 					chances[j][k] += chances[j][k-1] * breaks
 				}
 				if j > 0 {
-					chances[j][k] += chances[j-1][k] * (1 - stays - breaks)
+					chances[j][k] += chances[j-1][k] * strays
 				}
 			}
 			swept += chances[j][s.broken]
