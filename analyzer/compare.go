@@ -14,7 +14,9 @@ import (
 
 // Compare sets the runs that after names beside those that before names. Two single runs are compared whatever they
 // are of; several are matched as series are with their baselines, and the series left over are named.
-func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons []evals.Comparison, unmatched []string, err error) {
+func (e *Evals) Compare(
+	ctx context.Context, before, after string,
+) (comparisons []evals.Comparison, unmatched []string, err error) {
 	earlier, errBefore := e.runsAt(ctx, before)
 	later, errAfter := e.runsAt(ctx, after)
 	if err := errors.Join(errBefore, errAfter); err != nil {
@@ -32,7 +34,8 @@ func (e *Evals) Compare(ctx context.Context, before, after string) (comparisons 
 		}
 	}
 	if len(comparisons) == 0 {
-		return nil, nil, fmt.Errorf("%s and %s have no agent and dataset in common; name two files of one run each", before, after)
+		return nil, nil, fmt.Errorf(
+			"%s and %s have no agent and dataset in common; name two files of one run each", before, after)
 	}
 	return evals.CompareEach(comparisons, e.Project.Thresholds, e.Config.Checks.Rules.Policy()), unmatched, nil
 }
@@ -67,7 +70,8 @@ func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 	if name == "latest" { // only Microsoft's runner writes a folder of that name
 		return e.latest(ctx)
 	}
-	return nil, fmt.Errorf("there is no run %q; give a results file, its folder, or the name of a run in %s", name, folder)
+	return nil, fmt.Errorf(
+		"there is no run %q; give a results file, its folder, or the name of a run in %s", name, folder)
 }
 
 func (e *Evals) latest(ctx context.Context) ([]*evals.Run, error) {
