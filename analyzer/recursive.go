@@ -40,8 +40,8 @@ func Worst(workspaces []WorkspaceResult) Verdict {
 	return Pass
 }
 
-// AnalyzeAll checks every workspace under Options.Workspace, side by side. It calls before with each one's folder, and
-// after with its result. One that fails does not stop the others.
+// AnalyzeAll checks every workspace under Options.Workspace, side by side. It first calls before with every folder, and
+// then after with each result. One that fails does not stop the others.
 func AnalyzeAll(
 	ctx context.Context, options Options, before func(folder string) error, after func(*Result) error,
 ) ([]WorkspaceResult, error) {
@@ -54,6 +54,11 @@ func AnalyzeAll(
 	if err != nil {
 		return nil, fmt.Errorf("cannot search %s: %w; pass an existing folder to --workspace",
 			options.Workspace, errors.Unwrap(err))
+	}
+	for i := range workspaces {
+		if w := &workspaces[i]; w.Err == nil {
+			w.Err = before(filepath.Join(options.Workspace, w.Path))
+		}
 	}
 	gone, err := s.goneWorkspaces(ctx, options, workspaces)
 	if err != nil {
@@ -69,9 +74,6 @@ func AnalyzeAll(
 		w, options := &workspaces[i], options
 		options.Workspace = filepath.Join(options.Workspace, w.Path)
 		group.Go(func() error {
-			if w.Err == nil {
-				w.Err = before(options.Workspace)
-			}
 			if w.Err == nil {
 				w.Result, w.Err = s.analyze(ctx, options)
 			}

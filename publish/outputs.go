@@ -8,15 +8,20 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/internal/sshsign"
 	"github.com/agentops/agentops/reporters"
-	"github.com/agentops/agentops/reporters/evidence"
 )
 
 // Outputs says what to write and where. Paths are relative to the workspace.
 type Outputs struct {
 	Report   string
-	Evidence string // the pack's folder; empty for no pack
+	Evidence string       // the pack's folder; empty for no pack
+	SignKey  *sshsign.Key // nil to leave the pack unsigned
 	Formats  []reporters.Format
+
+	// OnlyReplaceReport keeps a mistyped command, which may have been run anywhere, from creating the report's folder.
+	OnlyReplaceReport bool
+	overAll           bool
 
 	Stdout, Stderr io.Writer
 	Color          bool // on Stdout
@@ -31,7 +36,7 @@ func (o Outputs) Check(recursive bool) error {
 		return fmt.Errorf("--format %s and --format %s would be mixed on standard output; "+
 			"give one a file, as in --format %[2]s=FILE", printed[0].Name, printed[1].Name)
 	}
-	own := append(o.packFiles(), o.Report, history.File)
+	own := append(o.PackFiles(), o.Report, history.File)
 	for _, name := range own {
 		if recursive && !filepath.IsLocal(name) {
 			return fmt.Errorf("every workspace would overwrite %s; "+
@@ -59,11 +64,18 @@ func (o Outputs) Trends() analyzer.TrendScope {
 	return analyzer.NoTrends
 }
 
-func (o Outputs) packFiles() []string {
-	if o.Evidence == "" {
-		return nil
-	}
-	return []string{filepath.Join(o.Evidence, evidence.JSONFile), filepath.Join(o.Evidence, evidence.MarkdownFile)}
+// OfOne is the outputs of one of the workspaces under root. A path that leads to the same file from every workspace is
+// left to OverAll, as are the formats of the root itself.
+func (o Outputs) OfOne(root, folder string) Outputs {
+	isRoot := filepath.Clean(root) == filepath.Clean(folder)
+	o.Formats = slices.DeleteFunc(o.saved(), func(f reporters.Format) bool { return isRoot || !filepath.IsLocal(f.Path) })
+	return o
+}
+
+// OverAll is the outputs that are about all the workspaces of a recursive check.
+func (o Outputs) OverAll() Outputs {
+	o.Report, o.Evidence, o.overAll = "", "", true
+	return o
 }
 
 func (o Outputs) saved() []reporters.Format {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
@@ -16,26 +15,19 @@ import (
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters"
-	"github.com/agentops/agentops/reporters/evidence"
 )
 
-// Publish writes a workspace's files, then prints.
+// Publish writes a workspace's files, then prints. After an error, as after those of Store and Summarize, call Fail.
 func Publish(r *analyzer.Result, o Outputs) error {
 	p := alone(r, o)
 	if err := p.store(r); err != nil {
 		return err
 	}
-	if err := p.print(); err != nil {
-		return errors.Join(err, RemoveEvidence(r.Workspace, o.Evidence))
-	}
-	return nil
+	return p.print()
 }
 
-// Store writes the files of one workspace among many. A format whose path leaves the workspace is left to Summarize.
-func Store(r *analyzer.Result, o Outputs) error {
-	o.Formats = slices.DeleteFunc(o.saved(), func(f reporters.Format) bool { return !filepath.IsLocal(f.Path) })
-	return alone(r, o).store(r)
-}
+// Store writes the files of one workspace among many.
+func Store(r *analyzer.Result, o Outputs) error { return alone(r, o).store(r) }
 
 // Summarize gives each format as one document over all the workspaces under root.
 func Summarize(root string, all []analyzer.WorkspaceResult, o Outputs) error {
@@ -46,25 +38,6 @@ func Summarize(root string, all []analyzer.WorkspaceResult, o Outputs) error {
 	defer dir.Close()
 	p := publication{Outputs: o, workspaces: all, recursive: true}
 	return errors.Join(writeAll(dir, p.formatFiles()), p.print())
-}
-
-// RemoveEvidence deletes an earlier pack, if a folder is named. It creates nothing.
-func RemoveEvidence(workspace, folder string) error {
-	if folder == "" {
-		return nil
-	}
-	dir, err := files.OpenDir(workspace)
-	if files.Absent(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	for _, name := range (Outputs{Evidence: folder}).packFiles() {
-		err = errors.Join(err, dir.Remove(name))
-	}
-	return err
 }
 
 // publication is the outputs of one workspace, or those about all that --recursive found.
@@ -86,7 +59,19 @@ type file struct {
 	render func() ([]byte, error)
 }
 
+func (f file) write(to func(name string, data []byte) error) error {
+	data, err := f.render()
+	if err != nil {
+		return err
+	}
+	return to(f.name, data)
+}
+
 func (p *publication) store(r *analyzer.Result) error {
+	pack, err := p.renderPack(r)
+	if err != nil {
+		return err
+	}
 	dir, err := files.OpenDir(r.Workspace)
 	if err != nil {
 		return err
@@ -102,25 +87,17 @@ func (p *publication) store(r *analyzer.Result) error {
 		}
 	})
 	list := append(p.formatFiles(), file{p.Report, func() ([]byte, error) { return reporters.Report(r) }})
-	if names := p.packFiles(); names != nil {
-		pack := evidence.Build(r)
-		markdown := func() ([]byte, error) { return pack.Markdown(), nil }
-		list = append(list, file{names[0], pack.JSON}, file{names[1], markdown})
-	}
-	err = writeAll(dir, list)
+	err = writeAll(dir, append(list, pack...))
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		err = errors.Join(err, errors.New("in a read-only checkout, give --out and --evidence-out a path outside it"))
 	}
-	if err != nil {
-		return errors.Join(err, RemoveEvidence(r.Workspace, p.Evidence))
-	}
-	return nil
+	return err
 }
 
 // input gathers what a format needs.
 func (p *publication) input(format reporters.Format) reporters.Input {
 	in := reporters.Input{Workspaces: p.workspaces, Recursive: p.recursive}
-	in.Display = reporters.Display{Verbose: p.Verbose, Report: p.Report, Pack: p.packFiles(), Saved: p.saved()}
+	in.Display = reporters.Display{Verbose: p.Verbose, Report: p.Report, Pack: p.PackFiles(), Saved: p.saved()}
 	in.Display.CurrentFolder, _ = os.Getwd() // without it, paths are shown in full
 	if format.Path == "" {
 		in.Display.Color, in.Display.Width = p.Color, p.Width
@@ -165,13 +142,7 @@ func writeAll(dir *files.Dir, list []file) error {
 	errs := make([]error, len(list))
 	var group sync.WaitGroup
 	for i, f := range list {
-		group.Go(func() {
-			data, err := f.render()
-			if err == nil {
-				err = dir.Write(f.name, data)
-			}
-			errs[i] = err
-		})
+		group.Go(func() { errs[i] = f.write(dir.Write) })
 	}
 	group.Wait()
 	return errors.Join(errs...)

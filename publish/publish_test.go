@@ -106,7 +106,11 @@ func TestAFailedWriteLeavesNoPack(t *testing.T) {
 		o, _, _ := outputsFor(t)
 		r := incomplete(t)
 		spoil(r.Workspace, &o)
-		if err := Publish(r, o); err == nil || exists(r.Workspace, "pack", "evidence.json") {
+		err := Publish(r, o)
+		if err != nil {
+			_ = Fail(r.Workspace, o, err) // it cannot remove the folder that is in the way
+		}
+		if err == nil || exists(r.Workspace, "pack", "evidence.json") {
 			t.Errorf("%s: the error is %v, or the pack is still there", name, err)
 		}
 	}
@@ -122,10 +126,11 @@ func TestALostHistoryLineIsSaidAndNotFatal(t *testing.T) {
 	}
 }
 
-func TestRemoveEvidenceCreatesNothing(t *testing.T) {
+func TestBeginCreatesNothing(t *testing.T) {
 	root := t.TempDir()
-	must(t, RemoveEvidence(filepath.Join(root, "mistyped"), "pack"))
-	must(t, RemoveEvidence(root, "pack"))
+	o, _, _ := outputsFor(t, "json=d.json")
+	must(t, Begin(filepath.Join(root, "mistyped"), o))
+	must(t, Begin(root, o))
 	if entries, _ := os.ReadDir(root); len(entries) > 0 {
 		t.Errorf("created %v", entries)
 	}
@@ -135,7 +140,7 @@ func TestSeveralWorkspaces(t *testing.T) {
 	root, shared := t.TempDir(), filepath.Join(t.TempDir(), "all.xml")
 	o, stdout, _ := outputsFor(t, "sarif=out.sarif", "junit="+shared)
 	r := incomplete(t)
-	must(t, Store(r, o))
+	must(t, Store(r, o.OfOne(root, r.Workspace)))
 	if stdout.Len() > 0 || exists(shared) || !exists(r.Workspace, "out.sarif") {
 		t.Error("Store went beyond the workspace's own files")
 	}

@@ -30,7 +30,7 @@ type Display struct {
 
 	CurrentFolder string
 	Report        string   // this and the other paths are from the workspace, or absolute
-	Pack          []string // evidence.json and evidence.md; empty for no pack
+	Pack          []string // evidence.json, evidence.md and their signatures; empty for no pack
 	Saved         []Format
 	InHistory     bool // the check has been added to the history
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -26,54 +27,65 @@ broken settings file, or a source that could not be read.`,
   agentops doctor --base-ref origin/main --require-eval --format sarif=doctor.sarif
   agentops doctor --results promptfoo-output.json
   agentops doctor --recursive --workspace agents`,
-		Args: func(cmd *cobra.Command, args []string) error { return f.failed(cobra.NoArgs(cmd, args)) },
+		Args: func(cmd *cobra.Command, args []string) error { return f.refused(cmd, cobra.NoArgs(cmd, args)) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			survivePipe()
-			if !f.options.Provenance {
-				f.outputs.Evidence = ""
-			}
 			f.outputs = withTerminal(cmd, f.outputs)
 			if err := f.parse(cmd); err != nil {
-				return f.failed(err)
+				return f.refused(cmd, err)
 			}
 			if f.options.Eval != nil {
 				defer stopOnInterrupt(cmd)()
 			}
+			check := checkOne
 			if f.recursive {
-				verdict, err := checkAll(cmd.Context(), f.options, f.outputs)
-				return cmp.Or(f.failed(err), exitWith(verdict.ExitCode()))
+				check = checkAll
 			}
-			verdict, err := checkOne(cmd.Context(), f.options, f.outputs)
-			return cmp.Or(err, exitWith(verdict.ExitCode()))
+			verdict, err := check(cmd.Context(), f.options, f.outputs)
+			return cmp.Or(f.failed(err), exitWith(verdict.ExitCode()))
 		},
 	}
 	f.register(cmd)
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+	cmd.SetFlagErrorFunc(func(called *cobra.Command, err error) error {
+		if called != cmd { // a subcommand, which writes no report
+			return flagError(called, err)
+		}
 		readOtherFlags(cmd.Flags())
-		return f.failed(flagError(cmd, err))
+		return f.refused(cmd, flagError(cmd, err))
 	})
 	cmd.AddCommand(explainCommand())
 	return cmd
 }
 
-// failed removes the packs that the command would have replaced, if it has an error.
+// failed puts an error in the place of all that the command would have written.
 func (f *doctorFlags) failed(err error) error {
-	if err == nil || !f.options.Provenance {
-		return err
+	if err == nil {
+		return nil
 	}
-	folders := []string{f.options.Workspace}
-	if f.recursive {
-		folders = analyzer.WorkspaceFolders(f.options.Workspace)
+	root, outputs := f.options.Workspace, f.outputs
+	if !f.recursive {
+		return errors.Join(err, publish.Fail(root, outputs, err))
 	}
-	for _, folder := range folders {
-		err = errors.Join(err, publish.RemoveEvidence(folder, f.outputs.Evidence))
+	errs := []error{err}
+	for _, folder := range analyzer.WorkspaceFolders(root) {
+		errs = append(errs, publish.Fail(folder, outputs.OfOne(root, folder), err))
 	}
-	return err
+	return errors.Join(append(errs, publish.Fail(root, outputs.OverAll(), err))...)
 }
 
-// checkOne removes the earlier pack first, so that even a run that is killed leaves none.
+// refused is failed for flags that were not all read, or not all valid.
+func (f *doctorFlags) refused(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	_ = f.parseOutputs() // those that are valid are enough
+	f.outputs.Report = cmp.Or(f.outputs.Report, defaultReport)
+	f.outputs.OnlyReplaceReport = !cmd.Flags().Changed("out")
+	return f.failed(err)
+}
+
 func checkOne(ctx context.Context, options analyzer.Options, outputs publish.Outputs) (analyzer.Verdict, error) {
-	if err := publish.RemoveEvidence(options.Workspace, outputs.Evidence); err != nil {
+	if err := publish.Begin(options.Workspace, outputs); err != nil {
 		return analyzer.Incomplete, err
 	}
 	options.Trends = outputs.Trends()
@@ -85,12 +97,22 @@ func checkOne(ctx context.Context, options analyzer.Options, outputs publish.Out
 }
 
 func checkAll(ctx context.Context, options analyzer.Options, outputs publish.Outputs) (analyzer.Verdict, error) {
+	root := options.Workspace
+	if err := publish.Begin(root, outputs.OverAll()); err != nil {
+		return analyzer.Incomplete, err
+	}
 	options.Trends = outputs.Trends()
 	workspaces, err := analyzer.AnalyzeAll(ctx, options,
-		func(folder string) error { return publish.RemoveEvidence(folder, outputs.Evidence) },
-		func(result *analyzer.Result) error { return publish.Store(result, outputs) })
+		func(folder string) error { return publish.Begin(folder, outputs.OfOne(root, folder)) },
+		func(r *analyzer.Result) error { return publish.Store(r, outputs.OfOne(root, r.Options.Workspace)) })
 	if err != nil {
 		return analyzer.Incomplete, err
 	}
-	return analyzer.Worst(workspaces), publish.Summarize(options.Workspace, workspaces, outputs)
+	for i, w := range workspaces {
+		if w.Err != nil {
+			folder := filepath.Join(root, w.Path)
+			workspaces[i].Err = errors.Join(w.Err, publish.Fail(folder, outputs.OfOne(root, folder), w.Err))
+		}
+	}
+	return analyzer.Worst(workspaces), publish.Summarize(root, workspaces, outputs)
 }

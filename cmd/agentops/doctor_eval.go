@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/evidence"
 )
 
 const (
@@ -49,12 +48,7 @@ func (f *doctorFlags) parseEval(cmd *cobra.Command) error {
 
 // reportFiles lists all that this check may write, a shell's redirection of its output included.
 func (f *doctorFlags) reportFiles() []string {
-	names := []string{f.outputs.Report}
-	if f.outputs.Evidence != "" {
-		names = append(names,
-			filepath.Join(f.outputs.Evidence, evidence.JSONFile),
-			filepath.Join(f.outputs.Evidence, evidence.MarkdownFile))
-	}
+	names := append(f.outputs.PackFiles(), f.outputs.Report)
 	for _, format := range f.outputs.Formats {
 		if format.Path == "" {
 			continue

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/sshsign"
 	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 	"github.com/agentops/agentops/reporters/evidence"
@@ -31,6 +32,7 @@ type doctorFlags struct {
 	categories []string
 	formats    []string
 	recursive  bool
+	signKey    string
 	eval       analyzer.EvalCommand
 }
 
@@ -63,6 +65,7 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.formats, "format", nil, "also write `NAME[=PATH]`, to stdout without a path; repeatable: "+strings.Join(reporters.FormatNames(), ", "))
 	flags.BoolVar(&options.Provenance, "evidence-pack", false, "also write evidence.json and evidence.md")
 	flags.StringVar(&f.outputs.Evidence, "evidence-out", evidence.DefaultFolder, "the evidence pack's `folder`, from the workspace")
+	flags.StringVar(&f.signKey, "sign-key", "", "sign the evidence pack with this SSH key `file`")
 
 	complete(cmd, "severity-fail", "info", "warning", "critical", "none")
 	complete(cmd, "categories", categoryNames()...)
@@ -82,15 +85,11 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 		}
 		options.Categories = append(options.Categories, rules.Category(strings.ToLower(name)))
 	}
-	for _, flag := range f.formats {
-		format, err := reporters.ParseFormat(flag)
-		if err != nil {
-			return err
-		}
-		f.outputs.Formats = append(f.outputs.Formats, format)
+	if err := f.parseOutputs(); err != nil {
+		return err
 	}
 	// An unset CI variable must not quietly turn a check off.
-	for _, name := range []string{"workspace", "config", "base-ref", "out", "evidence-out"} {
+	for _, name := range []string{"workspace", "config", "base-ref", "out", "evidence-out", "sign-key"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" && (name != "evidence-out" || options.Provenance) {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
@@ -109,17 +108,53 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 	case len(options.Categories) > 0 && options.Provenance:
 		return errors.New("an evidence pack covers every category; leave out --categories or --evidence-pack")
 	}
+	if err := f.loadSignKey(); err != nil {
+		return err
+	}
 	if err := f.parseEval(cmd); err != nil {
 		return err
 	}
 	return f.outputs.Check(f.recursive)
 }
 
-// readOtherFlags reads past a faulty flag, since those after it may say where the evidence pack is.
+// parseOutputs keeps the formats that are valid even if another is not, since their files must then say so.
+func (f *doctorFlags) parseOutputs() error {
+	if !f.options.Provenance {
+		f.outputs.Evidence = ""
+	}
+	f.outputs.Formats = nil
+	var errs []error
+	for _, flag := range f.formats {
+		format, err := reporters.ParseFormat(flag)
+		if err == nil {
+			f.outputs.Formats = append(f.outputs.Formats, format)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// loadSignKey comes before the eval, which a bad key would waste.
+func (f *doctorFlags) loadSignKey() error {
+	if f.signKey == "" {
+		return nil
+	}
+	if !f.options.Provenance {
+		return errors.New("--sign-key signs the evidence pack; add --evidence-pack")
+	}
+	key, err := sshsign.LoadKey(f.signKey)
+	if err != nil {
+		return fmt.Errorf("--sign-key: %w", err)
+	}
+	f.outputs.SignKey = key
+	return nil
+}
+
+// readOtherFlags reads past a faulty flag, since those after it may say where the outputs are.
 func readOtherFlags(flags *pflag.FlagSet) {
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	_ = flags.ParseAll(os.Args[1:], func(flag *pflag.Flag, value string) error {
-		_ = flag.Value.Set(value)
+		_ = flags.Set(flag.Name, value)
 		return nil
 	})
 }

@@ -64,10 +64,19 @@ func (d *Dir) Rel(name string) (string, bool) {
 
 // Write replaces a file atomically, and creates its folders.
 func (d *Dir) Write(name string, data []byte) error {
+	return d.write(name, data, synced(writing(data)))
+}
+
+// WriteUnsynced is Write without the wait for the disk, for a file that is about to be replaced again.
+func (d *Dir) WriteUnsynced(name string, data []byte) error {
+	return d.write(name, data, func(file *os.File) error { return writing(data)(file) })
+}
+
+func (d *Dir) write(name string, data []byte, fill func(*os.File) error) error {
 	if rel, inside := d.Rel(name); inside {
-		return wrap(name, replace(d.root, rel, filepath.Dir(rel), writing(data)))
+		return wrap(name, replace(d.root, rel, filepath.Dir(rel), fill))
 	}
-	return wrap(name, writeOutside(d.Abs(name), data))
+	return wrap(name, writeOutside(d.Abs(name), data, fill))
 }
 
 // Stream is Write for a file inside the folder that is too large to hold in memory. Until it is whole the file is in
@@ -76,9 +85,9 @@ func (d *Dir) Stream(name, staging string, write func(io.Writer) error) error {
 	if d.root.MkdirAll(staging, 0o777) != nil {
 		staging = filepath.Dir(name)
 	}
-	err := replace(d.root, name, staging, write)
+	err := replace(d.root, name, staging, synced(write))
 	if _, renaming := errors.AsType[*os.LinkError](err); renaming { // the two may be on different disks
-		err = replace(d.root, name, filepath.Dir(name), write)
+		err = replace(d.root, name, filepath.Dir(name), synced(write))
 	}
 	return wrap(name, err)
 }
@@ -87,6 +96,15 @@ func writing(data []byte) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
+	}
+}
+
+func synced(write func(io.Writer) error) func(*os.File) error {
+	return func(file *os.File) error {
+		if err := write(file); err != nil {
+			return err
+		}
+		return file.Sync()
 	}
 }
 
@@ -146,7 +164,7 @@ func isTorn(file *os.File) bool {
 	return err == nil && last[0] != '\n'
 }
 
-func replace(root *os.Root, name, staging string, write func(io.Writer) error) error {
+func replace(root *os.Root, name, staging string, fill func(*os.File) error) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -163,10 +181,7 @@ func replace(root *os.Root, name, staging string, write func(io.Writer) error) e
 		// A private file stays private. Some file systems have no modes, which is no reason to fail.
 		_ = file.Chmod(old.Mode().Perm())
 	}
-	err = write(file)
-	if err == nil {
-		err = file.Sync()
-	}
+	err = fill(file)
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
@@ -179,7 +194,7 @@ func replace(root *os.Root, name, staging string, write func(io.Writer) error) e
 	return err
 }
 
-func writeOutside(path string, data []byte) error {
+func writeOutside(path string, data []byte, fill func(*os.File) error) error {
 	// Renaming would replace a device, a pipe or a link such as /dev/stdout instead of writing to it.
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
@@ -192,7 +207,7 @@ func writeOutside(path string, data []byte) error {
 		return err
 	}
 	defer root.Close()
-	return replace(root, filepath.Base(path), ".", writing(data))
+	return replace(root, filepath.Base(path), ".", fill)
 }
 
 func wrap(name string, err error) error {

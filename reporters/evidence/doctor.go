@@ -24,6 +24,8 @@ type Doctor struct {
 	Waivers      []WaivedFinding    `json:"waivers"`
 	GuardLogHead sources.GuardHead  `json:"guard_log_head,omitzero"` // shows if the log is later cut short
 	Provenance   sources.Provenance `json:"provenance"`
+
+	MarkdownSHA256 string `json:"markdown_sha256,omitempty"` // see MarkdownHash
 }
 
 // Finding names a finding. The report has the rest.

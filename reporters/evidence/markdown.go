@@ -13,8 +13,8 @@ import (
 	"github.com/agentops/agentops/reporters/summary"
 )
 
-// Markdown is evidence.md. It opens with the decision and its reasons.
-func (p *Pack) Markdown() []byte {
+// markdown is evidence.md. It opens with the decision and its reasons.
+func (p *Pack) markdown() []byte {
 	var d md.Document
 	d.Line("# AgentOps Release Evidence")
 	d.Line("**Production readiness:** %s", label(p.Status))

@@ -2,6 +2,10 @@
 package evidence
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"path/filepath"
@@ -18,7 +22,17 @@ const (
 	DefaultFolder = ".agentops/release/latest"
 	JSONFile      = "evidence.json"
 	MarkdownFile  = "evidence.md"
+
+	SignatureSuffix = ".sig" // as ssh-keygen -Y sign names them
 )
+
+// Namespace keeps a signature that a key made for another purpose from serving as a pack's.
+const Namespace = "agentops-evidence"
+
+// Files lists all the files that a pack may have.
+func Files() []string {
+	return []string{JSONFile, MarkdownFile, JSONFile + SignatureSuffix, MarkdownFile + SignatureSuffix}
+}
 
 // Version rises when a key changes its meaning or goes away.
 const Version = 1
@@ -100,8 +114,19 @@ func Build(r *analyzer.Result) *Pack {
 	return &b.Pack
 }
 
-// JSON is evidence.json.
-func (p *Pack) JSON() ([]byte, error) { return redact.JSON(p, jsontext.WithIndent("  ")) }
+// Render returns evidence.json and evidence.md. The first holds the hash of the second, so that a reviewer cannot be
+// shown the text of another pack.
+func (p *Pack) Render() (data, markdown []byte, err error) {
+	markdown = p.markdown()
+	p.Doctor.MarkdownSHA256 = MarkdownHash(markdown)
+	data, err = redact.JSON(p, jsontext.WithIndent("  "))
+	return data, markdown, err
+}
+
+// MarkdownHash is the same whichever line endings Git has given the file.
+func MarkdownHash(markdown []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(bytes.ReplaceAll(markdown, []byte("\r\n"), []byte("\n"))))
+}
 
 func (b *builder) absolute(name string) string {
 	if name == "" || filepath.IsAbs(name) {

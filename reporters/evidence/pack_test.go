@@ -48,7 +48,7 @@ func TestThePackAnchorsGuardsLog(t *testing.T) {
 	r.Signals.Guard.LogHead = sources.GuardHead{Seq: 7, Hash: "c0ffee"}
 	data, _ := redact.JSON(Build(r))
 	if !strings.Contains(string(data), `"guard_log_head":{"seq":7,"hash":"c0ffee"}`) ||
-		!strings.Contains(string(Build(r).Markdown()), "--anchor 7:c0ffee") {
+		!strings.Contains(string(Build(r).markdown()), "--anchor 7:c0ffee") {
 		t.Errorf("the head is missing from a file:\n%s", data)
 	}
 }
