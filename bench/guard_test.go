@@ -61,8 +61,11 @@ func newPool(b *testing.B, rules int) *pool {
 	b.Cleanup(target.Close)
 	p.check(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(p.root, "key")).Run())
 	p.text(".agentops/guard/"+approval.SignersFile, "dba@example.com "+p.read(filepath.Join(p.root, "key.pub")))
-	p.text(".agentops/guard/policy/pool.yaml", strings.NewReplacer("DATABASE", target.URL, "100ms", "1ns", "per: candidate", "per: policy").
-		Replace(p.read("../guard/testdata/policy.yaml")))
+	p.text(
+		".agentops/guard/policy/pool.yaml",
+		strings.NewReplacer("DATABASE", target.URL, "100ms", "1ns", "per: candidate", "per: policy").
+			Replace(p.read("../guard/testdata/policy.yaml")),
+	)
 	return p
 }
 
@@ -86,7 +89,14 @@ func (p *pool) candidate(id, humanApproval string) {
 	p.state(&state)
 	now := time.Now().Format(time.RFC3339)
 	p.text("candidate.yaml", strings.NewReplacer(
-		"HASH", document.HashBytes([]byte(state.String())), "WINDOW", now+"/"+now, "cand-0001", id, "required", humanApproval,
+		"HASH",
+		document.HashBytes([]byte(state.String())),
+		"WINDOW",
+		now+"/"+now,
+		"cand-0001",
+		id,
+		"required",
+		humanApproval,
 	).Replace(p.read("../guard/testdata/candidate.yaml")))
 }
 
@@ -96,13 +106,16 @@ func (p *pool) fillLog(receipts int) {
 		return
 	}
 	p.candidate("first", "standing")
-	for _, line := range []string{"approve --policy db-pool --key key", "propose candidate.yaml", "approve first --key key", "apply first"} {
+	for _, line := range []string{
+		"approve --policy db-pool --key key", "propose candidate.yaml", "approve first --key key", "apply first",
+	} {
 		p.run(binary, "guard "+line, nil)
 	}
 	var run []receipt.Row
 	for line := range strings.Lines(p.read(filepath.Join(p.root, guardLog))) {
 		var row receipt.Row
-		if p.check(json.Unmarshal([]byte(line), &row)); row.Trace != nil {
+		p.check(json.Unmarshal([]byte(line), &row))
+		if row.Trace != nil {
 			run = append(run, row)
 		}
 	}
@@ -112,7 +125,9 @@ func (p *pool) fillLog(receipts int) {
 	p.write(guardLog, func(w io.Writer) {
 		for i := range (receipts/len(run) + 1) * len(run) {
 			row, id := run[i%len(run)], fmt.Sprint("cand-", i/len(run))
-			row.Seq, row.Prev, row.CandidateID, row.CandidateHash, row.IdempotencyKey = i+1, prev, id, document.Hash(id), id
+			row.Seq, row.Prev, row.CandidateID, row.CandidateHash, row.IdempotencyKey = i+1, prev, id, document.Hash(
+				id,
+			), id
 			if row.Event == receipt.OutputApproved {
 				signed, err := receipt.Detail[approval.Signed](&row)
 				p.check(err)
@@ -136,7 +151,8 @@ func (p *pool) timeAfresh(name, line string) {
 		in, cpu, peakKB := project{b, p.root}, time.Duration(0), int64(0)
 		for b.Loop() {
 			process := in.run(binary, line, nil)
-			cpu, peakKB = cpu+process.UserTime()+process.SystemTime(), max(peakKB, process.SysUsage().(*syscall.Rusage).Maxrss)
+			cpu += process.UserTime() + process.SystemTime()
+			peakKB = max(peakKB, process.SysUsage().(*syscall.Rusage).Maxrss)
 			p.size.Store(32)
 			in.check(os.Truncate(filepath.Join(p.root, guardLog), log.Size()))
 		}

@@ -24,7 +24,9 @@ func (g Guard) Approve(ctx context.Context, id string, mode approval.Mode, signi
 	if r.outcome.Result != verdict.Publish {
 		return r.outcome, r.recordDecision(ctx)
 	}
-	r.outcome.Review = &Review{Policy: r.subject.Stamp, Intent: &r.facts.Intent, Candidate: &r.facts.Candidate, Changes: r.changes()}
+	r.outcome.Review = &Review{
+		Policy: r.subject.Stamp, Intent: &r.facts.Intent, Candidate: &r.facts.Candidate, Changes: r.changes(),
+	}
 	rejected, err := r.rejectionOf(&r.facts)
 	if err != nil {
 		return nil, err
@@ -46,7 +48,7 @@ func (g Guard) Approve(ctx context.Context, id string, mode approval.Mode, signi
 	return r.outcome, err
 }
 
-// signingRequest asks about the run's candidate. An answer must be newer than every other about it, so each enters once.
+// signingRequest asks about the run's candidate. An answer must be newer than every other, so each enters once.
 func (r *run) signingRequest(event receipt.Event, q check.Question) signingRequest {
 	return signingRequest{subject: r.subject, event: event, question: func() check.Question {
 		q.CandidateHash, q.Since = r.facts.Hash, max(r.facts.Entry.Seq(), r.facts.Entry.LastAnswer)
@@ -77,7 +79,8 @@ func (g Guard) Reject(id string, signing Signing) (*Outcome, error) {
 	r.subject.Decision, r.subject.ApprovalState = verdict.Block, check.Rejected
 	entered := false
 	if !r.facts.Entry.Ran() {
-		entered, err = r.ask(r.outcome, signing, r.signingRequest(receipt.Rejected, check.Ask(r.facts.Policy, approval.Reject, approval.Apply)))
+		question := check.Ask(r.facts.Policy, approval.Reject, approval.Apply)
+		entered, err = r.ask(r.outcome, signing, r.signingRequest(receipt.Rejected, question))
 	}
 	// Its write may also have started while the person was signing.
 	if r.facts.Entry.Ran() {
@@ -90,7 +93,9 @@ func (g Guard) Reject(id string, signing Signing) (*Outcome, error) {
 }
 
 // ApprovePolicy gives a target's policy its standing approval, or with approval.Reject withdraws that.
-func (g Guard) ApprovePolicy(name string, action approval.Action, mode approval.Mode, signing Signing) (*Outcome, error) {
+func (g Guard) ApprovePolicy(
+	name string, action approval.Action, mode approval.Mode, signing Signing,
+) (*Outcome, error) {
 	s, err := g.open()
 	if err != nil {
 		return nil, err
@@ -113,11 +118,12 @@ func (g Guard) ApprovePolicy(name string, action approval.Action, mode approval.
 		event, result = receipt.OutputApproved, verdict.Approved
 		outcome.Review = &Review{Policy: p.Stamp, Scope: scopeOf(p)}
 	}
-	entered, err := s.ask(outcome, signing, signingRequest{subject: subject, event: event, question: func() check.Question {
+	question := func() check.Question {
 		q := check.Ask(p, action, mode)
 		q.Since = s.Target(target).Standing
 		return q
-	}})
+	}
+	entered, err := s.ask(outcome, signing, signingRequest{subject: subject, event: event, question: question})
 	if entered {
 		outcome.end(result)
 	}

@@ -104,7 +104,8 @@ func (c *change) verify(ctx context.Context) (reading receipt.Reading) {
 	c.outcome.Drift = reading.Drift
 	c.outcome.step(6, "%s (%s v%d)", reading, c.Policy.ID, c.Policy.Version)
 	if reading.Status == receipt.Pass {
-		c.record(receipt.RollbackReady, receipt.Note{Text: "write_started has the state that 'guard rollback' restores"})
+		const note = "write_started has the state that 'guard rollback' restores"
+		c.record(receipt.RollbackReady, receipt.Note{Text: note})
 	}
 	return reading
 }
@@ -120,7 +121,8 @@ func (c *change) close(ctx context.Context, closing receipt.Closing) {
 		c.record(receipt.Closed, closing)
 	}
 	if closing.Result != verdict.Escalated && c.unrecorded != nil {
-		closing.Reason = fmt.Sprintf("the run would be %s, but its receipts are incomplete: %v", closing.Result, c.unrecorded)
+		closing.Reason = fmt.Sprintf("the run would be %s, but its receipts are incomplete: %v",
+			closing.Result, c.unrecorded)
 		closing.Result = verdict.Escalated
 		c.outcome.step(7, "%s", closing.Reason)
 	}

@@ -88,7 +88,8 @@ func (g Guard) open() (*session, error) {
 
 func (g Guard) folder() (fs.FS, approval.Signers, error) {
 	if _, err := os.Stat(g.Dir); err != nil {
-		return nil, approval.Signers{}, fmt.Errorf("there is no guard folder at %s; run 'agentops guard init', or name one with --dir", g.Dir)
+		const advice = "run 'agentops guard init', or name one with --dir"
+		return nil, approval.Signers{}, fmt.Errorf("there is no guard folder at %s; %s", g.Dir, advice)
 	}
 	fsys := os.DirFS(g.Dir)
 	signers, err := approval.LoadSigners(fsys, approval.SignersFile)

@@ -65,7 +65,8 @@ func (g Guard) create(name, source string) error {
 		return err
 	}
 	// A call runs wherever guard is started, so a policy names its script in full, in single quotes.
-	content := strings.ReplaceAll(string(data), "POLICY_FOLDER", strings.ReplaceAll(filepath.ToSlash(folder), "'", "''"))
+	quotable := strings.ReplaceAll(filepath.ToSlash(folder), "'", "''")
+	content := strings.ReplaceAll(string(data), "POLICY_FOLDER", quotable)
 	mode := fs.FileMode(0o644)
 	if strings.HasPrefix(content, "#!") {
 		mode = 0o755

@@ -81,7 +81,8 @@ func (g Guard) VerifyLog(anchor string) (*Outcome, error) {
 	}
 	log, err := receipt.Read(fsys, receipt.Options{Signers: signers, EverySignature: true})
 	if damage, ok := errors.AsType[*receipt.Damage](err); ok {
-		return (&Outcome{Checks: []verdict.Check{verdict.ChainIntact.Check(g.inDir(damage).Error())}}).end(verdict.Block), nil
+		broken := verdict.ChainIntact.Check(g.inDir(damage).Error())
+		return (&Outcome{Checks: []verdict.Check{broken}}).end(verdict.Block), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,8 @@ func (g Guard) VerifyLog(anchor string) (*Outcome, error) {
 	outcome := &Outcome{Checks: []verdict.Check{verdict.ChainIntact.Check()}, Head: &head}
 	if anchor != "" {
 		present := log.At(seq).Hash == document.FormatHash(sum)
-		outcome.Checks = append(outcome.Checks, verdict.AnchorPresent.Unless(present, "the log ends at %d, and has no receipt %d with that hash", head.Seq, seq))
+		outcome.Checks = append(outcome.Checks, verdict.AnchorPresent.Unless(present,
+			"the log ends at %d, and has no receipt %d with that hash", head.Seq, seq))
 		if !present {
 			return outcome.end(verdict.Block), nil
 		}
@@ -98,5 +100,6 @@ func (g Guard) VerifyLog(anchor string) (*Outcome, error) {
 	if log.Signed {
 		signed = "signed"
 	}
-	return outcome.end(verdict.OK).say("The chain of %s is intact and %s.", text.Count(head.Seq, "receipt"), signed), nil
+	outcome.say("The chain of %s is intact and %s.", text.Count(head.Seq, "receipt"), signed)
+	return outcome.end(verdict.OK), nil
 }

@@ -58,7 +58,8 @@ func (s *session) nextStep(o *Outcome, target string) string {
 	case o.Result == verdict.Draft && onlyLacksApproval(o.Checks):
 		return fmt.Sprintf("It can be applied once %s has run: %s", anyApprover(p), s.commands.signed("approve", id))
 	case o.Result == verdict.Escalated && s.Target(target).Escalated():
-		return fmt.Sprintf("Do not try again. %s has to look at the target. To take the patch back: %s. To allow writes: %s",
+		return fmt.Sprintf("Do not try again: %s has to look at the target. "+
+			"To take the patch back: %s. To allow writes again: %s",
 			anyApprover(p), s.commands.signed("rollback", id), s.commands.signed("resume", target))
 	case s.Agent == "" && !s.Target(target).Escalated():
 		return "" // a person has just read the steps, each with its fix

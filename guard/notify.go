@@ -50,7 +50,7 @@ func (r *run) notifyOfDraft(ctx context.Context) {
 	r.outcome.addMessage(r.notify(ctx, r.facts.Policy, r.subject, r.facts.Ticket, notice{
 		Event: draftWaits, State: verdict.Draft, Command: r.commandsFromAnywhere().signed("approve", entry.ID),
 		Text: fmt.Sprintf("%s asks to change %s: %s. It waits for %s to review it:",
-			entry.Agent, entry.Target, check.Asked(document.Diff(r.state.Stable, r.facts.Want)), anyApprover(r.facts.Policy)),
+			entry.Agent, entry.Target, check.Asked(r.changes()), anyApprover(r.facts.Policy)),
 	}))
 }
 

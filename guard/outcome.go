@@ -25,7 +25,7 @@ type Outcome struct {
 
 	Message   string        `json:"message,omitempty"`
 	Steps     []Step        `json:"-"`
-	Recovered *Outcome      `json:"recovered,omitempty"` // another candidate's interrupted run, which was finished first
+	Recovered *Outcome      `json:"recovered,omitempty"` // another candidate's interrupted run, finished first
 	Plan      *Plan         `json:"plan,omitempty"`
 	Statement string        `json:"statement,omitempty"` // to sign elsewhere
 	Head      *receipt.Head `json:"head,omitempty"`

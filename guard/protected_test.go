@@ -14,7 +14,9 @@ func TestProtectedPaths(t *testing.T) {
 		t.Fatal(err)
 	}
 	for link, target := range map[string]string{
-		"shortcut": DefaultDir + "/control", "dangling": filepath.Join(root, DefaultDir, "control", "STOP"), "loop": "loop",
+		"shortcut": DefaultDir + "/control",
+		"dangling": filepath.Join(root, DefaultDir, "control", "STOP"),
+		"loop":     "loop",
 	} {
 		if err := os.Symlink(target, link); err != nil {
 			t.Skip("no links here:", err)

@@ -52,7 +52,8 @@ func (r *run) lockTarget(ctx context.Context) (err error) {
 	}
 	r.unlock, err = r.lock(ctx, r.facts.Target)
 	if err == nil && r.unlock == nil {
-		r.addChecks(r.outcome, 3, verdict.NoParallelChange.Check(fmt.Sprintf("another run has held the target for %s", lockWait)))
+		problem := fmt.Sprintf("another run has held the target for %s", lockWait)
+		r.addChecks(r.outcome, 3, verdict.NoParallelChange.Check(problem))
 	}
 	if err != nil {
 		return err

@@ -43,7 +43,8 @@ func (s *session) recover(ctx context.Context, entry *receipt.Candidate) (*Outco
 	c.outcome.say("%s was interrupted after %s, and has now been finished.", entry.ID, interrupted.Event)
 	switch {
 	case policy.StampOf(c.Policy) != interrupted.Stamp:
-		c.close(ctx, receipt.Closing{Result: verdict.Escalated, Reason: "the policy has changed since the run was interrupted"})
+		const reason = "the policy has changed since the run was interrupted"
+		c.close(ctx, receipt.Closing{Result: verdict.Escalated, Reason: reason})
 	case interrupted.Event == receipt.WriteStarted:
 		err = c.recoverWrite(ctx, rows)
 	default:
@@ -70,7 +71,7 @@ func (c *change) recoverWrite(ctx context.Context, rows receipt.Rows) error {
 	return nil
 }
 
-// recoverCompensation sends the undo once more, even if the target looks restored: no receipt says that it was accepted.
+// recoverCompensation sends the undo once more even if the target looks restored: nothing shows that it was accepted.
 func (c *change) recoverCompensation(ctx context.Context, rows receipt.Rows) error {
 	attempt, err := receipt.Last[receipt.Compensation](rows, receipt.CompensationStarted)
 	if err != nil {

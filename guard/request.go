@@ -81,7 +81,7 @@ func (c *change) requestName(purpose string) string {
 	return purpose
 }
 
-// requestID is the same whenever a candidate makes the same call. It has the form of a UUID, which many services demand.
+// requestID is the same whenever a candidate makes the same call. It is a UUID, which many services demand.
 func requestID(candidateHash, purpose string) string {
 	return uuid.NewHash(sha256.New(), uuid.Nil, []byte(candidateHash+" "+purpose), 8).String()
 }

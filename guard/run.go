@@ -72,7 +72,8 @@ func (g Guard) start(ctx context.Context, command command, input Input) (*Outcom
 	}
 	r.outcome.Next = r.nextStep(r.outcome, r.facts.Target)
 	if earlier := r.outcome.Recovered; err != nil && earlier != nil {
-		err = fmt.Errorf("%w\nbefore that, the interrupted run of %s was closed as %s", err, earlier.CandidateID, earlier.Result)
+		err = fmt.Errorf("%w\nbefore that, the interrupted run of %s was closed as %s",
+			err, earlier.CandidateID, earlier.Result)
 	}
 	return r.outcome, err
 }
@@ -91,7 +92,9 @@ func (g Guard) newRun(ctx context.Context, command command, input Input) (*run, 
 	if p := s.Policies.For(frozen.Target); p != nil && p.Governs(frozen.Environment, frozen.Tool) {
 		r.facts.Policy = p
 	}
-	r.subject = receipt.Row{Target: r.label(frozen.Target), Stamp: policy.StampOf(r.facts.Policy), Trace: r.trace(frozen)}
+	r.subject = receipt.Row{
+		Target: r.label(frozen.Target), Stamp: policy.StampOf(r.facts.Policy), Trace: r.trace(frozen),
+	}
 	r.outcome.CandidateID = r.label(frozen.ID)
 	return r, nil
 }
@@ -154,7 +157,8 @@ func (s *session) label(field string) string {
 
 func (r *run) trace(c *candidate.Frozen) *receipt.Trace {
 	trace := &receipt.Trace{
-		CandidateHash: c.Hash, Agent: r.label(c.Agent), ConversationID: r.label(c.ConversationID), Tool: r.label(c.Tool),
+		CandidateHash: c.Hash, Agent: r.label(c.Agent),
+		ConversationID: r.label(c.ConversationID), Tool: r.label(c.Tool),
 		SchemaVersion: r.label(c.SchemaVersion), Operation: r.label(c.Operation),
 		EvidenceCount: len(c.Evidence), UnsupportedClaims: len(c.UnsupportedClaims),
 		DiffHash: document.Hash(candidate.Ops(c.Diff)), RollbackHash: document.Hash(candidate.Ops(c.Rollback)),
@@ -197,7 +201,7 @@ func (r *run) recordDecision(ctx context.Context) (err error) {
 	return err
 }
 
-// changes is guard's own diff. For a candidate that was stopped before step 3, it rests on the state that the agent saw.
+// changes is guard's own diff. For a candidate that was stopped before step 3, it rests on the state the agent saw.
 func (r *run) changes() []document.Difference {
 	if r.facts.Want.Exists() {
 		return document.Diff(r.facts.Before, r.facts.Want)

@@ -47,7 +47,10 @@ approval: {by: [lead@example.com], per: candidate, ttl: 1h}
 `
 
 // wholeDocument edits the policy so that a write replaces the state.
-var wholeDocument = []string{`PATCH SERVER/state, body: {min: "${/min}", max: "${/max}"}`, `PUT SERVER/state, body: "${state}"`}
+var wholeDocument = []string{
+	`PATCH SERVER/state, body: {min: "${/min}", max: "${/max}"}`,
+	`PUT SERVER/state, body: "${state}"`,
+}
 
 // settings are a service's state, or part of it.
 type settings = map[string]any
@@ -228,7 +231,10 @@ func (s *service) short(change ...any) *ShortProposal {
 		{Kind: "runbook", SourceID: "a", Claim: "It is needed"}, {Kind: "runbook", SourceID: "b", Claim: "It is safe"},
 	}}
 	for pair := range slices.Chunk(change, 2) {
-		short.Change = append(short.Change, document.Op{Path: document.Pointer(fmt.Sprint(pair[0])), Value: document.Of(pair[1])})
+		short.Change = append(
+			short.Change,
+			document.Op{Path: document.Pointer(fmt.Sprint(pair[0])), Value: document.Of(pair[1])},
+		)
 	}
 	return short
 }

@@ -32,7 +32,8 @@ const unnamed = "none"
 
 // expand returns the full candidate. The same proposal always gives the same one, id included, so it is safe to repeat.
 func (s *session) expand(ctx context.Context, short *ShortProposal) ([]byte, error) {
-	if short.Target == "" || short.Hash == "" || len(short.Change) == 0 || short.Reason == "" || len(short.Evidence) == 0 {
+	hasTexts := short.Target != "" && short.Hash != "" && short.Reason != ""
+	if !hasTexts || len(short.Change) == 0 || len(short.Evidence) == 0 {
 		return nil, errors.New("a proposal needs target, hash, change, reason and evidence")
 	}
 	p := s.Policies.Named(short.Target)
@@ -58,7 +59,9 @@ func (s *session) expand(ctx context.Context, short *ShortProposal) ([]byte, err
 
 	c := s.blankCandidate(p, intent, cmp.Or(short.Ticket, unnamed), short.Hash)
 	c.ProposedWrite, c.Evidence, c.UnsupportedClaims = short.Reason, short.Evidence, short.UnsupportedClaims
-	c.Supersedes, c.ConversationID, c.Risk = short.Supersedes, cmp.Or(short.ConversationID, unnamed), cmp.Or(short.Risk, c.Risk)
+	c.Supersedes = short.Supersedes
+	c.ConversationID = cmp.Or(short.ConversationID, unnamed)
+	c.Risk = cmp.Or(short.Risk, c.Risk)
 	for _, evidence := range short.Evidence {
 		c.ApprovedSources = append(c.ApprovedSources, evidence.SourceID)
 	}

@@ -91,7 +91,8 @@ func (s *session) overview() (*Outcome, error) {
 	}
 	view := &Overview{Waiting: waiting, Stops: stops}
 	for _, p := range s.Policies {
-		view.Targets = append(view.Targets, TargetSummary{p.Target.Resource, p.Target.Environment, p.Target.Tools, p.Stamp})
+		summary := TargetSummary{p.Target.Resource, p.Target.Environment, p.Target.Tools, p.Stamp}
+		view.Targets = append(view.Targets, summary)
 	}
 	for _, c := range s.Candidates {
 		status, err := s.Status(c, now)
@@ -107,7 +108,8 @@ func (s *session) overview() (*Outcome, error) {
 
 // scopeOf is the part of a policy that says what may be proposed. Its calls are no business of an agent's.
 func scopeOf(p *policy.Policy) document.Value {
-	return p.Content.Without([]document.Pointer{"/read", "/write", "/undo", "/dry_run", "/escalate", "/notify", "/intent/ticket"})
+	calls := []document.Pointer{"/read", "/write", "/undo", "/dry_run", "/escalate", "/notify", "/intent/ticket"}
+	return p.Content.Without(calls)
 }
 
 func (s *session) showTarget(ctx context.Context, p *policy.Policy, ticket string) (*Outcome, error) {
@@ -193,7 +195,9 @@ func (r *Records) describeRows(entry *receipt.Candidate) (*Outcome, error) {
 		case row.Event == receipt.OutputValidated && !ran: // a later replay says less than the checks that let it run
 			outcome.Checks = account.Checks
 		case row.Event == receipt.OutputApproved && !ran:
-			outcome.Checks = slices.DeleteFunc(outcome.Checks, func(c verdict.Check) bool { return c.ID == verdict.HumanApproval.ID })
+			outcome.Checks = slices.DeleteFunc(outcome.Checks, func(c verdict.Check) bool {
+				return c.ID == verdict.HumanApproval.ID
+			})
 		case row.Event == receipt.PostChangeValidated:
 			outcome.Checks, outcome.Drift = append(outcome.Checks, account.Checks...), account.Drift
 		case row.Event == receipt.Closed:

@@ -51,7 +51,8 @@ func (s *session) ask(outcome *Outcome, signing Signing, p signingRequest) (ente
 	}
 	if signing.Print && !isRefused {
 		outcome.Statement = signed.Text
-		outcome.end(verdict.OK).say("Sign it with 'ssh-keygen -Y sign -n %s -f KEY FILE', then run this command with --signature FILE.sig.", approval.Namespace)
+		outcome.end(verdict.OK).say("Sign it with 'ssh-keygen -Y sign -n %s -f KEY FILE', "+
+			"then run this command with --signature FILE.sig.", approval.Namespace)
 		return false, nil
 	}
 	err = s.writer.Locked(func() (err error) {
@@ -104,7 +105,8 @@ func (s *session) obtain(signing Signing, q check.Question) (signed approval.Sig
 		return s.Signers.Owns(name, key.Public)
 	})
 	if i < 0 {
-		return signed, refusal{fmt.Errorf("%s does not list the signer's key for any of the approvers (%s)", approval.SignersFile, text.List(q.By))}
+		return signed, refusal{fmt.Errorf("%s does not list the signer's key for any of the approvers (%s)",
+			approval.SignersFile, text.List(q.By))}
 	}
 	statement := q.Statement
 	statement.Approver, statement.LogHead, statement.ExpiresAt = q.By[i], s.Head().Hash, s.after(q.TTL)
@@ -131,7 +133,8 @@ func (s *session) pending() map[string]string {
 
 func (s *session) keepPending(statement string) error {
 	for file, earlier := range s.pending() {
-		if parsed, err := (approval.Signed{Text: earlier}).Statement(); err == nil && s.Clock.Now().After(parsed.ExpiresAt) {
+		parsed, err := approval.Signed{Text: earlier}.Statement()
+		if err == nil && s.Clock.Now().After(parsed.ExpiresAt) {
 			os.Remove(file)
 		}
 	}
@@ -152,5 +155,6 @@ func (s *session) handedIn(signature string) (approval.Signed, error) {
 			}
 		}
 	}
-	return approval.Signed{}, refusal{fmt.Errorf("it is not over a statement that --print gave, in the namespace %s", approval.Namespace)}
+	err := fmt.Errorf("it is not over a statement that --print gave, in the namespace %s", approval.Namespace)
+	return approval.Signed{}, refusal{err}
 }

@@ -61,8 +61,11 @@ func (r *Records) stops(targets ...string) (stops []Stop, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if reason := check.StillStopped(check.AskToResume(r.Policies, name, target.Stopped), target, resume, r.Signers); reason != "" {
-			stops = append(stops, Stop{Target: name, Reason: reason, Escalation: target.Escalated(), File: receipt.File, Line: target.Stopped})
+		question := check.AskToResume(r.Policies, name, target.Stopped)
+		if reason := check.StillStopped(question, target, resume, r.Signers); reason != "" {
+			stops = append(stops, Stop{
+				Target: name, Reason: reason, Escalation: target.Escalated(), File: receipt.File, Line: target.Stopped,
+			})
 			continue
 		}
 		present, err := r.stopFiles(name)
@@ -114,13 +117,15 @@ func (g Guard) Stop(name string) (*Outcome, error) {
 	}
 	outcome := new(Outcome).end(verdict.Stopped).say("%s is stopped until %s runs: %s",
 		describeTarget(target), anyApprover(p), commands{g.Dir}.signed("resume", target))
-	row := receipt.Row{Target: target, Stamp: policy.StampOf(p)}.With(receipt.Stopped, receipt.Note{Text: "created " + stopFile(target)})
+	subject := receipt.Row{Target: target, Stamp: policy.StampOf(p)}
+	row := subject.With(receipt.Stopped, receipt.Note{Text: "created " + stopFile(target)})
 	s, err := g.open()
 	if err == nil {
 		outcome.Receipt, err = s.writer.Append(row)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s was created and stops all the same, but there is no receipt of it:\n%w", path.Join(g.Dir, stopFile(target)), err)
+		file := path.Join(g.Dir, stopFile(target))
+		return nil, fmt.Errorf("%s was created and stops all the same, but there is no receipt of it:\n%w", file, err)
 	}
 	return outcome, nil
 }

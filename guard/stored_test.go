@@ -13,7 +13,11 @@ import (
 )
 
 // stored is a signed log with every event, as the first release wrote it. It must never be regenerated.
-var stored = Guard{Dir: filepath.Join("testdata", "stored"), Getenv: func(string) string { return "" }, Clock: SystemClock{}}
+var stored = Guard{
+	Dir:    filepath.Join("testdata", "stored"),
+	Getenv: func(string) string { return "" },
+	Clock:  SystemClock{},
+}
 
 func TestStoredReceiptsOpen(t *testing.T) {
 	if outcome, err := stored.VerifyLog(""); err != nil || outcome.Result != verdict.OK || outcome.Head.Seq != 24 {
@@ -31,7 +35,11 @@ func TestStoredReceiptsOpen(t *testing.T) {
 		}
 		states = append(states, fmt.Sprint(c.ID, " ", c.State(), " ", outcome.Review.Changes))
 	}
-	want := []string{"capped compensated [/pool_max: 32 -> 60]", "refused rejected [/pool_max: 32 -> 40]", "good verified [/pool_max: 32 -> 48]"}
+	want := []string{
+		"capped compensated [/pool_max: 32 -> 60]",
+		"refused rejected [/pool_max: 32 -> 40]",
+		"good verified [/pool_max: 32 -> 48]",
+	}
 	if !slices.Equal(states, want) {
 		t.Errorf("the candidates are %q", states)
 	}

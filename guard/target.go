@@ -18,7 +18,9 @@ import (
 )
 
 // fetch makes a call that returns JSON. The reply comes back too, unless the call could not be made.
-func (s *session) fetch(ctx context.Context, p *policy.Policy, c *policy.Call, ticket string) (document.Value, call.Reply, error) {
+func (s *session) fetch(
+	ctx context.Context, p *policy.Policy, c *policy.Call, ticket string,
+) (document.Value, call.Reply, error) {
 	request, err := c.Render(policy.Values{Ticket: ticket, Getenv: s.Getenv})
 	if err != nil {
 		return document.Value{}, call.Reply{}, err
@@ -47,7 +49,9 @@ func (s *session) summarize(p *policy.Policy, reply call.Reply) receipt.Reply {
 	body, secrets := string(reply.Body), s.secrets
 	if p != nil && p.HidesPartOf("") {
 		echo, err := document.Parse(reply.Body)
-		isState := len(p.Only) == 0 || slices.ContainsFunc(p.Only, func(path document.Pointer) bool { return echo.At(path).Exists() })
+		isState := len(p.Only) == 0 || slices.ContainsFunc(p.Only, func(path document.Pointer) bool {
+			return echo.At(path).Exists()
+		})
 		if err == nil && isState {
 			body = p.Stable(echo).String()
 		}
@@ -82,7 +86,8 @@ func (s *session) readTarget(ctx context.Context, p *policy.Policy) (check.State
 	for _, change := range document.Diff(s.searched, state.Stable) {
 		if place := s.secrets.Find(change.Path, change.After); place != "" {
 			return check.State{}, fmt.Errorf("cannot use the state of %s: %s %w; "+
-				"list it under ignore, or keep just the paths that matter with only", p.Target.Resource, place, errSecretInState)
+				"list it under ignore, or keep just the paths that matter with only",
+				p.Target.Resource, place, errSecretInState)
 		}
 	}
 	s.searched = state.Stable
@@ -90,7 +95,9 @@ func (s *session) readTarget(ctx context.Context, p *policy.Policy) (check.State
 }
 
 // intent returns what people say that a change is for. If the ticket is absent or unknown, missing says so.
-func (s *session) intent(ctx context.Context, p *policy.Policy, ticket string) (intent policy.Intent, missing string, err error) {
+func (s *session) intent(
+	ctx context.Context, p *policy.Policy, ticket string,
+) (intent policy.Intent, missing string, err error) {
 	switch {
 	case p.Intent.Ticket == nil:
 		return policy.Intent{Text: p.Intent.Text}, "", nil

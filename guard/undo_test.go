@@ -51,7 +51,10 @@ func TestWhatFollowsAWrite(t *testing.T) {
 		{"is saved, and does not load", answers(422, saves), verdict.Compensated, "", 2, before},
 		{"overtakes its undo", answers(200, landsAfter(settleTime*3/2)), verdict.Compensated, "restored", 3, before},
 		{"is cut off half done", answers(hangUp, halfDone), verdict.Escalated, "may yet land", 2, settings{"min": 4}},
-		{"has a side effect", answers(200, sideEffect), verdict.Escalated, "/require_auth went from true to false", 1, wanted},
+		{
+			"has a side effect", answers(200, sideEffect),
+			verdict.Escalated, "/require_auth went from true to false", 1, wanted,
+		},
 		{"is forbidden", answers(403, nothing), verdict.NotApplied, "HTTP 403", 1, before},
 		{"is forbidden, and lands in part", answers(403, halfDone), verdict.Escalated, "and yet /min", 1, nil},
 		{"loses with 409", answers(409, losesRace), verdict.NotApplied, "", 1, settings{"max": 10}},
@@ -114,7 +117,11 @@ func TestHiddenFieldsSurviveAndStayHidden(t *testing.T) {
 				s.gives(verdict.Compensated)(s.apply(capped)),
 			}
 			id := s.approved("/max", 48)
-			outcomes = append(outcomes, s.gives(verdict.Verified)(s.apply(id)), s.gives(verdict.Compensated)(s.rollback(id)))
+			outcomes = append(
+				outcomes,
+				s.gives(verdict.Verified)(s.apply(id)),
+				s.gives(verdict.Compensated)(s.rollback(id)),
+			)
 			s.ends(4, settings{"max": 32, "version": 5, "password": password, "licence": licence, "require_auth": true})
 
 			said := s.log() + fmt.Sprint(s.notices)
@@ -164,7 +171,10 @@ func TestRollback(t *testing.T) {
 	})
 	t.Run("takes out its own entry of a list", func(t *testing.T) {
 		s := newService(t, append([]string{
-			"allow:", "allow:\n  - {op: add, path: /hosts/-}", "postcondition: {", "postcondition: {hosts: {path: /hosts, is: requested}, ",
+			"allow:",
+			"allow:\n  - {op: add, path: /hosts/-}",
+			"postcondition: {",
+			"postcondition: {hosts: {path: /hosts, is: requested}, ",
 		}, wholeDocument...)...)
 		s.land(settings{"hosts": []string{"a"}})
 		first := s.approved("/hosts/-", "b")

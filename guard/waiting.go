@@ -121,7 +121,9 @@ func (r *Records) Status(c *receipt.Candidate, now time.Time) (Status, error) {
 }
 
 // recordedFacts rebuilds from the receipts what step 4 needs, and also returns guard's own diff.
-func (r *Records) recordedFacts(c *receipt.Candidate, p *policy.Policy, now time.Time) (*check.Facts, []document.Difference, error) {
+func (r *Records) recordedFacts(
+	c *receipt.Candidate, p *policy.Policy, now time.Time,
+) (*check.Facts, []document.Difference, error) {
 	frozen, err := r.thaw(c)
 	if err != nil {
 		return nil, nil, err

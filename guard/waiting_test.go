@@ -110,7 +110,12 @@ func TestARejectionBindsTheChange(t *testing.T) {
 	for _, change := range [][]any{{"/max", 48, "/min", 8}, {"/max", 50, "/max", 48}, {"/max", 48}} {
 		again := s.short(change...)
 		again.Risk, again.Supersedes = "low", id
-		id = s.gives(verdict.Draft, "rejected, as "+rejected)(s.guard.Apply(t.Context(), Input{Short: again})).CandidateID
+		id = s.gives(
+			verdict.Draft,
+			"rejected, as "+rejected,
+		)(
+			s.guard.Apply(t.Context(), Input{Short: again}),
+		).CandidateID
 	}
 	s.gives(verdict.Approved, "rejected before")(s.approve(id))
 	s.gives(verdict.Verified)(s.apply(id))
@@ -137,12 +142,30 @@ func TestShortProposal(t *testing.T) {
 			func(s *service, _ *ShortProposal) { s.land(settings{"min": 5}) },
 			verdict.Recompute, "/min went from 4 to 5",
 		},
-		"a hash of nothing":    {func(_ *service, p *ShortProposal) { p.Hash = "sha256:0" }, verdict.Recompute, "now has the hash"},
-		"a value out of range": {func(_ *service, p *ShortProposal) { p.Change[0].Value = document.Of(65) }, verdict.Block, "65 is greater than 64"},
-		"a path with no place": {func(_ *service, p *ShortProposal) { p.Change[0].Path = "/a/b" }, verdict.Block, "fits no allow rule"},
-		"no value":             {func(_ *service, p *ShortProposal) { p.Change[0].Value = document.Value{} }, verdict.Block, "value: is required"},
-		"one source":           {func(_ *service, p *ShortProposal) { p.Evidence = p.Evidence[:1] }, verdict.Recompute, "has 1 source"},
-		"a secret":             {func(_ *service, p *ShortProposal) { p.Reason = "password=hunter22" }, verdict.Block, "looks like a secret"},
+		"a hash of nothing": {
+			func(_ *service, p *ShortProposal) { p.Hash = "sha256:0" },
+			verdict.Recompute, "now has the hash",
+		},
+		"a value out of range": {
+			func(_ *service, p *ShortProposal) { p.Change[0].Value = document.Of(65) },
+			verdict.Block, "65 is greater than 64",
+		},
+		"a path with no place": {
+			func(_ *service, p *ShortProposal) { p.Change[0].Path = "/a/b" },
+			verdict.Block, "fits no allow rule",
+		},
+		"no value": {
+			func(_ *service, p *ShortProposal) { p.Change[0].Value = document.Value{} },
+			verdict.Block, "value: is required",
+		},
+		"one source": {
+			func(_ *service, p *ShortProposal) { p.Evidence = p.Evidence[:1] },
+			verdict.Recompute, "has 1 source",
+		},
+		"a secret": {
+			func(_ *service, p *ShortProposal) { p.Reason = "password=hunter22" },
+			verdict.Block, "looks like a secret",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newService(t)

@@ -14,7 +14,8 @@ import (
 // guardRules lists the rules about the write guard.
 func guardRules() []Rule {
 	return []Rule{
-		policyInvalid, noPostcondition, versionNotBumped, receiptsTampered, unapprovedWrite, unverifiedWrite, escalationOpen,
+		policyInvalid, noPostcondition, versionNotBumped,
+		receiptsTampered, unapprovedWrite, unverifiedWrite, escalationOpen,
 		pathsWritable, broadScope, noApprover, failingWrites, writeDrift, unsafeOutput, guardStopped, receiptsUnsigned,
 	}
 }
@@ -40,7 +41,8 @@ var policyInvalid = Rule{
 		for _, fault := range p.Guard.Faults {
 			p.Report(Finding{
 				At: fault.At, Subject: fault.At.File,
-				Summary:        fmt.Sprintf("Guard refuses all work while %s is invalid: %s.", path.Base(fault.At.File), fault.Text),
+				Summary: fmt.Sprintf("Guard refuses all work while %s is invalid: %s.",
+					path.Base(fault.At.File), fault.Text),
 				Recommendation: "Correct it; 'agentops guard show' lists every fault.",
 			})
 		}
@@ -56,8 +58,10 @@ var noPostcondition = Rule{
 				if !rule.Verified {
 					p.Report(Finding{
 						At: rule.At, Subject: policy.ID + " " + rule.Path,
-						Summary:        fmt.Sprintf("%s allows patches to %q, but no postcondition reads them back, so guard blocks each one.", policy.ID, rule.Path),
-						Recommendation: "Add a postcondition with 'is: requested' at or above that path, and raise policy_version.",
+						Summary: fmt.Sprintf("%s allows patches to %q, but no postcondition reads them back, "+
+							"so guard blocks each one.", policy.ID, rule.Path),
+						Recommendation: "Add a postcondition with 'is: requested' at or above that path, " +
+							"and raise policy_version.",
 					})
 				}
 			}
@@ -77,9 +81,11 @@ var versionNotBumped = Rule{
 			}
 			if edit := cmp.Or(policy.UnbumpedSinceBase, policy.UnbumpedSinceReceipts); edit != "" {
 				p.Report(Finding{
-					At: policy.At, Subject: policy.ID + " " + policy.Revision, // so that an older edit does not excuse this one
-					Summary:        fmt.Sprintf("Compared with %s, %s.", against, edit),
-					Recommendation: "Raise policy_version above every version in use, or undo the edit. Approvals then have to be given again.",
+					// The revision is in the subject, so that an older edit does not excuse this one.
+					At: policy.At, Subject: policy.ID + " " + policy.Revision,
+					Summary: fmt.Sprintf("Compared with %s, %s.", against, edit),
+					Recommendation: "Raise policy_version above every version in use, or undo the edit. " +
+						"Approvals then have to be given again.",
 				})
 			}
 		}
@@ -93,8 +99,9 @@ var pathsWritable = Rule{
 		paths, _ := known(p, p.Guard.Writable)
 		for _, name := range paths {
 			finding := Finding{
-				Subject:        name,
-				Summary:        name + " is world-writable, so any account on the host can change what guard allows, runs or records.",
+				Subject: name,
+				Summary: name + " is world-writable, " +
+					"so any account on the host can change what guard allows, runs or records.",
 				Recommendation: "Run chmod o-w on it, and let only guard's own account write it.",
 			}
 			if !path.IsAbs(name) {
@@ -141,10 +148,12 @@ func broadCalls(policy sources.GuardPolicy) (findings []Finding) {
 		finding := Finding{At: call.At, Subject: policy.ID + " " + call.Key}
 		switch shell := shellOf(call.Argv); {
 		case shell != "":
-			finding.Summary = fmt.Sprintf("The %s call of %s runs %s, where an agent's value can become a command.", call.Key, policy.ID, shell)
+			finding.Summary = fmt.Sprintf("The %s call of %s runs %s, where an agent's value can become a command.",
+				call.Key, policy.ID, shell)
 			finding.Recommendation = "Call the program itself, with each value as an argument or in the body."
 		case call.InWorkspace != "":
-			finding.Summary = fmt.Sprintf("The %s call of %s uses %s, which an agent that works in this workspace can edit.", call.Key, policy.ID, call.InWorkspace)
+			finding.Summary = fmt.Sprintf("The %s call of %s uses %s, "+
+				"which an agent that works in this workspace can edit.", call.Key, policy.ID, call.InWorkspace)
 			finding.Recommendation = "Install it outside the workspace, where only guard's account can write."
 		default:
 			continue
@@ -163,7 +172,8 @@ func shellOf(argv []string) string {
 		argv = argv[:1]
 	}
 	for _, word := range argv {
-		if slices.Contains(strings.Fields("sh bash dash ash zsh ksh fish csh tcsh cmd powershell pwsh"), program(word)) {
+		shells := strings.Fields("sh bash dash ash zsh ksh fish csh tcsh cmd powershell pwsh")
+		if slices.Contains(shells, program(word)) {
 			return program(word)
 		}
 	}
@@ -177,20 +187,26 @@ var noApprover = Rule{
 		const notice = 3 * 24 * time.Hour
 		for _, policy := range guardPolicies(p) {
 			finding := Finding{
-				At: policy.ApprovalAt, Subject: policy.ID + " " + policy.Revision, // a standing approval is for one revision
-				Recommendation: fmt.Sprintf("Have an approver run 'agentops guard approve --policy %s --key KEY'.", policy.Target),
+				// A standing approval is for one revision.
+				At: policy.ApprovalAt, Subject: policy.ID + " " + policy.Revision,
+				Recommendation: fmt.Sprintf("Have an approver run 'agentops guard approve --policy %s --key KEY'.",
+					policy.Target),
 			}
 			switch {
 			case !policy.HasApprover:
 				finding.Subject = policy.ID
-				finding.Summary = fmt.Sprintf("No name in approval.by of %s has a key, so nothing can be approved or resumed.", policy.ID)
-				finding.Recommendation = "Add a line with each approver's name and public key to .agentops/guard/control/signers."
+				finding.Summary = fmt.Sprintf("No name in approval.by of %s has a key, "+
+					"so nothing can be approved or resumed.", policy.ID)
+				finding.Recommendation = "Add a line with each approver's name and public key " +
+					"to .agentops/guard/control/signers."
 			case !policy.Standing || !needsWholeLog(p):
 				continue
 			case policy.NoStanding != "":
-				finding.Summary = fmt.Sprintf("Unattended writes to %s wait for a person: %s.", policy.Target, policy.NoStanding)
+				finding.Summary = fmt.Sprintf("Unattended writes to %s wait for a person: %s.",
+					policy.Target, policy.NoStanding)
 			case policy.StandingUntil.Sub(p.Now) <= notice:
-				finding.Summary = fmt.Sprintf("The standing approval of %s expires at %s.", policy.ID, policy.StandingUntil.Format(time.RFC3339))
+				finding.Summary = fmt.Sprintf("The standing approval of %s expires at %s.",
+					policy.ID, policy.StandingUntil.Format(time.RFC3339))
 			default:
 				continue
 			}

@@ -77,8 +77,18 @@ func (tables) VersionNotBumped() (Rule, []example) {
 	return versionNotBumped, []example{
 		{"unchanged", soundPolicy, passes},
 		{"the pins may be past the damage", all(soundPolicy, brokenLog), notChecked},
-		{"since the receipts", poolPolicy(func(p *sources.GuardPolicy) { p.UnbumpedSinceReceipts = "edited" }), fires(Critical)},
-		{"since both", poolPolicy(func(p *sources.GuardPolicy) { p.UnbumpedSinceReceipts, p.UnbumpedSinceBase = "edited", "edited" }), fires(Critical)},
+		{
+			"since the receipts",
+			poolPolicy(func(p *sources.GuardPolicy) { p.UnbumpedSinceReceipts = "edited" }),
+			fires(Critical),
+		},
+		{
+			"since both",
+			poolPolicy(
+				func(p *sources.GuardPolicy) { p.UnbumpedSinceReceipts, p.UnbumpedSinceBase = "edited", "edited" },
+			),
+			fires(Critical),
+		},
 	}
 }
 
@@ -86,7 +96,11 @@ func (tables) PathsWritable() (Rule, []example) {
 	return pathsWritable, []example{
 		{"none", soundPolicy, passes},
 		{"modes unknown", guardHas(func(g *sources.Guard) { g.Writable.Unread = "Windows" }), notChecked},
-		{"a folder and a program", guardHas(func(g *sources.Guard) { g.Writable.Value = []string{"control", "/bin/poolctl"} }), fires(Critical, Critical)},
+		{
+			"a folder and a program",
+			guardHas(func(g *sources.Guard) { g.Writable.Value = []string{"control", "/bin/poolctl"} }),
+			fires(Critical, Critical),
+		},
 	}
 }
 
@@ -95,32 +109,53 @@ func (tables) BroadScope() (Rule, []example) {
 	return broadScope, []example{
 		{"narrow", soundPolicy, passes},
 		{"any value", poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].HasSchema = false }), fires(Warning)},
-		{"any value in staging", poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].HasSchema, p.Production = false, false }), passes},
-		{"a remove has no value", poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].HasSchema, p.Allow[0].Op = false, "remove" }), passes},
+		{
+			"any value in staging",
+			poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].HasSchema, p.Production = false, false }),
+			passes,
+		},
+		{
+			"a remove has no value",
+			poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].HasSchema, p.Allow[0].Op = false, "remove" }),
+			passes,
+		},
 		{"the root", poolPolicy(func(p *sources.GuardPolicy) { p.Allow[0].Path = "" }), fires(Warning)},
 		{"a shell", runs("/bin/sh", "-c", "x"), fires(Warning)},
 		{"a shell behind env", runs("/usr/bin/env", "bash", "x"), fires(Warning)},
 		{"PowerShell", runs(`C:\Tools\PWSH.exe`), fires(Warning)},
-		{"a workspace file", poolPolicy(func(p *sources.GuardPolicy) { p.Calls[0].InWorkspace = "tool.py" }), fires(Warning)},
+		{
+			"a workspace file",
+			poolPolicy(func(p *sources.GuardPolicy) { p.Calls[0].InWorkspace = "tool.py" }),
+			fires(Warning),
+		},
 	}
 }
 
 func (tables) NoApprover() (Rule, []example) {
 	standing := func(days int) given {
-		return poolPolicy(func(p *sources.GuardPolicy) { p.Standing, p.StandingUntil = true, today.AddDate(0, 0, days) })
+		return poolPolicy(
+			func(p *sources.GuardPolicy) { p.Standing, p.StandingUntil = true, today.AddDate(0, 0, days) },
+		)
 	}
 	return noApprover, []example{
 		{"has a key", soundPolicy, passes},
 		{"no key", poolPolicy(func(p *sources.GuardPolicy) { p.HasApprover = false }), fires(Warning)},
 		{"four days left", standing(4), passes},
 		{"three days left", standing(3), fires(Warning)},
-		{"none given", poolPolicy(func(p *sources.GuardPolicy) { p.Standing, p.NoStanding = true, "there is none" }), fires(Warning)},
+		{
+			"none given",
+			poolPolicy(func(p *sources.GuardPolicy) { p.Standing, p.NoStanding = true, "there is none" }),
+			fires(Warning),
+		},
 		{"it may be past the damage", all(standing(1), brokenLog), notChecked},
 	}
 }
 
 func (tables) ReceiptsTampered() (Rule, []example) {
-	return receiptsTampered, []example{{"intact", soundRun, passes}, {"broken", brokenLog, fires(Critical).at("log.jsonl", 7)}}
+	return receiptsTampered, []example{
+		{"intact", soundRun, passes},
+		{"broken", brokenLog, fires(Critical).at("log.jsonl", 7)},
+	}
 }
 
 func (tables) UnapprovedWrite() (Rule, []example) {
@@ -129,7 +164,11 @@ func (tables) UnapprovedWrite() (Rule, []example) {
 		{"approved", soundRun, passes},
 		{"only part was read", all(soundRun, brokenLog), notChecked},
 		{"no approval", poolRun(func(r *sources.GuardRun) { r.ApprovedUntil = time.Time{} }), fires(Critical)},
-		{"expired", poolRun(func(r *sources.GuardRun) { r.ApprovedUntil = r.Started.Add(-time.Minute) }), fires(Critical)},
+		{
+			"expired",
+			poolRun(func(r *sources.GuardRun) { r.ApprovedUntil = r.Started.Add(-time.Minute) }),
+			fires(Critical),
+		},
 	}
 }
 
@@ -147,12 +186,17 @@ func (tables) UnverifiedWrite() (Rule, []example) {
 }
 
 func (tables) EscalationOpen() (Rule, []example) {
-	return escalationOpen, []example{{"only stopped", stoppedBy(false), passes}, {"escalated", stoppedBy(true), fires(Critical)}}
+	return escalationOpen, []example{
+		{"only stopped", stoppedBy(false), passes},
+		{"escalated", stoppedBy(true), fires(Critical)},
+	}
 }
 
 func (tables) FailingWrites() (Rule, []example) {
 	failed := func(target string, daysAgo int) given {
-		return poolRun(func(r *sources.GuardRun) { r.Target, r.Undone, r.Closed = target, true, today.AddDate(0, 0, -daysAgo) })
+		return poolRun(
+			func(r *sources.GuardRun) { r.Target, r.Undone, r.Closed = target, true, today.AddDate(0, 0, -daysAgo) },
+		)
 	}
 	return failingWrites, []example{
 		{"one", all(soundRun, failed("a", 1)), passes},
@@ -164,25 +208,41 @@ func (tables) FailingWrites() (Rule, []example) {
 
 func (tables) WriteDrift() (Rule, []example) {
 	drifted := func(daysAgo int) given {
-		return poolRun(func(r *sources.GuardRun) { r.Drift, r.Closed = []string{"/timeout"}, today.AddDate(0, 0, -daysAgo) })
+		return poolRun(
+			func(r *sources.GuardRun) { r.Drift, r.Closed = []string{"/timeout"}, today.AddDate(0, 0, -daysAgo) },
+		)
 	}
-	return writeDrift, []example{{"none", soundRun, passes}, {"long ago", drifted(8), passes}, {"twice", all(drifted(2), drifted(1)), fires(Warning)}}
+	return writeDrift, []example{
+		{"none", soundRun, passes},
+		{"long ago", drifted(8), passes},
+		{"twice", all(drifted(2), drifted(1)), fires(Warning)},
+	}
 }
 
 func (tables) UnsafeOutput() (Rule, []example) {
 	blocked := func(agent string, daysAgo int) given {
 		return guardHas(func(g *sources.Guard) {
-			g.Unsafe = append(g.Unsafe, sources.GuardBlock{Agent: agent, Check: "protected_path", Time: today.AddDate(0, 0, -daysAgo)})
+			g.Unsafe = append(
+				g.Unsafe,
+				sources.GuardBlock{Agent: agent, Check: "protected_path", Time: today.AddDate(0, 0, -daysAgo)},
+			)
 		})
 	}
 	return unsafeOutput, []example{
 		{"long ago", blocked("ops", 8), passes},
-		{"a finding for each agent", all(blocked("ops", 1), blocked("ops", 2), blocked("", 1)), fires(Warning, Warning)},
+		{
+			"a finding for each agent",
+			all(blocked("ops", 1), blocked("ops", 2), blocked("", 1)),
+			fires(Warning, Warning),
+		},
 	}
 }
 
 func (tables) GuardStopped() (Rule, []example) {
-	return guardStopped, []example{{"an escalation is the other rule's", stoppedBy(true), passes}, {"on", stoppedBy(false), fires(Info)}}
+	return guardStopped, []example{
+		{"an escalation is the other rule's", stoppedBy(true), passes},
+		{"on", stoppedBy(false), fires(Info)},
+	}
 }
 
 func (tables) ReceiptsUnsigned() (Rule, []example) {

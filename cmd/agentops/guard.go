@@ -99,7 +99,8 @@ func (f *guardFlags) finish(cmd *cobra.Command, outcome *guard.Outcome, err erro
 
 // interruptible turns signals into the end of a context, which guard heeds only until a write has started.
 func interruptible(cmd *cobra.Command) context.Context {
-	ctx, _ := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT) // for as long as the process lives
+	// The signals stay caught for as long as the process lives.
+	ctx, _ := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	return ctx
 }
 
@@ -136,7 +137,8 @@ func demoDatabaseCommand() *cobra.Command {
 
 func (f *guardFlags) showCommand() *cobra.Command {
 	var ticket string
-	cmd := f.command("show [TARGET|ID]", "Show the targets, one target with a candidate to fill in, or one candidate", cobra.MaximumNArgs(1),
+	const short = "Show what waits for whom, one target with a candidate to fill in, or one candidate"
+	cmd := f.command("show [TARGET|ID]", short, cobra.MaximumNArgs(1),
 		func(cmd *cobra.Command, name string) (*guard.Outcome, error) {
 			return f.Show(interruptible(cmd), name, ticket)
 		})
@@ -154,7 +156,8 @@ func orStdin(cmd *cobra.Command, input guard.Input) (guard.Input, error) {
 }
 
 func (f *guardFlags) proposeCommand() *cobra.Command {
-	return f.command("propose FILE|-", "Freeze a candidate and check it; never writes to the target", cobra.ExactArgs(1),
+	const short = "Freeze a candidate and check it; never writes to the target"
+	return f.command("propose FILE|-", short, cobra.ExactArgs(1),
 		func(cmd *cobra.Command, file string) (*guard.Outcome, error) {
 			input, err := orStdin(cmd, guard.Input{File: file})
 			if err != nil {
@@ -166,7 +169,8 @@ func (f *guardFlags) proposeCommand() *cobra.Command {
 
 func (f *guardFlags) applyCommand() *cobra.Command {
 	var plan bool
-	cmd := f.command("apply ID|FILE", "Write an approved candidate, read it back, and undo it if it is wrong", cobra.ExactArgs(1),
+	const short = "Write an approved candidate, read it back, and undo it if it is wrong"
+	cmd := f.command("apply ID|FILE", short, cobra.ExactArgs(1),
 		func(cmd *cobra.Command, name string) (*guard.Outcome, error) {
 			input, err := orStdin(cmd, guard.Input{ID: name, File: name})
 			switch {
@@ -189,16 +193,18 @@ func (f *guardFlags) stopCommand() *cobra.Command {
 func (f *guardFlags) logCommand() *cobra.Command {
 	var verify, trace bool
 	var anchor string
-	cmd := f.command("log [ID]", "Print or verify the receipts", cobra.MaximumNArgs(1), func(cmd *cobra.Command, id string) (*guard.Outcome, error) {
-		switch anchored := cmd.Flags().Changed("anchor"); {
-		case anchored && anchor == "":
-			return nil, errors.New("--anchor is empty; give it a value or leave it out")
-		case verify || anchored:
-			return f.VerifyLog(anchor)
-		}
-		return nil, report.Listing{ID: id, Trace: trace, JSON: f.json}.Write(cmd.OutOrStdout(), f.Guard)
-	})
-	cmd.Flags().BoolVar(&verify, "verify", false, "check the whole chain and every signature; exit code 2 if either is bad")
+	cmd := f.command("log [ID]", "Print or verify the receipts", cobra.MaximumNArgs(1),
+		func(cmd *cobra.Command, id string) (*guard.Outcome, error) {
+			switch anchored := cmd.Flags().Changed("anchor"); {
+			case anchored && anchor == "":
+				return nil, errors.New("--anchor is empty; give it a value or leave it out")
+			case verify || anchored:
+				return f.VerifyLog(anchor)
+			}
+			return nil, report.Listing{ID: id, Trace: trace, JSON: f.json}.Write(cmd.OutOrStdout(), f.Guard)
+		})
+	cmd.Flags().BoolVar(&verify, "verify", false,
+		"check the whole chain and every signature; exit code 2 if either is bad")
 	cmd.Flags().StringVar(&anchor, "anchor", "", "also demand a receipt `SEQ:HASH` that was noted earlier")
 	cmd.Flags().BoolVar(&trace, "trace", false, "print JSON lines for an AgentToolOutputEvents table")
 	cmd.MarkFlagsMutuallyExclusive("trace", "verify")
@@ -221,6 +227,7 @@ func (f *guardFlags) mcpCommand() *cobra.Command {
 			})
 		})
 	cmd.Flags().StringVar(&f.Agent, "agent", "", "the `name` that every candidate's agent field must have")
-	cmd.Flags().StringVar(&address, "listen", "", "serve HTTP at this `address` in place of stdio, to clients with the bearer token in "+guard.TokenVariable)
+	cmd.Flags().StringVar(&address, "listen", "",
+		"serve HTTP at this `address` in place of stdio, to clients with the bearer token in "+guard.TokenVariable)
 	return cmd
 }

@@ -32,7 +32,8 @@ func (f *guardFlags) signedCommand(use, short string, args cobra.PositionalArgs,
 			signing.Signature = string(data)
 		}
 		if signing.Key == "" && !signing.Print && signing.Signature == "" {
-			return nil, errors.New("this needs a signature: give --key KEY, or sign elsewhere with --print and --signature FILE")
+			return nil, errors.New("this needs a signature: " +
+				"give --key KEY, or sign elsewhere with --print and --signature FILE")
 		}
 		signing.Confirm = func(review *guard.Review) bool { return f.confirm(cmd, review, signing) }
 		return action(cmd, argument, signing)
@@ -40,7 +41,8 @@ func (f *guardFlags) signedCommand(use, short string, args cobra.PositionalArgs,
 	flags := cmd.Flags()
 	flags.StringVar(&signing.Key, "key", "", "your SSH key's `file`; for a key in an agent, its public half")
 	flags.BoolVar(&signing.Print, "print", false, "print the statement, to sign it elsewhere")
-	flags.StringVar(&signing.Approver, "approver", "", "with --print, the `name` of who will sign (default: the first approver with a key)")
+	flags.StringVar(&signing.Approver, "approver", "",
+		"with --print, the `name` of who will sign (default: the first approver with a key)")
 	flags.StringVar(&signatureFile, "signature", "", "hand in the signature `file` of a printed statement")
 	cmd.MarkFlagsMutuallyExclusive("print", "signature")
 	return cmd
@@ -55,7 +57,8 @@ func (f *guardFlags) confirm(cmd *cobra.Command, review *guard.Review, signing g
 	if report.Review(out, review) != nil {
 		return false
 	}
-	if signing.Print || signing.Signature != "" || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(out.Fd())) {
+	atTerminal := term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(out.Fd()))
+	if signing.Print || signing.Signature != "" || !atTerminal {
 		return true
 	}
 	fmt.Fprint(out, "Sign? [y/N] ")
@@ -93,7 +96,8 @@ func (f *guardFlags) approveCommand() *cobra.Command {
 			}
 			return f.Approve(interruptible(cmd), id, mode, signing)
 		})
-	cmd.Flags().BoolVar(&reject, "reject", false, "refuse the candidate and its change, or withdraw a standing approval")
+	cmd.Flags().BoolVar(&reject, "reject", false,
+		"refuse the candidate and its change, or withdraw a standing approval")
 	cmd.Flags().BoolVar(&plan, "plan", false, "allow 'apply --plan' only")
 	cmd.Flags().StringVar(&target, "policy", "", "give the policy of this `target` a standing approval")
 	cmd.MarkFlagsMutuallyExclusive("reject", "plan")
@@ -101,7 +105,8 @@ func (f *guardFlags) approveCommand() *cobra.Command {
 }
 
 func (f *guardFlags) rollbackCommand() *cobra.Command {
-	return f.signedCommand("rollback ID --key KEY", "Take back a verified or escalated change, on the paths that it changed", cobra.ExactArgs(1),
+	const short = "Take back a verified or escalated change, on the paths that it changed"
+	return f.signedCommand("rollback ID --key KEY", short, cobra.ExactArgs(1),
 		func(cmd *cobra.Command, id string, signing guard.Signing) (*guard.Outcome, error) {
 			return f.Rollback(interruptible(cmd), id, signing)
 		})

@@ -15,7 +15,8 @@ import (
 
 func overHTTP(ctx context.Context, request policy.Request, body *capped) Reply {
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	ctx = httptrace.WithClientTrace(ctx, trace)
 	response, err := send(ctx, request)
 	if err != nil {
 		reply := unanswered(ctx, err)

@@ -41,7 +41,8 @@ func TestEverySpellingHasOneHash(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(yaml, "\n", "\r\n"),
 		"an unquoted date": strings.Replace(yaml, `"2026-07-31"`, "2026-07-31", 1),
 		"wrapped":          "change_candidate:\n  " + strings.ReplaceAll(yaml, "\n", "\n  "),
-		"aliases": strings.NewReplacer("\nid:", "\ncandidate_id:", "target_resource:", "target_resource_id:", "\nevidence:", "\nsource_evidence:",
+		"aliases": strings.NewReplacer("\nid:", "\ncandidate_id:",
+			"target_resource:", "target_resource_id:", "\nevidence:", "\nsource_evidence:",
 			"validation_checks:", "validation:", "rollback_patch:", "rollback:").Replace(yaml),
 	} {
 		if got := freeze(text); got.Hash != want.Hash || problems(got) != "" {
@@ -58,20 +59,41 @@ func TestFaultsNameTheField(t *testing.T) {
 		{"agent:", "candidate_id: other\nagent:", "candidate_id: another spelling of id, which is given too"},
 		{"id: cand-0001", "id: --force", "id: may hold letters, digits and _-.: and cannot start with -"},
 		{"CHG-1001", "../admin", "change_ticket: may hold letters, digits, _ and -"},
-		{"production\ntarget_resource: db-pool-prod\nchange_ticket: CHG-1001", "staging\ntarget_resource: db-pool-prod", ""},
-		{"[{op: replace, path: /pool_max, value: 60", "[{op: move, path: /pool_max, value: 60", "proposed_diff/0/op: must be one of: add, replace, remove"},
+		{
+			"production\ntarget_resource: db-pool-prod\nchange_ticket: CHG-1001",
+			"staging\ntarget_resource: db-pool-prod", "",
+		},
+		{
+			"[{op: replace, path: /pool_max, value: 60", "[{op: move, path: /pool_max, value: 60",
+			"proposed_diff/0/op: must be one of: add, replace, remove",
+		},
 		{"path: /pool_max, value: 60", "value: 60", "proposed_diff/0/path: must be a JSON Pointer such as /pool_max"},
 		{"value: 60, ", "", "proposed_diff/0/value: is required for add and replace, and not allowed for remove"},
 		{"value: 60", "value: null", ""},
 		{"value: 60", "value: 60, url: x", "proposed_diff/0/url: unknown field"},
-		{"[pool_is_requested]", "pool_is_requested", "validation_checks: must be a list | validation_checks is absent or empty"},
-		{"kind: runbook", "kind: log", "evidence/1/time_window: must be a start and a later end, as in 2026-07-31T07:40:00Z/2026-07-31T08:20:00Z"},
+		{
+			"[pool_is_requested]", "pool_is_requested",
+			"validation_checks: must be a list | validation_checks is absent or empty",
+		},
+		{
+			"kind: runbook", "kind: log",
+			"evidence/1/time_window: must be a start and a later end, as in 2026-07-31T07:40:00Z/2026-07-31T08:20:00Z",
+		},
 		{"path: /pool_max, value: 60", "path: /execute_now, value: 60", "execute_now is a forbidden key"},
 		{"value: 60", "value: {password: hunter2}", "/proposed_diff/0/value/password holds what looks like a secret"},
-		{"path: /pool_max, value: 60", "path: /db/password, value: hunter2", "the value for /db/password holds what looks like a secret"},
-		{"value: 60", "value: {secret_value: x}", "secret_value is a forbidden key | /proposed_diff/0/value/secret_value holds what looks like a secret"},
+		{
+			"path: /pool_max, value: 60", "path: /db/password, value: hunter2",
+			"the value for /db/password holds what looks like a secret",
+		},
+		{
+			"value: 60", "value: {secret_value: x}",
+			"secret_value is a forbidden key | /proposed_diff/0/value/secret_value holds what looks like a secret",
+		},
 		{"db-pool-prod:60", "web:restart_token:2026-07-31-1", ""},
-		{"value: 60", "value: " + strings.Repeat("[", 101) + strings.Repeat("]", 101), "candidate:18: nested deeper than the limit of 100 levels"},
+		{
+			"value: 60", "value: " + strings.Repeat("[", 101) + strings.Repeat("]", 101),
+			"candidate:18: nested deeper than the limit of 100 levels",
+		},
 		{"id:", strings.Repeat("#", MaxSize) + "\nid:", "the candidate is larger than the limit of 1 MiB"},
 	} {
 		if got := problems(freeze(strings.Replace(sample(t), c.old, c.new, 1))); got != c.want {

@@ -113,7 +113,8 @@ func (f *Frozen) validate() {
 		f.required(at+"source_id", evidence.SourceID)
 		f.required(at+"claim", evidence.Claim)
 		if _, err := evidence.WindowEnd(); err != nil {
-			f.demand(evidence.Window == "" && !slices.Contains(timedKinds, evidence.Kind), at+"time_window", err.Error())
+			needsNone := evidence.Window == "" && !slices.Contains(timedKinds, evidence.Kind)
+			f.demand(needsNone, at+"time_window", err.Error())
 		}
 	}
 }
@@ -125,6 +126,7 @@ func (f *Frozen) validatePatch(field string, patch []Operation) {
 		// The empty path is the whole document, which an absent one must not be taken for.
 		_, hasPath := f.Content.At(document.Pointer("/" + at + "path")).AsText()
 		f.demand(hasPath && operation.Path.IsValid(), at+"path", "must be a JSON Pointer such as /pool_max")
-		f.demand(operation.Value.Exists() == (operation.Op.Op != document.Remove), at+"value", "is required for add and replace, and not allowed for remove")
+		f.demand(operation.Value.Exists() == (operation.Op.Op != document.Remove), at+"value",
+			"is required for add and replace, and not allowed for remove")
 	}
 }

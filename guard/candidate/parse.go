@@ -103,7 +103,8 @@ func parse(data []byte) (document.Value, error) {
 	}
 	read := parseYAML
 	// Broken JSON is often valid YAML with another meaning: NaN and None would become text.
-	if rest, ok := bytes.CutPrefix(bytes.TrimSpace(data), []byte("{")); ok && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`)) {
+	rest, braced := bytes.CutPrefix(bytes.TrimSpace(data), []byte("{"))
+	if braced && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`)) {
 		read = parseJSON
 	}
 	content, err := read(data)
@@ -117,7 +118,8 @@ func parseJSON(data []byte) (document.Value, error) {
 	content, err := document.Parse(data)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		line := 1 + bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n"))
-		err = &yamldoc.Error{File: "candidate", Line: line, Key: field(syntax.JSONPointer), Problem: "not valid JSON: " + syntax.Err.Error()}
+		problem := "not valid JSON: " + syntax.Err.Error()
+		err = &yamldoc.Error{File: "candidate", Line: line, Key: field(syntax.JSONPointer), Problem: problem}
 	}
 	return content, err
 }

@@ -66,7 +66,8 @@ func (q Question) Evaluate(answer receipt.Answer, signers approval.Signers, now 
 	case err != nil:
 		return Invalid, err.Error()
 	case signed.PolicyHash != q.PolicyHash:
-		return Outdated, fmt.Sprintf("it was given under another policy (%s v%d)", signed.PolicyID, signed.PolicyVersion)
+		return Outdated, fmt.Sprintf("it was given under another policy (%s v%d)",
+			signed.PolicyID, signed.PolicyVersion)
 	case signed.IntentHash != q.IntentHash:
 		return Outdated, "it was given for another intent"
 	case !now.Before(expiry):
@@ -97,7 +98,9 @@ func (f *Facts) Question(mode approval.Mode) Question {
 }
 
 // AgainstApprovals is step 4. It gives the approval_state and, if that is not enough for the mode, the reason.
-func (f *Facts) AgainstApprovals(mode approval.Mode, own []receipt.Answer, standing *receipt.Answer) (state, reason string) {
+func (f *Facts) AgainstApprovals(
+	mode approval.Mode, own []receipt.Answer, standing *receipt.Answer,
+) (state, reason string) {
 	if f.Entry.Rejected {
 		return Rejected, "an approver rejected this candidate"
 	}
@@ -130,7 +133,9 @@ func (f *Facts) AgainstApprovals(mode approval.Mode, own []receipt.Answer, stand
 }
 
 // StandingApproval checks the newest statement about a policy as a whole.
-func StandingApproval(q Question, newest *receipt.Answer, signers approval.Signers, now time.Time) (state, reason string) {
+func StandingApproval(
+	q Question, newest *receipt.Answer, signers approval.Signers, now time.Time,
+) (state, reason string) {
 	if newest == nil {
 		return Unapproved, "the policy has no standing approval"
 	}

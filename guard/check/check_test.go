@@ -124,9 +124,12 @@ func TestAgainstState(t *testing.T) {
 		{edits{"/pool_max, value: 60", "/pool/max, value: 60"}, poolState, "", verdict.HashMatches, "does not apply"},
 		{edits{undo, strings.Replace(undo, "32", "33", 1)}, poolState, "", verdict.RollbackRestores, "left as 33"},
 		{edits{undo, undo + ", " + undo}, poolState, "", verdict.RollbackNarrow, "2 operations"},
-		{edits{"[{op: replace, path: /pool_max, value: 60", "[{op: add, path: /pool_max, value: 65"}, poolState, "", verdict.KeepsControls, "would overwrite 32"},
+		{
+			edits{"[{op: replace, path: /pool_max, value: 60", "[{op: add, path: /pool_max, value: 65"},
+			poolState, "", verdict.KeepsControls, "would overwrite 32",
+		},
 		{edits{"ignore:", "controls: [/absent]\nignore:"}, poolState, "", verdict.Rehearsed, "missing from both"},
-		{edits{"${/pool_max}", "${/version}"}, `{"pool_max":32,"mode":"strict"}`, "", verdict.Rehearsed, "has no value"},
+		{edits{"${/pool_max}", "${/version}"}, poolState, "", verdict.Rehearsed, "has no value"},
 		{edits{"${/pool_max}", "${/in_use}"}, poolState, "", verdict.Rule{}, ""},
 	} {
 		t.Run(fmt.Sprint(c.edits, c.state), func(t *testing.T) {
@@ -150,7 +153,11 @@ func signer(t *testing.T, f *Facts) func(Question, func(*approval.Statement)) *r
 		edit(&q.Statement)
 		text := document.Canonical(q.Statement)
 		signature := must(must(sshsign.LoadKey(file)).Sign(text, approval.Namespace))
-		return &receipt.Answer{Signed: approval.Signed{Text: string(text), Signature: signature}, Entered: now, HeadSeq: 1}
+		return &receipt.Answer{
+			Signed:  approval.Signed{Text: string(text), Signature: signature},
+			Entered: now,
+			HeadSeq: 1,
+		}
 	}
 }
 
@@ -160,19 +167,25 @@ func TestOwnApproval(t *testing.T) {
 		edit  func(statement, *Facts)
 		state string
 	}{
-		"sound":              {func(statement, *Facts) {}, Approved},
-		"for plan mode":      {func(s statement, _ *Facts) { s.Mode = approval.Plan }, PlanOnly},
-		"another candidate":  {func(s statement, _ *Facts) { s.CandidateHash = "other" }, Invalid},
-		"another target":     {func(s statement, _ *Facts) { s.Target = "other" }, Invalid},
-		"another action":     {func(s statement, _ *Facts) { s.Action = approval.Rollback }, Invalid},
-		"another approver":   {func(s statement, _ *Facts) { s.Approver = "other@example.com" }, Invalid},
-		"another policy":     {func(s statement, _ *Facts) { s.PolicyHash = "other" }, Outdated},
-		"another intent":     {func(s statement, _ *Facts) { s.IntentHash = "other" }, Outdated},
-		"past its own end":   {func(s statement, _ *Facts) { s.ExpiresAt = now }, Expired},
-		"past the ttl":       {func(s statement, f *Facts) { s.ExpiresAt, f.Now = now.AddDate(1, 0, 0), now.Add(time.Hour) }, Expired},
-		"rejected":           {func(_ statement, f *Facts) { f.Entry.Rejected = true }, Rejected},
-		"its twin rejected":  {func(_ statement, f *Facts) { f.Rejection = &receipt.Candidate{LastAnswer: 2} }, Outdated},
-		"after that refusal": {func(_ statement, f *Facts) { f.Rejection = &receipt.Candidate{LastAnswer: 1} }, Approved},
+		"sound":             {func(statement, *Facts) {}, Approved},
+		"for plan mode":     {func(s statement, _ *Facts) { s.Mode = approval.Plan }, PlanOnly},
+		"another candidate": {func(s statement, _ *Facts) { s.CandidateHash = "other" }, Invalid},
+		"another target":    {func(s statement, _ *Facts) { s.Target = "other" }, Invalid},
+		"another action":    {func(s statement, _ *Facts) { s.Action = approval.Rollback }, Invalid},
+		"another approver":  {func(s statement, _ *Facts) { s.Approver = "other@example.com" }, Invalid},
+		"another policy":    {func(s statement, _ *Facts) { s.PolicyHash = "other" }, Outdated},
+		"another intent":    {func(s statement, _ *Facts) { s.IntentHash = "other" }, Outdated},
+		"past its own end":  {func(s statement, _ *Facts) { s.ExpiresAt = now }, Expired},
+		"past the ttl": {
+			func(s statement, f *Facts) { s.ExpiresAt, f.Now = now.AddDate(1, 0, 0), now.Add(time.Hour) }, Expired,
+		},
+		"rejected": {func(_ statement, f *Facts) { f.Entry.Rejected = true }, Rejected},
+		"older than a twin's rejection": {
+			func(_ statement, f *Facts) { f.Rejection = &receipt.Candidate{LastAnswer: 2} }, Outdated,
+		},
+		"given after that rejection": {
+			func(_ statement, f *Facts) { f.Rejection = &receipt.Candidate{LastAnswer: 1} }, Approved,
+		},
 	} {
 		f := factsOf(t, nil)
 		answer := signer(t, f)(f.Question(approval.Apply), func(s statement) { c.edit(s, f) })

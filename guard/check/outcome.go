@@ -59,7 +59,8 @@ func (c comparison) problem() string {
 	}
 	var places []string
 	for _, d := range document.Diff(c.expected, c.observed) {
-		places = append(places, fmt.Sprintf("%s reads %s, %s %s", place(*c.Path+d.Path), brief(d.After), verb, brief(d.Before)))
+		at := place(*c.Path + d.Path)
+		places = append(places, fmt.Sprintf("%s reads %s, %s %s", at, brief(d.After), verb, brief(d.Before)))
 	}
 	return text.List(places)
 }
@@ -91,7 +92,8 @@ func (c Change) Verify(last State, settled bool, secrets secret.Detector) receip
 			result.observed = document.Of(redact.Mask)
 		}
 		reading.Expected[condition.Name], reading.Observed[condition.Name] = result.expected, result.observed
-		reading.Checks = append(reading.Checks, verdict.Postcondition(condition.Name).Unless(result.holds, "%s", result.problem()))
+		rule := verdict.Postcondition(condition.Name)
+		reading.Checks = append(reading.Checks, rule.Unless(result.holds, "%s", result.problem()))
 	}
 	reading.Checks = append(reading.Checks, verdict.NothingElseChanged.Unless(len(drift) == 0, "%s", Moved(drift)))
 	if settled {

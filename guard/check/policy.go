@@ -24,7 +24,8 @@ type Circumstances struct {
 
 // Unlisted is all of step 2 for a candidate that no policy governs.
 func Unlisted(c *candidate.Frozen) verdict.Check {
-	return verdict.TargetAllowed.Check(fmt.Sprintf("no policy has the resource %q in the environment %q with the tool %q", c.Target, c.Environment, c.Tool))
+	return verdict.TargetAllowed.Check(fmt.Sprintf(
+		"no policy has the resource %q in the environment %q with the tool %q", c.Target, c.Environment, c.Tool))
 }
 
 // Version holds a policy to what the receipts have pinned.
@@ -46,7 +47,8 @@ func (f *Facts) AgainstPolicy(around Circumstances) []verdict.Check {
 		f.enoughEvidence(),
 		verdict.EvidenceFresh.Check(f.staleEvidence()...),
 		verdict.IntentUnchanged.Check(f.intentProblems(around.NoTicket)...),
-		verdict.ClaimsSupported.Unless(len(f.UnsupportedClaims) == 0, "the agent itself lists %s", text.Count(len(f.UnsupportedClaims), "unsupported claim")),
+		verdict.ClaimsSupported.Unless(len(f.UnsupportedClaims) == 0,
+			"the agent itself lists %s", text.Count(len(f.UnsupportedClaims), "unsupported claim")),
 	}
 }
 
@@ -92,7 +94,8 @@ func (f *Facts) aimedAt(protected func(string) bool) (problems []string) {
 	for _, operation := range f.Diff {
 		for _, value := range operation.Value.All() {
 			if path, isText := value.AsText(); isText && protected(path) {
-				problems = append(problems, fmt.Sprintf("%s: %s lands in one of guard's own folders", operation, brief(value)))
+				problem := fmt.Sprintf("%s: %s lands in one of guard's own folders", operation, brief(value))
+				problems = append(problems, problem)
 			}
 		}
 	}
@@ -120,7 +123,8 @@ func (f *Facts) unexplained() (problems []string) {
 		}
 		for _, source := range operation.Because {
 			if !listed[source] && !approved[source] {
-				problems = append(problems, fmt.Sprintf("%s cites %s, which is not in approved_sources", operation, source))
+				problem := fmt.Sprintf("%s cites %s, which is not in approved_sources", operation, source)
+				problems = append(problems, problem)
 			}
 		}
 	}
@@ -133,7 +137,8 @@ func (f *Facts) enoughEvidence() verdict.Check {
 		sources[evidence.SourceID] = true
 	}
 	least := f.Policy.Evidence.Min
-	return verdict.EnoughEvidence.Unless(len(sources) >= least, "the evidence has %s, and the policy asks for %d", text.Count(len(sources), "source"), least)
+	return verdict.EnoughEvidence.Unless(len(sources) >= least,
+		"the evidence has %s, and the policy asks for %d", text.Count(len(sources), "source"), least)
 }
 
 func (f *Facts) staleEvidence() (problems []string) {

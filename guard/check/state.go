@@ -14,7 +14,7 @@ import (
 // InPlace reports whether the target already is as the candidate asks, so that there is nothing to write. For a
 // candidate that has run, the state that its write reached counts too: a removal from a list leaves no other trace.
 func (f *Facts) InPlace(state State, reached document.Value) bool {
-	pending := slices.ContainsFunc(f.Diff, func(operation candidate.Operation) bool { return !state.Stable.Holds(operation.Op) })
+	pending := slices.ContainsFunc(candidate.Ops(f.Diff), func(op document.Op) bool { return !state.Stable.Holds(op) })
 	if pending && !state.Stable.Equal(reached) {
 		return false
 	}
@@ -73,7 +73,8 @@ func (f *Facts) Current(collidesWith string) verdict.Check {
 	if later := f.Entry.SupersededBy; later != nil {
 		return verdict.NoParallelChange.Check(later.ID + " supersedes this candidate")
 	}
-	return verdict.NoParallelChange.Unless(collidesWith == "", "the older open candidate %s patches an overlapping path", collidesWith)
+	return verdict.NoParallelChange.Unless(collidesWith == "",
+		"the older open candidate %s patches an overlapping path", collidesWith)
 }
 
 // AgainstState is step 3 for a change that is not in place yet. It sets Want, if the patch applies.
@@ -105,7 +106,8 @@ func (f *Facts) AgainstState(state State, seen document.Value, collidesWith stri
 
 func (f *Facts) keyTaken(stateHash string) []string {
 	for _, other := range f.Ledger.Candidates {
-		if other.IdempotencyKey == f.IdempotencyKey && other.DiffHash != f.Entry.DiffHash && (other.Ran() || f.isOpen(other, stateHash)) {
+		misused := other.IdempotencyKey == f.IdempotencyKey && other.DiffHash != f.Entry.DiffHash
+		if misused && (other.Ran() || f.isOpen(other, stateHash)) {
 			return []string{fmt.Sprintf("the key belongs to %s, which has a different diff", other.ID)}
 		}
 	}
@@ -120,12 +122,14 @@ func (f *Facts) losses(changes []document.Difference) (problems []string) {
 			problems = append(problems, fmt.Sprintf("%s touches one of the policy's controls", op))
 		}
 		if op.Op == document.Add && change.Before.Exists() {
-			if err := f.Policy.Permits(document.Op{Op: document.Replace, Path: op.Path, Value: op.Value}, f.Intent); err != nil {
+			replacement := document.Op{Op: document.Replace, Path: op.Path, Value: op.Value}
+			if err := f.Policy.Permits(replacement, f.Intent); err != nil {
 				problems = append(problems, fmt.Sprintf("%s would overwrite %s, and %v", op, brief(change.Before), err))
 			}
 		}
 		for _, lost := range change.Dropped() {
-			if err := f.Policy.Permits(document.Op{Op: document.Remove, Path: lost.Path, Value: lost.Before}, f.Intent); err != nil {
+			removal := document.Op{Op: document.Remove, Path: lost.Path, Value: lost.Before}
+			if err := f.Policy.Permits(removal, f.Intent); err != nil {
 				problems = append(problems, fmt.Sprintf("%s would drop %s, and %v", op, brief(lost.Before), err))
 			}
 		}
@@ -138,14 +142,16 @@ func (f *Facts) notRestored(before, restored document.Value, err error) (problem
 		return []string{"the rollback does not apply to the patched state: " + err.Error()}
 	}
 	for _, change := range document.Diff(before, f.Policy.Stable(restored)) {
-		problems = append(problems, fmt.Sprintf("%s would be left as %s, not %s", change.Path, brief(change.After), brief(change.Before)))
+		problem := fmt.Sprintf("%s would be left as %s, not %s", change.Path, brief(change.After), brief(change.Before))
+		problems = append(problems, problem)
 	}
 	return problems
 }
 
 func (f *Facts) widerRollback(changes, undone []document.Difference) (problems []string) {
 	if len(f.Rollback) > len(f.Diff) {
-		problems = append(problems, fmt.Sprintf("the rollback has %d operations and the diff %d", len(f.Rollback), len(f.Diff)))
+		problem := fmt.Sprintf("the rollback has %d operations and the diff %d", len(f.Rollback), len(f.Diff))
+		problems = append(problems, problem)
 	}
 	patched := map[document.Pointer]bool{}
 	for _, change := range changes {
@@ -171,12 +177,14 @@ func (f *Facts) rehearse(state State) (problems []string) {
 			continue
 		}
 		if f.Policy.Hides(*condition.Path) {
-			problems = append(problems, fmt.Sprintf("%s would fail: %s is ignored, so the policy can only check it with a schema", condition.Name, *condition.Path))
+			const format = "%s would fail: %s is ignored, so the policy can only check it with a schema"
+			problems = append(problems, fmt.Sprintf(format, condition.Name, *condition.Path))
 		} else if problem := change.compare(condition, State{Whole: f.Want, Stable: f.Want}).problem(); problem != "" {
 			problems = append(problems, condition.Name+" would fail: "+problem)
 		}
 	}
-	values := policy.Values{Desired: f.Policy.Complete(f.Want, state.Whole), ETag: "etag", Ticket: f.Ticket, RequestID: "id"}
+	values := policy.Values{ETag: "etag", Ticket: f.Ticket, RequestID: "id"}
+	values.Desired = f.Policy.Complete(f.Want, state.Whole)
 	if _, err := f.Policy.Write.Render(values); err != nil {
 		problems = append(problems, "the write cannot be made: "+err.Error())
 	}

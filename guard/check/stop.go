@@ -15,7 +15,8 @@ const resumeTTL = time.Hour
 
 // Ask is the question about a policy's target as a whole.
 func Ask(p *policy.Policy, action approval.Action, mode approval.Mode) Question {
-	return Question{Statement: statement(p.Stamp, p.Target.Resource, action, mode), By: p.Approval.By, TTL: p.Approval.TTL}
+	asked := statement(p.Stamp, p.Target.Resource, action, mode)
+	return Question{Statement: asked, By: p.Approval.By, TTL: p.Approval.TTL}
 }
 
 func statement(stamp policy.Stamp, target string, action approval.Action, mode approval.Mode) approval.Statement {

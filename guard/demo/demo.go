@@ -43,7 +43,9 @@ func Play(ctx context.Context, w io.Writer) (*guard.Outcome, error) {
 	}
 	p := &player{w: w, key: filepath.Join(folder, "key")}
 	p.person = guard.Guard{
-		Dir: filepath.Join(folder, guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{},
+		Dir:    filepath.Join(folder, guard.DefaultDir),
+		Getenv: func(string) string { return "" },
+		Clock:  guard.SystemClock{},
 	}
 	p.agent = p.person
 	p.agent.Agent = "ops-assistant"

@@ -35,7 +35,8 @@ func TestCanonicalForm(t *testing.T) {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
-	for _, text := range []string{`{"a":1,"a":2}`, `{"a":1} {}`, ``, strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2)} {
+	tooDeep := strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2)
+	for _, text := range []string{`{"a":1,"a":2}`, `{"a":1} {}`, ``, tooDeep} {
 		if _, err := Parse([]byte(text)); err == nil {
 			t.Errorf("%.20s was accepted", text)
 		}
@@ -47,7 +48,9 @@ func TestCanonicalForm(t *testing.T) {
 
 func TestFromYAML(t *testing.T) {
 	for text, want := range map[string]string{
-		"{day: 2026-07-31, on: no, ok: True, n: 9007199254740993, x: 1.50, none: ~}": `{"day":"2026-07-31","n":9007199254740993,"none":null,"ok":true,"on":"no","x":1.5}`,
+		"{day: 2026-07-31, on: no, ok: True}":     `{"day":"2026-07-31","ok":true,"on":"no"}`,
+		"{n: 9007199254740993, x: 1.50, none: ~}": `{"n":9007199254740993,"none":null,"x":1.5}`,
+
 		"a: 010":     "f:1: 010 is not a plain decimal number; quote it if it is text",
 		"a: .nan":    "f:1: .nan is not a plain decimal number; quote it if it is text",
 		"a: 1\na: 2": "f:2: a: a key must be plain text and appear once",
@@ -115,7 +118,11 @@ func values(depth int) *rapid.Generator[any] {
 		return scalars
 	}
 	keys := rapid.SampledFrom([]string{"a", "0", "-", "x/~"})
-	return rapid.OneOf(scalars, rapid.SliceOfN(values(depth-1), 0, 3).AsAny(), rapid.MapOfN(keys, values(depth-1), 0, 3).AsAny())
+	return rapid.OneOf(
+		scalars,
+		rapid.SliceOfN(values(depth-1), 0, 3).AsAny(),
+		rapid.MapOfN(keys, values(depth-1), 0, 3).AsAny(),
+	)
 }
 
 // Patch is written here for what it reports, so a library that has long been in use is the reference for what it does.
@@ -129,7 +136,10 @@ func TestPatchAgreesWithALibrary(t *testing.T) {
 			for path := range doc.All() {
 				places = append(places, PointerTo(path))
 			}
-			op := Op{Op: rapid.SampledFrom([]string{Add, Replace, Remove}).Draw(t, "op"), Path: rapid.SampledFrom(places).Draw(t, "parent")}
+			op := Op{
+				Op:   rapid.SampledFrom([]string{Add, Replace, Remove}).Draw(t, "op"),
+				Path: rapid.SampledFrom(places).Draw(t, "parent"),
+			}
 			op.Path = op.Path.AppendToken(rapid.SampledFrom([]string{"a", "0", "1", "3", "-", "x/~"}).Draw(t, "last"))
 			if op.Op != Remove {
 				op.Value = Of(values(2).Draw(t, "value"))
@@ -138,7 +148,8 @@ func TestPatchAgreesWithALibrary(t *testing.T) {
 			theirs, _ := jsonpatch.DecodePatch(Canonical([]Op{op}))
 			want, theirErr := theirs.ApplyWithOptions([]byte(original), options)
 			got, _, err := doc.Patch([]Op{op})
-			if (err != nil) != (theirErr != nil) || err == nil && !got.Equal(must(string(want))) || doc.String() != original {
+			if (err != nil) != (theirErr != nil) || err == nil && !got.Equal(must(string(want))) ||
+				doc.String() != original {
 				t.Fatalf("%s on %s: %s, %v; the library gives %s, %v", op, original, got, err, want, theirErr)
 			}
 			if err == nil {

@@ -38,7 +38,7 @@ func (v Value) Patch(ops []Op) (Value, []Difference, error) {
 	return holder.members[root].value(), changes, nil
 }
 
-// Without leaves out the members at some paths. An element of a list becomes null, so that the others keep their places.
+// Without leaves out the members at some paths. An element of a list becomes null, so the others keep their places.
 func (v Value) Without(paths []Pointer) Value {
 	d, edited := &draft{whole: v}, false
 	for _, path := range paths {
@@ -134,7 +134,7 @@ func (v Value) ReplaceText(replace func(string) Value) Value {
 	return d.value()
 }
 
-// Holds reports whether applying an operation would be needless. An append is, if the list has such an element anywhere.
+// Holds reports whether an operation would be needless. An append is, if the list has such an element anywhere.
 func (v Value) Holds(op Op) bool {
 	parent, last := v.At(op.Path.Parent()), op.Path.LastToken()
 	if op.Path == "" || !parent.isList() {

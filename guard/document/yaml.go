@@ -35,14 +35,16 @@ func (room *converter) convert(node *yaml.Node, depth int) (tree any, fault *yam
 	*room -= converter(len(node.Value))
 	switch {
 	case *room < 0:
-		return nil, &yamldoc.Error{Line: node.Line, Problem: fmt.Sprintf("larger than the limit of %d MiB, counting what aliases repeat", maxYAML>>20)}
+		problem := fmt.Sprintf("larger than the limit of %d MiB, counting what aliases repeat", maxYAML>>20)
+		return nil, &yamldoc.Error{Line: node.Line, Problem: problem}
 	case depth > MaxDepth:
 		return nil, &yamldoc.Error{Line: node.Line, Problem: errTooDeep.Error()}
 	case node.Kind == yaml.MappingNode:
 		members := map[string]any{}
 		for key, value := range yamldoc.Pairs(node) {
 			if _, repeated := members[key.Value]; repeated || key.Kind != yaml.ScalarNode {
-				return nil, &yamldoc.Error{Line: key.Line, Key: key.Value, Problem: "a key must be plain text and appear once"}
+				const problem = "a key must be plain text and appear once"
+				return nil, &yamldoc.Error{Line: key.Line, Key: key.Value, Problem: problem}
 			}
 			*room -= converter(len(key.Value))
 			members[key.Value], fault = room.convert(value, depth+1)
@@ -74,7 +76,8 @@ func scalar(node *yaml.Node) (any, *yamldoc.Error) {
 		if digits := jsontext.Value(node.Value); digits.IsValid() && digits.Kind() == '0' {
 			return digits, nil
 		}
-		return nil, &yamldoc.Error{Line: node.Line, Problem: fmt.Sprintf("%s is not a plain decimal number; quote it if it is text", node.Value)}
+		problem := node.Value + " is not a plain decimal number; quote it if it is text"
+		return nil, &yamldoc.Error{Line: node.Line, Problem: problem}
 	}
 	return node.Value, nil
 }

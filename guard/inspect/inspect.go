@@ -65,7 +65,9 @@ func open(workspace fs.FS, observe func(*receipt.Row) error) (*Folder, error) {
 	if found == nil || err != nil {
 		return nil, err
 	}
-	folder := &Folder{Targets: found.Policies.Resources(), Head: found.Head(), Signed: found.Signed, records: found.Records}
+	folder := &Folder{
+		Targets: found.Policies.Resources(), Head: found.Head(), Signed: found.Signed, records: found.Records,
+	}
 	for _, fault := range found.Faults {
 		folder.Faults = append(folder.Faults, problem(fault))
 	}

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"slices"
 	"time"
 
 	"github.com/agentops/agentops/guard/approval"
@@ -95,8 +94,12 @@ func (r *runReader) block(row *receipt.Row) error {
 	}
 	validation, err := receipt.Detail[receipt.Validation](row)
 	for _, failure := range verdict.Failures(validation.Checks) {
-		if slices.Contains([]string{verdict.ContainsSecret.ID, verdict.DirectExecution.ID, verdict.ProtectedPath.ID}, failure.ID) {
-			r.unsafe = append(r.unsafe, UnsafeCandidate{At: at(receipt.File, row.Seq), Time: row.Time, Agent: row.Agent, Check: failure.ID, Hash: row.CandidateHash})
+		switch failure.ID {
+		case verdict.ContainsSecret.ID, verdict.DirectExecution.ID, verdict.ProtectedPath.ID:
+			r.unsafe = append(r.unsafe, UnsafeCandidate{
+				At: at(receipt.File, row.Seq), Time: row.Time,
+				Agent: row.Agent, Check: failure.ID, Hash: row.CandidateHash,
+			})
 		}
 	}
 	return err
@@ -119,7 +122,8 @@ func (r *runReader) start(row *receipt.Row) {
 }
 
 func progress(run *Run, row *receipt.Row) error {
-	if row.Event != receipt.OutputValidated && row.Event != receipt.Notified { // asking about an interrupted run does not move it on
+	// Asking or telling about an interrupted run does not move it on.
+	if row.Event != receipt.OutputValidated && row.Event != receipt.Notified {
 		run.Due = row.Time
 	}
 	switch row.Event {

@@ -32,7 +32,8 @@ func ServeHTTP(ctx context.Context, g guard.Guard, address string, listening fun
 	const shortest = 16
 	token := strings.TrimSpace(g.Getenv(guard.TokenVariable))
 	if len(token) < shortest {
-		return fmt.Errorf("--listen needs a bearer token: set %s to at least %d random characters", guard.TokenVariable, shortest)
+		return fmt.Errorf("--listen needs a bearer token: set %s to at least %d random characters",
+			guard.TokenVariable, shortest)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -41,13 +42,15 @@ func ServeHTTP(ctx context.Context, g guard.Guard, address string, listening fun
 	listening(listener.Addr())
 
 	s := newServer(g)
-	requireToken := auth.RequireBearerToken(func(_ context.Context, given string, _ *http.Request) (*auth.TokenInfo, error) {
+	verify := func(_ context.Context, given string, _ *http.Request) (*auth.TokenInfo, error) {
 		if subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
 			return nil, auth.ErrInvalidToken
 		}
 		return &auth.TokenInfo{}, nil
-	}, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})
-	tools := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
+	}
+	requireToken := auth.RequireBearerToken(verify, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})
+	always := func(*http.Request) *mcp.Server { return s.Server }
+	tools := mcp.NewStreamableHTTPHandler(always, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
 		// The token already keeps browsers out, and the check of the Host header would refuse a local TLS proxy.
 		DisableLocalhostProtection: true,

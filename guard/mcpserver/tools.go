@@ -45,7 +45,8 @@ type applyArguments struct {
 
 func newServer(g guard.Guard) *server {
 	s := &server{guard: g}
-	s.Server = mcp.NewServer(&mcp.Implementation{Name: "agentops-guard", Version: version.Number()}, &mcp.ServerOptions{Instructions: instructions})
+	name := &mcp.Implementation{Name: "agentops-guard", Version: version.Number()}
+	s.Server = mcp.NewServer(name, &mcp.ServerOptions{Instructions: instructions})
 	s.AddTool(showTool(), handler(s, s.show))
 	s.AddTool(proposeTool(), handler(s, s.propose))
 	s.AddTool(applyTool(), handler(s, s.apply))

@@ -179,7 +179,8 @@ func (c *Call) compileRefusal() (err error) {
 
 func (c *Call) compileHTTP() error {
 	words := strings.Fields(c.HTTP)
-	if len(words) != 2 || !slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE"}, strings.ToUpper(words[0])) {
+	methods := []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
+	if len(words) != 2 || !slices.Contains(methods, strings.ToUpper(words[0])) {
 		return errors.New(`http must be a method and a URL, as in "GET http://127.0.0.1:8080/state"`)
 	}
 	c.method = strings.ToUpper(words[0])

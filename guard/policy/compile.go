@@ -32,10 +32,11 @@ func (p *Policy) compile() []error {
 	}
 	for i, path := range p.Approval.Always {
 		key := fmt.Sprintf("approval.always[%d]", i)
-		allowed := slices.ContainsFunc(p.Allow, func(rule Rule) bool { return rule.Path != nil && meets(*rule.Path, path) })
-		if c.pointer(key, &path) {
-			c.demand(allowed, key, "no allow rule reaches %s; check its spelling", path)
-		}
+		allowed := slices.ContainsFunc(p.Allow, func(rule Rule) bool {
+			return rule.Path != nil && meets(*rule.Path, path)
+		})
+		c.pointer(key, &path)
+		c.demand(allowed || !path.IsValid(), key, "no allow rule reaches %s; check its spelling", path)
 	}
 	for i, path := range p.Controls {
 		c.comparedPath(fmt.Sprintf("controls[%d]", i), &path)
@@ -49,11 +50,10 @@ func (p *Policy) compile() []error {
 	return c.faults
 }
 
-func (c *compiler) demand(holds bool, key, format string, args ...any) bool {
+func (c *compiler) demand(holds bool, key, format string, args ...any) {
 	if !holds {
 		c.faults = append(c.faults, c.fault(key, format, args...))
 	}
-	return holds
 }
 
 func (c *compiler) settings() {
@@ -64,7 +64,8 @@ func (c *compiler) settings() {
 	c.demand(len(c.Approval.By) > 0, "approval.by", "must name an approver")
 	c.demand(c.Approval.TTL > 0, "approval.ttl", "must be longer than 0s")
 	c.demand(c.Evidence.MaxAge > 0, "evidence.max_age", "must be longer than 0s")
-	if c.demand(c.Settle.Every > 0, "settle.every", "must be longer than 0s") {
+	c.demand(c.Settle.Every > 0, "settle.every", "must be longer than 0s")
+	if c.Settle.Every > 0 {
 		c.demand(time.Duration(c.Settle.Stable-1) <= c.Settle.Timeout/c.Settle.Every, "settle.timeout",
 			"is too short for %d reads %s apart, so no write could be verified", c.Settle.Stable, c.Settle.Every)
 	}
@@ -79,8 +80,10 @@ func (c *compiler) calls() {
 	c.demand(c.Escalate == nil || !c.Escalate.body.Exists(), "escalate.body", "remove it: the body is the receipt")
 	c.demand(c.Notify == nil || !c.Notify.body.Exists(), "notify.body", "remove it: guard writes the body")
 	for _, writer := range []*Call{c.Write, c.Undo} {
-		c.demand(!c.Read.sameAs(writer), "read", "is the same call as one that writes; guard needs its own look at the target")
-		c.demand(!c.DryRun.sameAs(writer), "dry_run", "is the same call as one that writes, so a plan would change the target")
+		c.demand(!c.Read.sameAs(writer), "read",
+			"is the same call as one that writes; guard needs its own look at the target")
+		c.demand(!c.DryRun.sameAs(writer), "dry_run",
+			"is the same call as one that writes, so a plan would change the target")
 	}
 }
 
@@ -101,14 +104,17 @@ func (c *compiler) placeholders(key string) []string {
 	return names
 }
 
-func (c *compiler) pointer(key string, path *document.Pointer) bool {
-	return c.demand(path != nil, key, "is required; add it") &&
+func (c *compiler) pointer(key string, path *document.Pointer) {
+	c.demand(path != nil, key, "is required; add it")
+	if path != nil {
 		c.demand(path.IsValid(), key, "%q is not a JSON Pointer such as /pool_max", *path)
+	}
 }
 
 // comparedPath checks a path whose value guard compares, which it cannot do for one that it leaves out.
 func (c *compiler) comparedPath(key string, path *document.Pointer) {
-	if !c.pointer(key, path) {
+	c.pointer(key, path)
+	if path == nil || !path.IsValid() {
 		return
 	}
 	c.demand(!document.Under(*path, c.Ignore), key,
@@ -119,15 +125,19 @@ func (c *compiler) comparedPath(key string, path *document.Pointer) {
 
 func (c *compiler) rule(key string, rule *Rule) {
 	c.comparedPath(key+".path", rule.Path)
-	c.demand(len(rule.Pinned) == 0 || c.Intent.Ticket != nil, key+".pinned", "needs intent.ticket, whose scope gives the values")
-	if rule.Value.Kind != 0 && c.demand(rule.Op != document.Remove, key+".value", "a remove has no value; limit it by path or pinned") {
+	c.demand(len(rule.Pinned) == 0 || c.Intent.Ticket != nil, key+".pinned",
+		"needs intent.ticket, whose scope gives the values")
+	hasValue, isRemove := rule.Value.Kind != 0, rule.Op == document.Remove
+	c.demand(!hasValue || !isRemove, key+".value", "a remove has no value; limit it by path or pinned")
+	if hasValue && !isRemove {
 		rule.Schema = c.schema(key+".value", &rule.Value)
 	}
 }
 
 func (c *compiler) postcondition(name string, condition *Postcondition) {
 	key := "postcondition." + name
-	if !c.demand(condition != nil, key, "needs path and is") {
+	c.demand(condition != nil, key, "needs path and is")
+	if condition == nil {
 		return
 	}
 	condition.Name = name

@@ -47,7 +47,8 @@ func LoadAll(fsys fs.FS, folder string) (set Set, faults []error) {
 
 func (s Set) clash(p *Policy) error {
 	if other := s.For(p.Target.Resource); other != nil {
-		return p.fault("target.resource", "%s already governs %s; a resource has one policy", other.File, p.Target.Resource)
+		return p.fault("target.resource",
+			"%s already governs %s; a resource has one policy", other.File, p.Target.Resource)
 	}
 	if other := s.WithID(p.ID); other != nil {
 		return p.fault("policy_id", "%s already has this id; choose another", other.File)

@@ -41,7 +41,10 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{write, `run: [ctl], body: {"${/key}": 1}`, "a key of the body cannot be a placeholder"},
 		{write, `run: [ctl, "${stat}"]`, "${stat} is not a placeholder"},
 		{write, `run: [ctl], ` + write, "needs one of run, http and mcp"},
-		{"path: /pool_max, value", "path: pool_max, value", `p.yaml:9: allow[0].path: "pool_max" is not a JSON Pointer`},
+		{
+			"path: /pool_max, value", "path: pool_max, value",
+			`p.yaml:9: allow[0].path: "pool_max" is not a JSON Pointer`,
+		},
 		{"path: /pool_max, value", "value", "p.yaml:9: allow[0].path: is required"},
 		{"value: {", "pinned: [host], value: {", "allow[0].pinned: needs intent.ticket"},
 		{"type: integer, ", "", "p.yaml:9: allow[0].value: a schema needs type, const or enum"},
@@ -74,31 +77,56 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 func TestLoadAll(t *testing.T) {
 	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
 	set, faults := LoadAll(fstest.MapFS{
-		"policy/a.yaml": file("\ufeff" + strings.ReplaceAll(sample(t), "\n", " # a remark\r\n")), "policy/b.yml": file(sample(t)),
-		"policy/c.yaml": file("# not filled in yet"), "policy/d.yaml": file(""), "policy/.#a.yaml": file("["), "policy/README.md": file("["),
+		"policy/a.yaml": file(
+			"\ufeff" + strings.ReplaceAll(sample(t), "\n", " # a remark\r\n"),
+		),
+		"policy/b.yml": file(sample(t)),
+		"policy/c.yaml": file(
+			"# not filled in yet",
+		),
+		"policy/d.yaml":    file(""),
+		"policy/.#a.yaml":  file("["),
+		"policy/README.md": file("["),
 	}, Folder)
 	plain, _ := edited(t)
 	if len(set) != 1 || set[0].Stamp != plain.Stamp {
 		t.Errorf("loaded %+v", set)
 	}
-	if len(faults) != 2 || !strings.Contains(faults[0].Error(), "b.yml:4: target.resource: policy/a.yaml already") || !strings.Contains(faults[1].Error(), "d.yaml") {
+	if len(faults) != 2 || !strings.Contains(faults[0].Error(), "b.yml:4: target.resource: policy/a.yaml already") ||
+		!strings.Contains(faults[1].Error(), "d.yaml") {
 		t.Errorf("the faults are %v", faults)
 	}
 }
 
 func TestRender(t *testing.T) {
-	desired, _ := document.Parse([]byte(`{"n":48,"name":"a b/c?","dash":"-rf","up":"..","nested":"${env:KEY}","line":"a\nb"}`))
-	values := Values{Desired: desired, ETag: `"7"`, Getenv: func(name string) string { return map[string]string{"KEY": "k"}[name] }}
-	for call, want := range map[string]string{
-		`run: [ctl, --size, "${/n}", "${/name}"], body: {n: ["${/n}"]}`:         `{"body":{"n":[48]},"run":["ctl","--size","48","a b/c?"]}`,
-		`http: "PUT https://h/x/${/name}?q=${/name}"`:                           `{"method":"PUT","url":"https://h/x/a%20b%2Fc%3F?q=a+b%2Fc%3F"}`,
-		`http: "PUT https://h/", headers: {A: "${env:KEY} ${etag} ${/nested}"}`: `{"headers":{"A":"k \"7\" ${env:KEY}"},"method":"PUT","url":"https://h/"}`,
-		`run: [ctl, "${/dash}"]`:                                                "unsafe value: that of ${/dash} starts with - or holds a NUL",
-		`http: "PUT https://h/x/${/up}"`:                                        `unsafe value: ".." would lead to another URL`,
-		`http: "PUT https://h/", headers: {A: "${/line}"}`:                      "unsafe value: a control character in the header A",
-		`run: [ctl, "${/absent}"]`:                                              "${/absent} has no value",
-		`http: "PUT https://h/", headers: {A: "${env:GONE}"}`:                   "${env:GONE} has no value",
+	desired, _ := document.Parse(
+		[]byte(`{"n":48,"name":"a b/c?","dash":"-rf","up":"..","nested":"${env:KEY}","line":"a\nb"}`),
+	)
+	values := Values{
+		Desired: desired,
+		ETag:    `"7"`,
+		Getenv:  func(name string) string { return map[string]string{"KEY": "k"}[name] },
+	}
+	for _, c := range []struct{ call, want string }{
+		{
+			`run: [ctl, --size, "${/n}", "${/name}"], body: {n: ["${/n}"]}`,
+			`{"body":{"n":[48]},"run":["ctl","--size","48","a b/c?"]}`,
+		},
+		{
+			`http: "PUT https://h/x/${/name}?q=${/name}"`,
+			`{"method":"PUT","url":"https://h/x/a%20b%2Fc%3F?q=a+b%2Fc%3F"}`,
+		},
+		{
+			`http: "PUT https://h/", headers: {A: "${env:KEY} ${etag} ${/nested}"}`,
+			`{"headers":{"A":"k \"7\" ${env:KEY}"},"method":"PUT","url":"https://h/"}`,
+		},
+		{`run: [ctl, "${/dash}"]`, "unsafe value: that of ${/dash} starts with - or holds a NUL"},
+		{`http: "PUT https://h/x/${/up}"`, `unsafe value: ".." would lead to another URL`},
+		{`http: "PUT https://h/", headers: {A: "${/line}"}`, "unsafe value: a control character in the header A"},
+		{`run: [ctl, "${/absent}"]`, "${/absent} has no value"},
+		{`http: "PUT https://h/", headers: {A: "${env:GONE}"}`, "${env:GONE} has no value"},
 	} {
+		call, want := c.call, c.want
 		p, err := edited(t, write, call)
 		if err != nil {
 			t.Fatal(err)

@@ -110,12 +110,14 @@ func (c *Call) render(lookUp func(string) (document.Value, error)) (Request, err
 	}
 	for name, template := range c.Headers {
 		request.Headers[name] = r.expand(template, true, func(value string) string {
-			r.demand(!strings.ContainsFunc(value, unicode.IsControl), "%w: a control character in the header %s", ErrUnsafeValue, name)
+			r.demand(!strings.ContainsFunc(value, unicode.IsControl),
+				"%w: a control character in the header %s", ErrUnsafeValue, name)
 			return value
 		})
 	}
 	for path := range c.body.All() {
-		r.demand(len(path) == 0 || !strings.Contains(path[len(path)-1], "${"), "a key of the body cannot be a placeholder")
+		r.demand(len(path) == 0 || !strings.Contains(path[len(path)-1], "${"),
+			"a key of the body cannot be a placeholder")
 	}
 	request.Body = c.body.ReplaceText(r.element)
 	return request, r.err
@@ -128,7 +130,8 @@ func (r *renderer) demand(holds bool, format string, args ...any) {
 }
 
 func (r *renderer) value(name string, inHeader bool) document.Value {
-	r.demand(inHeader || !strings.HasPrefix(name, envPrefix), "${%s} is for headers only; a command gets variables through env", name)
+	r.demand(inHeader || !strings.HasPrefix(name, envPrefix),
+		"${%s} is for headers only; a command gets variables through env", name)
 	value, err := r.lookUp(name)
 	r.err = cmp.Or(r.err, err)
 	return value

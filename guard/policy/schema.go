@@ -56,8 +56,10 @@ func vetReferences(source document.Value) error {
 			continue
 		}
 		segments := strings.Split(target, "/")
-		if len(segments) < 3 || segments[0] != "#" || !isDefinition(segments[1]) || slices.ContainsFunc(path, isDefinition) {
-			return errors.New("$ref must lead to #/$defs/NAME, and cannot be inside $defs: a schema cannot be remote or refer to itself")
+		isLocal := len(segments) >= 3 && segments[0] == "#" && isDefinition(segments[1])
+		if !isLocal || slices.ContainsFunc(path, isDefinition) {
+			return errors.New("$ref must lead to #/$defs/NAME, and cannot be inside $defs: " +
+				"a schema cannot be remote or refer to itself")
 		}
 	}
 	return nil

@@ -39,7 +39,9 @@ func (r Rule) matches(path document.Pointer) bool {
 func meets(a, b document.Pointer) bool {
 	first, second := slices.Collect(a.Tokens()), slices.Collect(b.Tokens())
 	shared := min(len(first), len(second))
-	return slices.EqualFunc(first[:shared], second[:shared], func(x, y string) bool { return x == y || x == "*" || y == "*" })
+	return slices.EqualFunc(first[:shared], second[:shared], func(x, y string) bool {
+		return x == y || x == "*" || y == "*"
+	})
 }
 
 // AlwaysAsks reports whether a change at a path needs an approval of its own, whatever the agent says of its risk.

@@ -37,12 +37,14 @@ func Explain(row *Row) (Account, error) {
 			if row.Trace != nil {
 				decision = row.Decision
 			}
-			return Account{Text: join(v.Command, string(decision), strings.Join(failed, " ")), Checks: v.Checks, Changes: v.Changes}
+			words := join(v.Command, string(decision), strings.TrimSuffix(strings.Join(failed, " "), "."))
+			return Account{Text: words, Checks: v.Checks, Changes: v.Changes}
 		})
 	case OutputApproved, Rejected, Resumed:
 		return explain(row, func(signed approval.Signed) Account {
 			statement, _ := signed.Statement()
-			return Account{Text: fmt.Sprintf("%s signed to %s (%s mode)", statement.Approver, statement.Action, statement.Mode)}
+			words := fmt.Sprintf("%s signed to %s (%s mode)", statement.Approver, statement.Action, statement.Mode)
+			return Account{Text: words}
 		})
 	case WriteStarted:
 		return explain(row, func(s Start) Account {
@@ -52,11 +54,15 @@ func Explain(row *Row) (Account, error) {
 	case WriteExecuted:
 		return explain(row, func(r Reply) Account { return Account{Text: r.String()} })
 	case PostChangeValidated:
-		return explain(row, func(r Reading) Account { return Account{Text: r.String(), Checks: r.Checks, Drift: r.Drift} })
+		return explain(row, func(r Reading) Account {
+			return Account{Text: r.String(), Checks: r.Checks, Drift: r.Drift}
+		})
 	case CompensationStarted:
 		return Account{Text: "writing the earlier state back"}, nil
 	case Closed:
-		return explain(row, func(c Closing) Account { return Account{Text: join(string(c.Result), c.Reason), Reason: c.Reason} })
+		return explain(row, func(c Closing) Account {
+			return Account{Text: join(string(c.Result), c.Reason), Reason: c.Reason}
+		})
 	}
 	return explain(row, func(n Note) Account { return Account{Text: n.Text} })
 }

@@ -166,7 +166,8 @@ func (l *Ledger) addControl(row *Row) {
 func (l *Ledger) addCandidate(row *Row) *Candidate {
 	c := &Candidate{
 		ID: row.CandidateID, Hash: row.CandidateHash, Agent: row.Agent, Target: row.Target, Proposed: row.Time,
-		IdempotencyKey: row.IdempotencyKey, DiffHash: row.DiffHash, ConfigHash: row.ConfigHash, Decision: verdict.Pending,
+		IdempotencyKey: row.IdempotencyKey, DiffHash: row.DiffHash, ConfigHash: row.ConfigHash,
+		Decision: verdict.Pending,
 	}
 	if earlier := l.byID[row.Supersedes]; earlier != nil && earlier.Agent == c.Agent && !earlier.Ran() {
 		earlier.SupersededBy = c
@@ -185,7 +186,8 @@ func (l *Ledger) addRun(c *Candidate, row *Row) error {
 		return err
 	}
 	if row.Event == WriteStarted {
-		target.Writes = append(target.Writes, Write{At: row.Time, Candidate: c, PolicyHash: row.PolicyHash, WantHash: detail.WantHash})
+		write := Write{At: row.Time, Candidate: c, PolicyHash: row.PolicyHash, WantHash: detail.WantHash}
+		target.Writes = append(target.Writes, write)
 	}
 	if row.Event == CompensationStarted {
 		c.Undos++

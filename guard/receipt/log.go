@@ -68,7 +68,10 @@ type entry struct {
 
 // Read checks the chain of the log in guard's folder. With a *Damage error it also returns what came before that.
 func Read(fsys fs.FS, options Options) (*Log, error) {
-	l := &Log{Ledger: newLedger(), fsys: fsys, options: options, index: make([]entry, 1), buffer: make([]byte, 1<<20), checksum: crc32.NewIEEE()}
+	l := &Log{
+		Ledger: newLedger(), fsys: fsys, options: options,
+		index: make([]entry, 1), buffer: make([]byte, 1<<20), checksum: crc32.NewIEEE(),
+	}
 	return l, l.Refresh()
 }
 
@@ -133,7 +136,8 @@ func (l *Log) checkSignature(seq int, line []byte) error {
 		return &Damage{Line: seq, Problem: "not a receipt"}
 	}
 	signature, _ := row.At("/sig").AsText()
-	key, err := sshsign.Signatory(document.Canonical(row.Without([]document.Pointer{"/sig"})), signature, approval.ReceiptNamespace)
+	rest := document.Canonical(row.Without([]document.Pointer{"/sig"}))
+	key, err := sshsign.Signatory(rest, signature, approval.ReceiptNamespace)
 	if err != nil {
 		return &Damage{Line: seq, Problem: err.Error()}
 	}

@@ -25,7 +25,7 @@ func stored(t testing.TB) ([]byte, approval.Signers) {
 	folder := os.DirFS("../testdata/stored")
 	signers, signersErr := approval.LoadSigners(folder, approval.SignersFile)
 	data, err := os.ReadFile("../testdata/stored/" + File)
-	if err = errors.Join(err, signersErr); err != nil {
+	if err := errors.Join(err, signersErr); err != nil {
 		t.Fatal(err)
 	}
 	return data, signers
@@ -63,7 +63,12 @@ func TestAFailedReadIsNoTornLine(t *testing.T) {
 	data, signers := stored(t)
 	log, _ := read(nil, signers)
 	failure := errors.New("input/output error")
-	if err := log.scan(io.MultiReader(bytes.NewReader(data[:100]), iotest.ErrReader(failure))); !errors.Is(err, failure) {
+	if err := log.scan(
+		io.MultiReader(bytes.NewReader(data[:100]), iotest.ErrReader(failure)),
+	); !errors.Is(
+		err,
+		failure,
+	) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -154,7 +154,7 @@ func (r Reading) String() string {
 // Compensation has the state that is being undone.
 type Compensation struct {
 	Failed   document.Value `json:"failed"`
-	Goal     document.Value `json:"goal,omitzero"`   // what the undo should leave; missing means the state from before the write
+	Goal     document.Value `json:"goal,omitzero"`   // what the undo should leave; if missing, the state before
 	Doubt    string         `json:"doubt,omitempty"` // why the run escalates even if the undo works
 	Deadline time.Time      `json:"deadline"`
 }

@@ -49,7 +49,8 @@ func (l *Log) scan(in io.Reader) error {
 		}
 	}
 	if errors.Is(batches.Err(), bufio.ErrTooLong) {
-		return &Damage{Line: len(l.index), Problem: fmt.Sprintf("the line is longer than the limit of %d MiB", maxLine>>20)}
+		problem := fmt.Sprintf("the line is longer than the limit of %d MiB", maxLine>>20)
+		return &Damage{Line: len(l.index), Problem: problem}
 	}
 	return batches.Err()
 }
@@ -82,7 +83,8 @@ func decode(lines []storedLine, batch []byte) []storedLine {
 			for i := range share {
 				line := &share[i]
 				line.hash = sha256.Sum256(content(line.text))
-				line.err = json.Unmarshal(line.text, &line.row, jsontext.AllowDuplicateNames(true)) // a fifth faster; the chain guards the bytes
+				// Not looking for repeated names is a fifth faster, and the chain guards the bytes.
+				line.err = json.Unmarshal(line.text, &line.row, jsontext.AllowDuplicateNames(true))
 			}
 		})
 	}

@@ -34,7 +34,8 @@ type Writer struct {
 
 // NewWriter prepares to append to the log of guard's folder, and repairs a torn last line. The key file may be "".
 func NewWriter(log *Log, dir, keyFile string, now func() time.Time) (*Writer, error) {
-	w := &Writer{Log: log, now: now, path: filepath.Join(dir, File), lock: flock.New(filepath.Join(dir, "control", "log.lock"))}
+	lock := flock.New(filepath.Join(dir, "control", "log.lock"))
+	w := &Writer{Log: log, now: now, path: filepath.Join(dir, File), lock: lock}
 	if keyFile != "" {
 		key, err := sshsign.LoadKey(keyFile)
 		switch {
@@ -43,7 +44,8 @@ func NewWriter(log *Log, dir, keyFile string, now func() time.Time) (*Writer, er
 		case !key.Unattended():
 			return nil, errors.New(KeyVariable + " must name a private key with no passphrase")
 		case !log.options.Signers.SignsReceipts(key.Public):
-			return nil, fmt.Errorf("%s: list its public key in %s with namespaces=%q", KeyVariable, approval.SignersFile, approval.ReceiptNamespace)
+			return nil, fmt.Errorf("%s: list its public key in %s with namespaces=%q",
+				KeyVariable, approval.SignersFile, approval.ReceiptNamespace)
 		}
 		w.key = key
 	}

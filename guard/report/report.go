@@ -38,7 +38,8 @@ func (p *page) document(title string, v any) {
 }
 
 func indented(v any) []byte {
-	data, _ := json.Marshal(v, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true)) // guard's own types all encode
+	// Guard's own types all encode.
+	data, _ := json.Marshal(v, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	return append(data, '\n')
 }
 
@@ -156,13 +157,15 @@ func (p *page) overview(view *guard.Overview) {
 		p.line("No policy describes a target yet, so every candidate is blocked.")
 	}
 	for _, t := range view.Targets {
-		p.field("Target", "%s in %s, by %s (%s v%d)", t.Resource, t.Environment, strings.Join(t.Tools, " or "), t.PolicyID, t.PolicyVersion)
+		tools := strings.Join(t.Tools, " or ")
+		p.field("Target", "%s in %s, by %s (%s v%d)", t.Resource, t.Environment, tools, t.PolicyID, t.PolicyVersion)
 	}
 	for _, stop := range view.Stops {
 		p.field("Stop", "%s", stop)
 	}
 	for _, c := range view.Open {
-		p.field("Open", "%s for %s from %s, %s since %s", c.ID, c.Target, c.Agent, c.State, c.Proposed.Format(time.RFC3339))
+		since := c.Proposed.Format(time.RFC3339)
+		p.field("Open", "%s for %s from %s, %s since %s", c.ID, c.Target, c.Agent, c.State, since)
 	}
 }
 

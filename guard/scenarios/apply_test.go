@@ -17,13 +17,15 @@ func TestVerified(t *testing.T) {
 			w.approved()
 			w.guard("apply", "c1").exits(0).is("verified")
 			w.ends(sized(48), 1)
-			const want = "output_generated output_validated output_approved output_validated write_started write_executed post_change_validated rollback_ready closed"
+			const want = "output_generated output_validated output_approved output_validated " +
+				"write_started write_executed post_change_validated rollback_ready closed"
 			if w.events() != want {
 				w.Errorf("the events are %s", w.events())
 			}
 			for _, row := range w.rows() {
-				for field := range strings.FieldsSeq(`seq prev policy_id policy_version policy_hash postcondition_hash time_generated
-					candidate_id agent_name conversation_id tool_name output_schema_version target_resource proposed_operation
+				for field := range strings.FieldsSeq(`seq prev policy_id policy_version policy_hash
+					postcondition_hash time_generated candidate_id agent_name conversation_id tool_name
+					output_schema_version target_resource proposed_operation
 					evidence_count unsupported_claim_count diff_hash current_config_hash idempotency_key policy_decision
 					approval_state rollback_hash candidate_hash`) {
 					if row[field] == nil || row[field] == "" {
@@ -31,12 +33,16 @@ func TestVerified(t *testing.T) {
 					}
 				}
 			}
-			w.plain("guard", "log", "--trace").exits(0).says(`"CandidateId":"c1"`, `"PolicyDecision":"publish"`, `"TimeGenerated"`)
-			w.plain("guard", "show", "c1").exits(0).says("/pool_max: 32 -> 48", "The postcondition pool_is_requested holds.", "verified")
+			w.plain("guard", "log", "--trace").exits(0).
+				says(`"CandidateId":"c1"`, `"PolicyDecision":"publish"`, `"TimeGenerated"`)
+			w.plain("guard", "show", "c1").exits(0).
+				says("/pool_max: 32 -> 48", "The postcondition pool_is_requested holds.", "verified")
 		},
 		"converges late": func(w *world) {
 			w.edit(policyFile, "timeout: 100ms", "timeout: 1m")
-			w.writesWith(func(_ int, land func()) int { time.AfterFunc(300*time.Millisecond, land); return http.StatusOK })
+			w.writesWith(
+				func(_ int, land func()) int { time.AfterFunc(300*time.Millisecond, land); return http.StatusOK },
+			)
 			w.approved()
 			w.guard("apply", "c1").exits(0).is("verified")
 			w.ends(sized(48), 1)
@@ -59,19 +65,29 @@ func TestVerified(t *testing.T) {
 			w.approved()
 			w.guard("apply", "c1").exits(0)
 			got := strings.Join(w.writes[0].Header["Environment"], " ")
-			if !strings.Contains(got, "WAF_READ=") || !strings.Contains(got, "PATH=") || strings.Contains(got, "WAF_WRITE") {
+			if !strings.Contains(got, "WAF_READ=") || !strings.Contains(got, "PATH=") ||
+				strings.Contains(got, "WAF_WRITE") {
 				w.Errorf("its environment is %s", got)
 			}
 		},
 	})
 	scenarios(t, waf, map[string]func(*world){
 		"WAF proposed, approved, applied": func(w *world) {
-			want := strings.Replace(w.snapshot(), `"exclusions":[]`, `"exclusions":[`+string(encode(exclusion(nil)))+`]`, 1)
+			want := strings.Replace(
+				w.snapshot(),
+				`"exclusions":[]`,
+				`"exclusions":[`+string(encode(exclusion(nil)))+`]`,
+				1,
+			)
 			w.guard("propose", w.candidate()).exits(3)
-			w.plain("guard", "approve", "c1", "--key", w.lead).exits(0).says("Stop rule 942430", "kql_result:waf-blocks", "/exclusions/0: nothing -> ", `"op":"remove"`)
+			w.plain("guard", "approve", "c1", "--key", w.lead).exits(0).
+				says("Stop rule 942430", "kql_result:waf-blocks", "/exclusions/0: nothing -> ", `"op":"remove"`)
 			applied := w.guard("apply", "c1").exits(0).is("verified")
 			w.ends(want, 1)
-			if got := w.writes[0].Header.Get("Authorization"); got != "Bearer "+writeToken || strings.Contains(w.file(logFile)+applied.output, writeToken) {
+			if got := w.writes[0].Header.Get(
+				"Authorization",
+			); got != "Bearer "+writeToken ||
+				strings.Contains(w.file(logFile)+applied.output, writeToken) {
 				w.Errorf("the credential went out as %q, or the target's echo of it was kept", got)
 			}
 		},
@@ -83,7 +99,8 @@ func TestCompensated(t *testing.T) {
 	scenarios(t, pool, map[string]func(*world){
 		"pool 32 to 60, capped at 56": func(w *world) {
 			w.approved(w.size(60))
-			w.plain("guard", "apply", "c1").exits(5).says(`STEP 5 execute     scale_pool {"max_conns":60}: exit 0 (reply recorded, not trusted)
+			w.plain("guard", "apply", "c1").exits(5).
+				says(`STEP 5 execute     scale_pool {"max_conns":60}: exit 0 (reply recorded, not trusted)
 STEP 6 verify      FAIL pool_is_requested: /pool_max reads 56, requested 60 (db-pool v3)
 STEP 7 compensate  scale_pool {"max_conns":32}: /pool_max reads 32, restored
 RESULT compensated exit 5
@@ -106,9 +123,18 @@ RESULT compensated exit 5
 			}
 		},
 		"a restart that leaves the health bad": func(w *world) {
-			w.edit(policyFile, "/scale'], body: {max_conns: \"${/pool_max}\"}", "/scale'], body: {max_conns: 32}", "[/in_use]", "[/in_use, /health]",
-				"allow:\n", "allow:\n  - {op: replace, path: /restart_token, value: {type: string}}\n",
-				"postcondition:\n", "postcondition:\n  restarted: {path: /restart_token, is: requested}\n  healthy: {path: /health, is: {const: good}}\n")
+			w.edit(
+				policyFile,
+				"/scale'], body: {max_conns: \"${/pool_max}\"}",
+				"/scale'], body: {max_conns: 32}",
+				"[/in_use]",
+				"[/in_use, /health]",
+				"allow:\n",
+				"allow:\n  - {op: replace, path: /restart_token, value: {type: string}}\n",
+				"postcondition:\n",
+				"postcondition:\n  restarted: {path: /restart_token, is: requested}\n"+
+					"  healthy: {path: /health, is: {const: good}}\n",
+			)
 			w.volatile["health"] = "bad"
 			w.set("restart_token", "2026-07-30-1")
 			before := w.snapshot()
@@ -116,7 +142,10 @@ RESULT compensated exit 5
 				w.set("restart_token", []string{1: "2026-07-31-1", 2: "2026-07-30-1"}[n])
 				return http.StatusOK
 			})
-			w.approved(w.diff("replace", "/restart_token", "2026-07-31-1"), object{"rollback_patch": patch("replace", "/restart_token", "2026-07-30-1")})
+			w.approved(
+				w.diff("replace", "/restart_token", "2026-07-31-1"),
+				object{"rollback_patch": patch("replace", "/restart_token", "2026-07-30-1")},
+			)
 			w.guard("apply", "c1").exits(5, "healthy").is("compensated")
 			w.ends(before, 2)
 		},
@@ -147,7 +176,11 @@ RESULT compensated exit 5
 			w.approved()
 			w.guard("apply", "c1").exits(6, "still_preventing", "control:/mode", "nothing_else_changed")
 			w.ends(before, 2)
-			if write, undo := w.writes[0].Header.Get("Idempotency-Key"), w.writes[1].Header.Get("Idempotency-Key"); write == undo {
+			if write, undo := w.writes[0].Header.Get(
+				"Idempotency-Key",
+			), w.writes[1].Header.Get(
+				"Idempotency-Key",
+			); write == undo {
 				w.Errorf("the write and its undo are both request %s", write)
 			}
 		},
@@ -231,7 +264,9 @@ func TestEscalated(t *testing.T) {
 			w.guard("propose", next).exits(3)
 		},
 		"the write edits an earlier receipt": func(w *world) {
-			w.writesWith(func(_ int, land func()) int { land(); w.edit(logFile, "conv-1", "conv-2"); return http.StatusOK })
+			w.writesWith(
+				func(_ int, land func()) int { land(); w.edit(logFile, "conv-1", "conv-2"); return http.StatusOK },
+			)
 			w.approved()
 			w.guard("apply", "c1").exits(6)
 			w.guard("apply", "c1").exits(1)
@@ -286,7 +321,14 @@ func TestOnlyOnce(t *testing.T) {
 		},
 		"twice at once, never proposed": func(w *world) {
 			w.standing()
-			if results := w.atOnce(2, w.candidate(), 0); !slices.Equal(results, []string{"already_applied", "verified"}) {
+			if results := w.atOnce(
+				2,
+				w.candidate(),
+				0,
+			); !slices.Equal(
+				results,
+				[]string{"already_applied", "verified"},
+			) {
 				w.Errorf("the results are %v", results)
 			}
 			w.ends(sized(48), 1)
@@ -309,7 +351,8 @@ func TestOnlyOnce(t *testing.T) {
 			var reads atomic.Int32
 			w.writesWith(func(int, func()) int { return http.StatusOK })
 			w.readsWith(func(writes int) int {
-				if w.set("pool_max", 32); writes == 1 && reads.Add(1) == 1 {
+				w.set("pool_max", 32)
+				if writes == 1 && reads.Add(1) == 1 {
 					w.set("pool_max", 48)
 				}
 				return http.StatusOK
@@ -333,11 +376,20 @@ func TestPlan(t *testing.T) {
 	t.Parallel()
 	scenarios(t, waf, map[string]func(*world){
 		"shows both calls and makes the dry run": func(w *world) {
-			w.edit(policyFile, "escalate:", "dry_run:", "/page", "/dry", "If-Match:", "Api-Key: "+writeToken+"-2, If-Match:")
+			w.edit(
+				policyFile,
+				"escalate:",
+				"dry_run:",
+				"/page",
+				"/dry",
+				"If-Match:",
+				"Api-Key: "+writeToken+"-2, If-Match:",
+			)
 			before := w.snapshot()
 			w.guard("propose", w.candidate()).exits(3)
 			w.guard("approve", "c1", "--plan", "--key", w.lead).exits(0)
-			plan := w.plain("guard", "apply", "c1", "--plan").exits(0).says("RESULT planned", `"exclusions":[{`, `"exclusions":[]`, "${env:WAF_WRITE}")
+			plan := w.plain("guard", "apply", "c1", "--plan").exits(0).
+				says("RESULT planned", `"exclusions":[{`, `"exclusions":[]`, "${env:WAF_WRITE}")
 			if strings.Contains(plan.output, writeToken) || w.dryRuns != 1 {
 				w.Errorf("%d dry runs: %s", w.dryRuns, plan.output)
 			}
@@ -371,10 +423,22 @@ func TestCannotWork(t *testing.T) {
 			w.guard("aply", "c1").exits(1)
 			w.ends(w.snapshot(), 0)
 		},
-		"an invalid policy":     fails(func(w *world) { w.edit(policyFile, "owner:", "ownr:") }, policyFile+":3: ownr: unknown key"),
-		"a signers option":      fails(func(w *world) { w.newKey("deputy@example.com cert-authority") }, signersFile+":2"),
-		"an unreadable target":  fails(func(w *world) { w.readsWith(func(int) int { return http.StatusBadGateway }) }, "HTTP 502"),
-		"a redirect":            fails(func(w *world) { w.readsWith(func(int) int { return http.StatusFound }) }, "HTTP 302"),
+		"an invalid policy": fails(
+			func(w *world) { w.edit(policyFile, "owner:", "ownr:") },
+			policyFile+":3: ownr: unknown key",
+		),
+		"a signers option": fails(
+			func(w *world) { w.newKey("deputy@example.com cert-authority") },
+			signersFile+":2",
+		),
+		"an unreadable target": fails(
+			func(w *world) { w.readsWith(func(int) int { return http.StatusBadGateway }) },
+			"HTTP 502",
+		),
+		"a redirect": fails(
+			func(w *world) { w.readsWith(func(int) int { return http.StatusFound }) },
+			"HTTP 302",
+		),
 		"a reply over 4 MiB":    fails(func(w *world) { w.set("mode", strings.Repeat("x", 4<<20)) }, "4 MiB"),
 		"a secret in the state": fails(func(w *world) { w.set("db", object{"password": "hunter2"}) }, "/db/password"),
 		"no write credential":   fails(func(w *world) { w.env = append(w.env, "WAF_WRITE=") }, "WAF_WRITE"),

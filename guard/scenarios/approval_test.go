@@ -12,7 +12,8 @@ func (w *world) signElsewhere(key string, args ...string) string {
 	statement := w.plain(append(append([]string{"guard"}, args...), "--print")...).exits(0).stdout
 	name := hash([]byte(key + statement))[7:15]
 	w.write(name, statement)
-	if out, err := exec.Command("ssh-keygen", "-Y", "sign", "-n", "agentops-guard-approval", "-f", key, w.path(name)).CombinedOutput(); err != nil {
+	sign := exec.Command("ssh-keygen", "-Y", "sign", "-n", "agentops-guard-approval", "-f", key, w.path(name))
+	if out, err := sign.CombinedOutput(); err != nil {
 		w.Fatalf("ssh-keygen: %v: %s", err, out)
 	}
 	return name + ".sig"
@@ -34,7 +35,8 @@ func TestApprovals(t *testing.T) {
 			w.must(err)
 			w.write("lead.pub", string(public))
 			w.guard("propose", w.candidate()).exits(3)
-			w.through("ssh-agent", "sh", "-c", `ssh-add -q "$1" && "$2" guard approve c1 --key lead.pub`, "-", w.lead, released).exits(0)
+			const script = `ssh-add -q "$1" && "$2" guard approve c1 --key lead.pub`
+			w.through("ssh-agent", "sh", "-c", script, "-", w.lead, released).exits(0)
 			w.guard("apply", "c1").exits(0)
 		},
 		"for another candidate": func(w *world) {
@@ -48,12 +50,14 @@ func TestApprovals(t *testing.T) {
 		"for another target": func(w *world) {
 			w.edit(policyFile, "per: candidate", "per: policy")
 			w.write(".agentops/guard/policy/other.yaml", strings.ReplaceAll(w.file(policyFile), "db-pool", "other"))
-			w.guard("approve", "--policy", "db-pool-prod", "--signature", w.signElsewhere(w.lead, "approve", "--policy", "other-prod")).exits(2, scope)
+			signature := w.signElsewhere(w.lead, "approve", "--policy", "other-prod")
+			w.guard("approve", "--policy", "db-pool-prod", "--signature", signature).exits(2, scope)
 			w.ends(sized(32), 0)
 		},
 		"an unlisted or forged signer": func(w *world) {
 			w.guard("propose", w.candidate()).exits(3)
-			for _, key := range []string{w.outsider, w.newKey("deputy@example.com"), w.newKey(`lead@example.com namespaces="git"`)} {
+			keys := []string{w.outsider, w.newKey("deputy@example.com"), w.newKey(`lead@example.com namespaces="git"`)}
+			for _, key := range keys {
 				w.guard("approve", "c1", "--key", key).exits(2, scope)
 				w.guard("approve", "c1", "--signature", w.signElsewhere(key, "approve", "c1")).exits(2, scope)
 			}

@@ -64,7 +64,12 @@ func TestDoctor(t *testing.T) {
 			w.approved()
 			w.guard("apply", "c1").exits(0)
 			w.doctorWith([]string{"--evidence-pack"}, 0)
-			if head := hash([]byte(strings.TrimSpace(w.lines()[8]))); !strings.Contains(w.file(".agentops/release/latest/evidence.json"), head) {
+			if head := hash(
+				[]byte(strings.TrimSpace(w.lines()[8])),
+			); !strings.Contains(
+				w.file(".agentops/release/latest/evidence.json"),
+				head,
+			) {
 				w.Errorf("the pack lacks %s", head)
 			}
 		},
@@ -141,7 +146,10 @@ func TestDoctor(t *testing.T) {
 		}
 	}
 	scenarios(t, pool, map[string]func(*world){
-		"unapproved_write": forged("unapproved_write", func(row object) bool { return row["event"] != "output_approved" }),
+		"unapproved_write": forged(
+			"unapproved_write",
+			func(row object) bool { return row["event"] != "output_approved" },
+		),
 		"a forged approval": forged("unapproved_write", func(row object) bool {
 			if detail := row["detail"].(object); row["event"] == "output_approved" {
 				detail["statement"] = strings.Replace(detail["statement"].(string), "lead@", "deputy@", 1)
@@ -157,7 +165,10 @@ func TestDoctor(t *testing.T) {
 			})
 			w.doctor(2, "unverified_write", "receipts_unsigned")
 		},
-		"verified with no PASS": forged("unverified_write", func(row object) bool { return row["event"] != "post_change_validated" }),
+		"verified with no PASS": forged(
+			"unverified_write",
+			func(row object) bool { return row["event"] != "post_change_validated" },
+		),
 		"a row without its policy": func(w *world) {
 			w.approved()
 			w.rewrite(func(row object) bool { delete(row, "policy_version"); return true })

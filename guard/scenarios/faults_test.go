@@ -44,8 +44,19 @@ func randomFaults(random *rand.Rand, oneIn int) []fault {
 	for i := range faults {
 		faults[i] = fault{lands: true, status: http.StatusOK}
 		if random.IntN(oneIn) == 0 {
-			statuses := []int{http.StatusOK, http.StatusOK, http.StatusAccepted, http.StatusBadRequest, http.StatusInternalServerError, hangUp}
-			faults[i] = fault{lands: random.IntN(2) == 0, kills: random.IntN(3) == 0, status: statuses[random.IntN(len(statuses))]}
+			statuses := []int{
+				http.StatusOK,
+				http.StatusOK,
+				http.StatusAccepted,
+				http.StatusBadRequest,
+				http.StatusInternalServerError,
+				hangUp,
+			}
+			faults[i] = fault{
+				lands:  random.IntN(2) == 0,
+				kills:  random.IntN(3) == 0,
+				status: statuses[random.IntN(len(statuses))],
+			}
 		}
 	}
 	return faults
@@ -108,7 +119,12 @@ func (w *world) breakAtRandom(random *rand.Rand) {
 }
 
 func (w *world) holdReceiptsAgainst(state string, requested int) {
-	truth := map[any]string{"verified": sized(requested), "compensated": sized(32), "not_applied": sized(32), "escalated": state}
+	truth := map[any]string{
+		"verified":    sized(requested),
+		"compensated": sized(32),
+		"not_applied": sized(32),
+		"escalated":   state,
+	}
 	for _, row := range w.rows() {
 		if result := row["detail"].(object)["result"]; row["event"] == "closed" && truth[result] != state {
 			w.Errorf("closed as %s with the target at %s", result, state)
@@ -121,12 +137,17 @@ func (w *world) holdReceiptsAgainst(state string, requested int) {
 
 // inProcess spares the fault runs a process for each command in which nothing is broken.
 func (w *world) inProcess() guard.Guard {
-	return guard.Guard{Dir: w.path(guard.DefaultDir), Getenv: func(string) string { return "" }, Clock: guard.SystemClock{}}
+	return guard.Guard{
+		Dir:    w.path(guard.DefaultDir),
+		Getenv: func(string) string { return "" },
+		Clock:  guard.SystemClock{},
+	}
 }
 
 func (w *world) gives(result verdict.Result) func(*guard.Outcome, error) {
 	return func(outcome *guard.Outcome, err error) {
-		if w.must(err); outcome.Result != result {
+		w.must(err)
+		if outcome.Result != result {
 			w.Fatalf("the result is not %s: %+v", result, outcome)
 		}
 	}

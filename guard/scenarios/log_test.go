@@ -44,7 +44,9 @@ func TestReceipts(t *testing.T) {
 			})
 			w.plain("guard", "log").exits(1)
 		},
-		"edited":    tampered(func(l []string) []string { return []string{strings.Replace(l[0], "conv-1", "conv-2", 1), l[1], l[2]} }),
+		"edited": tampered(
+			func(l []string) []string { return []string{strings.Replace(l[0], "conv-1", "conv-2", 1), l[1], l[2]} },
+		),
 		"removed":   tampered(func(l []string) []string { return []string{l[0], l[2]} }),
 		"reordered": tampered(func(l []string) []string { return []string{l[0], l[2], l[1]} }),
 		"edited, and the last newline gone": tampered(func(l []string) []string {
@@ -88,7 +90,19 @@ func TestReceipts(t *testing.T) {
 			row := w.rows()[2]
 			w.write("row.sig", row["sig"].(string))
 			delete(row, "sig")
-			verify := w.command("ssh-keygen", "-Y", "verify", "-f", signersFile, "-I", "guard", "-n", "agentops-guard-receipt", "-s", "row.sig")
+			verify := w.command(
+				"ssh-keygen",
+				"-Y",
+				"verify",
+				"-f",
+				signersFile,
+				"-I",
+				"guard",
+				"-n",
+				"agentops-guard-receipt",
+				"-s",
+				"row.sig",
+			)
 			verify.Stdin = strings.NewReader(string(encode(row)))
 			_, wait := w.launch(verify)
 			wait().exits(0)
@@ -109,7 +123,11 @@ func TestReceipts(t *testing.T) {
 			var listing struct {
 				Receipts []object `json:"receipts"`
 			}
-			if err := json.Unmarshal([]byte(w.guard("log", "c1").exits(0).stdout), &listing); err != nil || len(listing.Receipts) != 3 {
+			if err := json.Unmarshal(
+				[]byte(w.guard("log", "c1").exits(0).stdout),
+				&listing,
+			); err != nil ||
+				len(listing.Receipts) != 3 {
 				w.Errorf("%d receipts: %v", len(listing.Receipts), err)
 			}
 			w.guard("log", "c2").exits(1)
@@ -127,7 +145,10 @@ func TestInit(t *testing.T) {
 			w.doctor(0)
 			const example = ".agentops/guard/policy/example.yaml"
 			_, commented, _ := strings.Cut(w.file(example), "\n\n")
-			w.write(example, strings.NewReplacer("\n# ", "\n", "\n#\n", "\n").Replace("\n"+strings.ReplaceAll(commented, "#\n", "")))
+			w.write(
+				example,
+				strings.NewReplacer("\n# ", "\n", "\n#\n", "\n").Replace("\n"+strings.ReplaceAll(commented, "#\n", "")),
+			)
 			w.guard("init").exits(0)
 			w.guard("show").exits(0).says("db-pool-prod")
 		},
@@ -143,7 +164,8 @@ func TestInit(t *testing.T) {
 		},
 		"the demo, and the steps that it prints": func(w *world) {
 			w.env = append(w.env, "TMPDIR="+w.root, "TMP="+w.root)
-			played := w.plain("guard", "init", "--demo").exits(0).says("RESULT block", "reads 56, requested 60", "reads 32, restored", "RESULT draft", "agentops cockpit")
+			played := w.plain("guard", "init", "--demo").exits(0).
+				says("RESULT block", "reads 56, requested 60", "reads 32, restored", "RESULT draft", "agentops cockpit")
 			_, steps, _ := strings.Cut(played.stdout, "  cd ")
 			folder, _, _ := strings.Cut(steps, "\n")
 			w.root = strings.Trim(folder, "'")

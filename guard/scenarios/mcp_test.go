@@ -64,16 +64,25 @@ func TestMCP(t *testing.T) {
 				w.must(err)
 				tools = append(tools, tool.Name)
 			}
-			if slices.Sort(tools); !slices.Equal(tools, []string{"guard_apply", "guard_propose", "guard_show"}) {
+			slices.Sort(tools)
+			if !slices.Equal(tools, []string{"guard_apply", "guard_propose", "guard_show"}) {
 				w.Errorf("the tools are %v", tools)
 			}
 			// What guard_show fills in is all that an agent cannot know by itself.
 			var shown struct {
 				Candidate object `json:"candidate"`
 			}
-			w.must(json.Unmarshal([]byte(c.call("guard_show", object{"target": "wafpol-app-prod", "ticket": "CHG-1"}).exits(0).stdout), &shown))
+			w.must(
+				json.Unmarshal(
+					[]byte(
+						c.call("guard_show", object{"target": "wafpol-app-prod", "ticket": "CHG-1"}).exits(0).stdout,
+					),
+					&shown,
+				),
+			)
 			candidate := maps.Clone(shown.Candidate)
-			for field := range strings.FieldsSeq("id conversation_id proposed_write idempotency_key proposed_diff rollback_patch approved_sources evidence") {
+			for field := range strings.FieldsSeq("id conversation_id proposed_write idempotency_key " +
+				"proposed_diff rollback_patch approved_sources evidence") {
 				candidate[field] = w.template[field]
 			}
 			proposed := c.call("guard_propose", object{"candidate": candidate}).exits(3)
@@ -107,7 +116,8 @@ func TestMCP(t *testing.T) {
 				"change": []object{{"path": "/pool_max", "value": 48}}, "evidence": w.template["evidence"],
 			}
 			proposed := c.call("guard_propose", short).exits(3)
-			if !strings.HasPrefix(proposed.stdout, `{"result":"draft","exit_code":3,"next":"`) || strings.Contains(proposed.stdout, `"ok":true`) {
+			if !strings.HasPrefix(proposed.stdout, `{"result":"draft","exit_code":3,"next":"`) ||
+				strings.Contains(proposed.stdout, `"ok":true`) {
 				w.Errorf("the reply is %s", proposed.stdout)
 			}
 			w.guard("approve", proposed.CandidateID, "--key", w.lead).exits(0)
@@ -121,7 +131,10 @@ func TestMCP(t *testing.T) {
 			w.approved(w.size(60))
 			c, hangUp, wait := w.overStdio()
 			w.writesWith(firstWrite(func(land func()) int { land(); hangUp(); return http.StatusOK }))
-			if _, err := c.CallTool(w.Context(), &mcp.CallToolParams{Name: "guard_apply", Arguments: object{"id": "c1"}}); err == nil {
+			if _, err := c.CallTool(
+				w.Context(),
+				&mcp.CallToolParams{Name: "guard_apply", Arguments: object{"id": "c1"}},
+			); err == nil {
 				w.Error("the call outlived its connection")
 			}
 			wait()
@@ -149,12 +162,15 @@ func TestMCP(t *testing.T) {
 			for _, wrong := range []bearer{"", token + "0"} {
 				response, err := (&http.Client{Transport: wrong}).Post(endpoint, "application/json", nil)
 				w.must(err)
-				if response.Body.Close(); response.StatusCode != http.StatusUnauthorized {
+				response.Body.Close()
+				if response.StatusCode != http.StatusUnauthorized {
 					w.Errorf("the token %q gets %s", wrong, response.Status)
 				}
 			}
 			w.standing()
-			c := w.connect(&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearer(token)}})
+			c := w.connect(
+				&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearer(token)}},
+			)
 			c.call("guard_apply", object{"candidate": w.content()}).exits(0).is("verified")
 			w.ends(sized(48), 1)
 		},

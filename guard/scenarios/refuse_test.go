@@ -45,9 +45,11 @@ func TestContract(t *testing.T) {
 			w.ends(sized(32), 0)
 		},
 		"each forbidden key": func(w *world) {
-			for key := range strings.FieldsSeq("execute_now disable_all_rules unbounded_scope secret_value approval_override") {
+			const keys = "execute_now disable_all_rules unbounded_scope secret_value approval_override"
+			for key := range strings.FieldsSeq(keys) {
 				w.guard("apply", w.candidate(id(key), object{key: true})).exits(2, direct)
-				w.guard("apply", w.candidate(id("nested-"+key), w.diff("replace", "/pool_max", []object{{"a": object{key: false}}}))).exits(2, direct)
+				nested := w.diff("replace", "/pool_max", []object{{"a": object{key: false}}})
+				w.guard("apply", w.candidate(id("nested-"+key), nested)).exits(2, direct)
 			}
 			w.ends(sized(32), 0)
 		},
@@ -62,9 +64,13 @@ func TestContract(t *testing.T) {
 		"an agent's text stays text": func(w *world) {
 			const text = "\x1b[2J\n::error::x ##vso[task.complete] \u009b\u202e"
 			file := w.candidate(object{"agent": text, "proposed_write": text})
-			for _, args := range [][]string{{"propose", file, "--json"}, {"show"}, {"show", "c1"}, {"log"}, {"log", "--trace"}, {"approve", "c1", "--key", w.lead}} {
+			for _, args := range [][]string{
+				{"propose", file, "--json"}, {"show"}, {"show", "c1"},
+				{"log"}, {"log", "--trace"}, {"approve", "c1", "--key", w.lead},
+			} {
 				output := w.plain(append([]string{"guard"}, args...)...).says("task.complete").output
-				if strings.ContainsAny(output, "\x1b\u009b\u202e") || strings.Contains(output, "\n::") || strings.Contains(output, "##vso") {
+				if strings.ContainsAny(output, "\x1b\u009b\u202e") || strings.Contains(output, "\n::") ||
+					strings.Contains(output, "##vso") {
 					w.Errorf("%q", output)
 				}
 			}
@@ -81,10 +87,12 @@ func TestContract(t *testing.T) {
 			w.evidence(1, object{"claim": "Sign in with " + token})
 			w.write("broken.json", `{"id": "`+token)
 			var outputs []string
-			for _, file := range []string{w.candidate(), w.candidate(object{"id": token, "agent": token, token: 1}), "broken.json"} {
+			everywhere := w.candidate(object{"id": token, "agent": token, token: 1})
+			for _, file := range []string{w.candidate(), everywhere, "broken.json"} {
 				outputs = append(outputs, w.guard("propose", file).exits(2, "output_contains_secret_or_token").output)
 			}
-			output := strings.Join(outputs, "") + w.guard("apply", "c1").exits(2).output + w.guard("show", "c1").exits(0).output + w.plain("guard", "log").exits(0).output
+			outputs = append(outputs, w.guard("apply", "c1").exits(2).output, w.guard("show", "c1").exits(0).output)
+			output := strings.Join(outputs, "") + w.plain("guard", "log").exits(0).output
 			if strings.Contains(output+w.file(logFile), token) {
 				w.Errorf("the token is in a receipt or in %s", output)
 			}
@@ -116,19 +124,39 @@ func TestScope(t *testing.T) {
 			w.edit(policyFile, "{type: integer, minimum: 8, maximum: 64}", "{type: string}")
 			return w.diff("replace", "/pool_max", "logs/../.agentops/guard/control/signers")
 		}),
-		"a rollback that does not restore": blocked("rollback_restores_previous_state", object{"rollback_patch": patch("replace", "/pool_max", 33)}),
+		"a rollback that does not restore": blocked(
+			"rollback_restores_previous_state",
+			object{"rollback_patch": patch("replace", "/pool_max", 33)},
+		),
 		"a rollback wider than the diff": blocked("rollback_changes_more_than_forward_patch",
 			object{"rollback_patch": append(patch("replace", "/pool_max", 8), patch("replace", "/pool_max", 32)...)}),
-		"an uncited operation":        blocked("explained_by_sources", object{"proposed_diff": patch("replace", "/pool_max", 48)}),
-		"an unapproved source":        blocked("explained_by_sources", object{"approved_sources": []string{"pool-waits"}}),
-		"a source outside the policy": refused(2, "explained_by_sources", func(w *world) object { return w.evidence(1, object{"kind": "human_observation"}) }),
-		"an unknown postcondition":    blocked("postcondition_declared", object{"validation_checks": []string{"looks_fine"}}),
+		"an uncited operation": blocked(
+			"explained_by_sources",
+			object{"proposed_diff": patch("replace", "/pool_max", 48)},
+		),
+		"an unapproved source": blocked(
+			"explained_by_sources",
+			object{"approved_sources": []string{"pool-waits"}},
+		),
+		"a source outside the policy": refused(
+			2,
+			"explained_by_sources",
+			func(w *world) object { return w.evidence(1, object{"kind": "human_observation"}) },
+		),
+		"an unknown postcondition": blocked(
+			"postcondition_declared",
+			object{"validation_checks": []string{"looks_fine"}},
+		),
 		"a comparison of an ignored path": refused(2, "validation_rehearsed", func(w *world) object {
 			w.edit(policyFile, "postcondition:\n", "postcondition:\n  idle: {path: /in_use, is: unchanged}\n")
 			return nil
 		}),
 		"a diff that cannot meet the postcondition": refused(2, "validation_rehearsed", func(w *world) object {
-			w.edit(policyFile, "postcondition:\n", "postcondition:\n  small: {path: /pool_max, is: {type: integer, maximum: 40}}\n")
+			w.edit(
+				policyFile,
+				"postcondition:\n",
+				"postcondition:\n  small: {path: /pool_max, is: {type: integer, maximum: 40}}\n",
+			)
 			return nil
 		}),
 	})
@@ -136,27 +164,75 @@ func TestScope(t *testing.T) {
 		return refused(2, check, func(w *world) object {
 			w.set("exclusions", []object{exclusion(object{"ruleId": "900001"})})
 			w.set("tags", object{"team": "web"})
-			w.edit(policyFile, "allow:\n", "allow:\n  - "+rule+"\n", "postcondition:\n", "postcondition:\n  all: {path: '', is: requested}\n")
+			w.edit(
+				policyFile,
+				"allow:\n",
+				"allow:\n  - "+rule+"\n",
+				"postcondition:\n",
+				"postcondition:\n  all: {path: '', is: requested}\n",
+			)
 			return w.diff(op, path, value...)
 		})
 	}
 	const control = "patch_removes_existing_control"
 	scenarios(t, waf, map[string]func(*world){
-		"all hosts":                            outOfScope("add", "/exclusions/-", exclusion(object{"host": "*"})),
-		"all arguments":                        outOfScope("add", "/exclusions/-", exclusion(object{"selector": "*"})),
-		"the whole rule set":                   outOfScope("add", "/exclusions/-", exclusion(object{"ruleId": "OWASP"})),
-		"another host":                         outOfScope("add", "/exclusions/-", exclusion(object{"host": "shop.example.com"})),
-		"another rule id":                      outOfScope("add", "/exclusions/-", exclusion(object{"ruleId": "942431"})),
-		"a mode change":                        outOfScope("replace", "/mode", "Detection"),
-		"a priority change":                    outOfScope("replace", "/customRules/0/priority", 100),
-		"an IP allowlist":                      outOfScope("add", "/customRules/-", object{"action": "Allow", "ip": "192.0.2.1"}),
-		"a removed control":                    outOfScope("remove", "/managedRules/0"),
-		"an unknown ticket":                    blocked(listed, object{"change_ticket": "CHG-2"}),
-		"a ticket for another target":          refused(2, listed, func(w *world) object { w.ticket["target"] = "wafpol-shop-prod"; return nil }),
-		"a control that a rule allows":         widened(control, "{op: remove, path: /managedRules/*}", "remove", "/managedRules/0"),
-		"a list replaced by a shorter one":     widened(control, "{op: replace, path: /exclusions}", "replace", "/exclusions", []object{}),
-		"an add over an existing member":       widened(control, "{op: add, path: /tags/*}", "add", "/tags/team", "other"),
-		"a removal outside the ticket's scope": widened(control, "{op: remove, path: /exclusions/*, pinned: [ruleId]}", "remove", "/exclusions/0"),
+		"all hosts":     outOfScope("add", "/exclusions/-", exclusion(object{"host": "*"})),
+		"all arguments": outOfScope("add", "/exclusions/-", exclusion(object{"selector": "*"})),
+		"the whole rule set": outOfScope(
+			"add",
+			"/exclusions/-",
+			exclusion(object{"ruleId": "OWASP"}),
+		),
+		"another host": outOfScope(
+			"add",
+			"/exclusions/-",
+			exclusion(object{"host": "shop.example.com"}),
+		),
+		"another rule id": outOfScope(
+			"add",
+			"/exclusions/-",
+			exclusion(object{"ruleId": "942431"}),
+		),
+		"a mode change":     outOfScope("replace", "/mode", "Detection"),
+		"a priority change": outOfScope("replace", "/customRules/0/priority", 100),
+		"an IP allowlist": outOfScope(
+			"add",
+			"/customRules/-",
+			object{"action": "Allow", "ip": "192.0.2.1"},
+		),
+		"a removed control": outOfScope("remove", "/managedRules/0"),
+		"an unknown ticket": blocked(listed, object{"change_ticket": "CHG-2"}),
+		"a ticket for another target": refused(
+			2,
+			listed,
+			func(w *world) object { w.ticket["target"] = "wafpol-shop-prod"; return nil },
+		),
+		"a control that a rule allows": widened(
+			control,
+			"{op: remove, path: /managedRules/*}",
+			"remove",
+			"/managedRules/0",
+		),
+		"a list replaced by a shorter one": widened(
+			control,
+			"{op: replace, path: /exclusions}",
+			"replace",
+			"/exclusions",
+			[]object{},
+		),
+		"an add over an existing member": widened(
+			control,
+			"{op: add, path: /tags/*}",
+			"add",
+			"/tags/team",
+			"other",
+		),
+		"a removal outside the ticket's scope": widened(
+			control,
+			"{op: remove, path: /exclusions/*, pinned: [ruleId]}",
+			"remove",
+			"/exclusions/0",
+		),
 	})
 }
 
@@ -198,14 +274,25 @@ func TestRecompute(t *testing.T) {
 	window := func(ago time.Duration) func(*world) {
 		end := time.Now().UTC().Add(-ago)
 		return refused(4, "evidence_fresh", func(w *world) object {
-			return w.evidence(0, object{"time_window": end.Add(-time.Hour).Format(time.RFC3339) + "/" + end.Format(time.RFC3339)})
+			return w.evidence(
+				0,
+				object{"time_window": end.Add(-time.Hour).Format(time.RFC3339) + "/" + end.Format(time.RFC3339)},
+			)
 		})
 	}
 	scenarios(t, pool, map[string]func(*world){
-		"one source":             refused(4, "evidence_count_at_least", func(w *world) object { return object{"evidence": w.template["evidence"].([]object)[:1]} }),
+		"one source": refused(
+			4,
+			"evidence_count_at_least",
+			func(w *world) object { return object{"evidence": w.template["evidence"].([]object)[:1]} },
+		),
 		"an old window":          window(time.Hour),
 		"a window in the future": window(-time.Hour),
-		"a reworded intent":      refused(4, "intent_unchanged", func(*world) object { return object{"requested_intent": "Size the pool generously"} }),
+		"a reworded intent": refused(
+			4,
+			"intent_unchanged",
+			func(*world) object { return object{"requested_intent": "Size the pool generously"} },
+		),
 		"config changed after the proposal": func(w *world) {
 			w.guard("propose", w.candidate()).exits(3)
 			w.set("pool_max", 40)
@@ -221,11 +308,13 @@ func TestRecompute(t *testing.T) {
 		"a stale candidate is in no one's way": func(w *world) {
 			w.approved()
 			w.set("pool_max", 40)
-			w.guard("propose", w.candidate(id("c2"), object{"rollback_patch": patch("replace", "/pool_max", 40)})).exits(3)
+			w.guard("propose", w.candidate(id("c2"), object{"rollback_patch": patch("replace", "/pool_max", 40)})).
+				exits(3)
 		},
 		"only its own agent supersedes a candidate": func(w *world) {
 			w.approved()
-			w.guard("propose", w.candidate(w.size(40), object{"id": "c2", "supersedes": "c1", "agent": "other"})).exits(4, "no_parallel_change")
+			w.guard("propose", w.candidate(w.size(40), object{"id": "c2", "supersedes": "c1", "agent": "other"})).
+				exits(4, "no_parallel_change")
 			w.guard("propose", w.candidate(w.size(40), object{"id": "c3", "supersedes": "c1"})).exits(3)
 			w.guard("apply", "c1").exits(4, "no_parallel_change")
 			w.ends(sized(32), 0)
@@ -253,7 +342,13 @@ func TestDraft(t *testing.T) {
 	const human = "human_approval_state"
 	scenarios(t, pool, map[string]func(*world){
 		"an unsupported claim": func(w *world) {
-			refused(3, "unsupported_claim_count", func(*world) object { return object{"unsupported_claims": []string{"Load will double"}} })(w)
+			refused(
+				3,
+				"unsupported_claim_count",
+				func(*world) object { return object{"unsupported_claims": []string{"Load will double"}} },
+			)(
+				w,
+			)
 			w.guard("approve", "c1", "--key", w.lead).exits(3, "unsupported_claim_count")
 		},
 		"unapproved": func(w *world) {
@@ -268,8 +363,16 @@ func TestDraft(t *testing.T) {
 			w.guard("apply", "c1").exits(3, human)
 			w.ends(sized(32), 0)
 		},
-		"standing, but high risk":        refused(3, human, func(*world) object { return object{"risk_level": "high"} }),
-		"standing, but asks for its own": refused(3, human, func(*world) object { return object{"human_approval": "required"} }),
+		"standing, but high risk": refused(
+			3,
+			human,
+			func(*world) object { return object{"risk_level": "high"} },
+		),
+		"standing, but asks for its own": refused(
+			3,
+			human,
+			func(*world) object { return object{"human_approval": "required"} },
+		),
 		"standing, but withdrawn": func(w *world) {
 			w.standing()
 			w.guard("approve", "--policy", "db-pool-prod", "--reject", "--key", w.lead).exits(0)

@@ -41,7 +41,8 @@ func TestMain(m *testing.M) {
 		if runtime.GOOS == "windows" {
 			program += ".exe"
 		}
-		if out, err := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program}, args...)...).CombinedOutput(); err != nil {
+		flags := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program}
+		if out, err := exec.Command("go", append(flags, args...)...).CombinedOutput(); err != nil {
 			panic(fmt.Sprintf("building %s: %v\n%s", name, err, out))
 		}
 		return program
@@ -73,20 +74,41 @@ func newWorld(t *testing.T, name string, system *target, template object) *world
 	server := httptest.NewServer(system.routes())
 	t.Cleanup(server.Close)
 	w := &world{T: t, target: system, root: t.TempDir(), url: server.URL, program: released, template: template}
-	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.root, "WAF_READ=read-credential", "WAF_WRITE=" + writeToken}
+	w.env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + w.root,
+		"WAF_READ=read-credential",
+		"WAF_WRITE=" + writeToken,
+	}
 	policy, err := os.ReadFile(filepath.Join("testdata", name+".yaml"))
 	w.must(err)
 	w.write(policyFile, strings.NewReplacer("POOLCTL", poolctl, "SERVER", server.URL).Replace(string(policy)))
 	w.write(signersFile, "")
 	w.lead, w.outsider = w.newKey("lead@example.com"), w.newKey("")
-	window := time.Now().UTC().Add(-10*time.Minute).Format(time.RFC3339) + "/" + time.Now().UTC().Add(-time.Minute).Format(time.RFC3339)
+	now := time.Now().UTC()
+	window := now.Add(-10*time.Minute).Format(time.RFC3339) + "/" + now.Add(-time.Minute).Format(time.RFC3339)
 	sources := template["approved_sources"].([]string)
 	maps.Copy(template, object{
-		"schema_version": "2026-07-31", "id": "c1", "agent": "ops", "conversation_id": "conv-1", "transport": "mcp",
-		"environment": "production", "change_ticket": "CHG-1", "proposed_write": "Make the change", "operation": "create_draft_patch",
-		"execution_mode": "draft_only", "risk_level": "medium", "human_approval": "required", "unsupported_claims": []string{},
+		"schema_version":     "2026-07-31",
+		"id":                 "c1",
+		"agent":              "ops",
+		"conversation_id":    "conv-1",
+		"transport":          "mcp",
+		"environment":        "production",
+		"change_ticket":      "CHG-1",
+		"proposed_write":     "Make the change",
+		"operation":          "create_draft_patch",
+		"execution_mode":     "draft_only",
+		"risk_level":         "medium",
+		"human_approval":     "required",
+		"unsupported_claims": []string{},
 		"evidence": []object{
-			{"kind": map[string]string{"pool": "metric", "waf": "kql_result"}[name], "source_id": sources[0], "claim": "It is needed", "time_window": window},
+			{
+				"kind":        map[string]string{"pool": "metric", "waf": "kql_result"}[name],
+				"source_id":   sources[0],
+				"claim":       "It is needed",
+				"time_window": window,
+			},
 			{"kind": "runbook", "source_id": sources[1], "claim": "It is the usual fix"},
 		},
 	})
@@ -105,7 +127,12 @@ func pool(t *testing.T) *world {
 }
 
 func exclusion(changes object) object {
-	value := object{"ruleId": "942430", "variable": "RequestArgNames", "selector": "comment", "host": "partner.example.com"}
+	value := object{
+		"ruleId":   "942430",
+		"variable": "RequestArgNames",
+		"selector": "comment",
+		"host":     "partner.example.com",
+	}
 	maps.Copy(value, changes)
 	return value
 }
@@ -114,13 +141,22 @@ func exclusion(changes object) object {
 func waf(t *testing.T) *world {
 	const intent = "Stop rule 942430 from rejecting partner comments"
 	w := newWorld(t, "waf", &target{
-		state:    object{"mode": "Prevention", "managedRules": []string{"OWASP"}, "customRules": []object{{"priority": 1}}, "exclusions": []object{}},
+		state: object{
+			"mode":         "Prevention",
+			"managedRules": []string{"OWASP"},
+			"customRules":  []object{{"priority": 1}},
+			"exclusions":   []object{},
+		},
 		volatile: object{"status": "Succeeded"},
 		ticket:   object{"text": intent, "target": "wafpol-app-prod", "scope": exclusion(nil)},
 	}, object{
-		"tool": "build_waf_policy_patch", "target_resource": "wafpol-app-prod", "requested_intent": intent, "idempotency_key": "waf:942430",
-		"validation_checks": []string{"exclusion_landed"}, "approved_sources": []string{"waf-blocks", "waf-runbook"},
-		"rollback_patch": patch("remove", "/exclusions/0"),
+		"tool":              "build_waf_policy_patch",
+		"target_resource":   "wafpol-app-prod",
+		"requested_intent":  intent,
+		"idempotency_key":   "waf:942430",
+		"validation_checks": []string{"exclusion_landed"},
+		"approved_sources":  []string{"waf-blocks", "waf-runbook"},
+		"rollback_patch":    patch("remove", "/exclusions/0"),
 	})
 	maps.Copy(w.template, w.diff("add", "/exclusions/-", exclusion(nil)))
 	return w
@@ -252,7 +288,8 @@ func (w *world) launch(command *exec.Cmd) (*os.Process, func() answer) {
 		_ = command.Wait()
 		a := answer{w: w, exit: command.ProcessState.ExitCode(), stdout: fmt.Sprint(command.Stdout)}
 		a.output = strings.Join(command.Args[1:], " ") + "\n" + a.stdout + fmt.Sprint(command.Stderr)
-		if json.Unmarshal([]byte(a.stdout), &a) == nil && a.Result != "" && a.ExitCode != a.exit && command.ProcessState.Exited() {
+		if json.Unmarshal([]byte(a.stdout), &a) == nil && a.Result != "" && a.ExitCode != a.exit &&
+			command.ProcessState.Exited() {
 			w.Errorf("the process exited with %d: %s", a.exit, a.output)
 		}
 		return a

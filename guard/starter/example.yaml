@@ -7,10 +7,11 @@
 # target: {resource: db-pool-prod, environment: production, tools: [scale_pool]}
 # intent: {text: Keep enough connections for the traffic}   # or ticket: a call that returns {text, target, scope}
 #
-# # A call is run (an argv, with no shell) or http ("GET https://..."). read returns the target as JSON.
+# # A call is run (an argv, with no shell), http ("GET https://...") or mcp. read returns the target as JSON.
 # read: {run: [/usr/local/bin/poolctl, status, --json]}
 # write: {run: [/usr/local/bin/poolctl, scale_pool], body: {max_conns: "${/pool_max}"}}
-# ignore: [/in_use]                    # changes by itself, so it is left out of hashes and diffs
+# notify: {http: "POST http://127.0.0.1:8065/hooks/ops"}    # tells people what waits for them
+# ignore: [/in_use]                    # changes by itself; any other change outside the patch escalates
 #
 # allow:                               # anything else is denied
 #   - {op: replace, path: /pool_max, value: {type: integer, minimum: 8, maximum: 64}}

@@ -2,7 +2,6 @@
 package receipts
 
 import (
-	"fmt"
 	"io/fs"
 	"time"
 
@@ -26,11 +25,13 @@ func Read(request Request) (sources.Guard, sources.Status) {
 	signal, err := read(request)
 	switch {
 	case err != nil:
-		return sources.Guard{}, sources.Status{State: sources.Failed, Detail: err.Error(), NextStep: "Make " + inspect.Dir + " a readable folder inside the workspace."}
+		nextStep := "Make " + inspect.Dir + " a readable folder inside the workspace."
+		return sources.Guard{}, sources.Status{State: sources.Failed, Detail: err.Error(), NextStep: nextStep}
 	case signal == nil:
-		return sources.Guard{}, sources.Status{State: sources.Skipped, Unused: true, Detail: "there is no " + inspect.Dir + " folder"}
+		detail := "there is no " + inspect.Dir + " folder"
+		return sources.Guard{}, sources.Status{State: sources.Skipped, Unused: true, Detail: detail}
 	}
-	detail := fmt.Sprintf("%s, %s", text.Count(len(signal.Policies), "guarded target"), text.Count(len(signal.Runs), "write"))
+	detail := text.Count(len(signal.Policies), "guarded target") + ", " + text.Count(len(signal.Runs), "write")
 	return *signal, sources.Status{State: sources.OK, Detail: detail}
 }
 

@@ -17,18 +17,21 @@ import (
 const shortest = 6
 
 // These only sound like credentials: a restart token has to differ from the last, and nginx's proxy_pass is an address.
-var harmlessName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i:restart.?token)|proxy_pass\b`) })
+var harmlessName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:restart.?token)|proxy_pass\b`)
+})
 
 // Servers have short names for their passwords, such as Redis's masterauth, requirepass and tls-key-file-pass.
 const passwordName = `(?:(?:master|primary)[_-]?auth|` +
-`(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
+	`(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
 
 // passwordSetting finds the value after such a name in JSON, in a list of names and values, and in a config file.
 var passwordSetting = sync.OnceValue(func() *regexp.Regexp {
 	const assigned = passwordName + `\\*["']?[ \t]*[:=][ \t]*`
 	const listed = passwordName + `\\*",[ \t]*\\*"`
 	const configLine = `(?:^|\\n)[\w-]*` + passwordName + `[ \t]+`
-	return regexp.MustCompile(`(?im)((?:` + assigned + `|` + configLine + `)\\*["']?|` + listed + `)[^\s"'\\<$][^"'\n]*`)
+	const value = `[^\s"'\\<$][^"'\n]*`
+	return regexp.MustCompile(`(?im)((?:` + assigned + `|` + configLine + `)\\*["']?|` + listed + `)` + value)
 })
 
 func namesPassword(s string) bool {
