@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -29,7 +30,7 @@ write: {http: PUT %[1]s, body: "${state}"}
 allow: [{op: replace, path: /size, value: {type: integer, maximum: 64}}]
 postcondition: {landed: {path: /size, is: requested}}
 settle: {timeout: 300ms, every: 10ms, stable: 2}
-evidence: {sources: ["runbook:*"], max_age: 30m}
+evidence: {sources: ["runbook:*"], max_age: 24h}
 approval: {by: [dba@example.com], per: candidate, ttl: 1h}
 `
 
@@ -43,7 +44,14 @@ const poolCandidate = `{schema_version: "2026-07-31", id: %s, agent: ops, conver
   approved_sources: [a, b], unsupported_claims: [],
   evidence: [{kind: runbook, source_id: a, claim: Requests wait}, {kind: runbook, source_id: b, claim: There is room}]}`
 
+// guardClock lets guard act some time before the cockpit's today.
+type guardClock struct{ now time.Time }
+
+func (c *guardClock) Now() time.Time        { return c.now }
+func (c *guardClock) Sleep(d time.Duration) { c.now = c.now.Add(d) }
+
 // guardedWrites has the real guard block one candidate, and undo another that its target silently caps.
+// The approval of a third has expired.
 func (s *site) guardedWrites() guard.Guard {
 	var state atomic.Value
 	state.Store(`{"size":32}`)
@@ -64,7 +72,7 @@ func (s *site) guardedWrites() guard.Guard {
 	s.write(guard.DefaultDir+"/policy/pool.yaml", fmt.Sprintf(poolPolicy, pool.URL))
 
 	getenv, ctx := func(string) string { return "" }, s.Context()
-	g := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: getenv, Clock: guard.SystemClock{}}
+	g := guard.Guard{Dir: s.dir.Abs(guard.DefaultDir), Getenv: getenv, Clock: &guardClock{today.Add(-2 * time.Hour)}}
 	done := func(outcome *guard.Outcome, err error) *guard.Outcome { must(s, err); return outcome }
 	hash := done(g.Show(ctx, "pool-test", "")).Hash
 	done(g.Propose(ctx, guard.Input{Data: fmt.Appendf(nil, poolCandidate, "too-big", hash, 99)}))
@@ -73,6 +81,8 @@ func (s *site) guardedWrites() guard.Guard {
 		Key: s.dir.Abs("key"), Confirm: func(*guard.Review) bool { return true },
 	}))
 	done(g.Apply(ctx, guard.Input{ID: "capped"}))
+	done(g.Propose(ctx, guard.Input{Data: fmt.Appendf(nil, poolCandidate, "late", hash, 48)}))
+	done(g.Approve(ctx, "late", approval.Apply, guard.Signing{Key: s.dir.Abs("key")}))
 	return g
 }
 
@@ -82,9 +92,11 @@ func TestGuard(t *testing.T) {
 	s.get("/guard/capped", http.StatusNotFound)
 
 	g := s.guardedWrites()
-	s.doctor(0).page("/").has("<h1>Ready with warnings", `href="/guard/capped"`, "Undone: pool-test")
-	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Blocked</span>", "Undone</span>",
-		"Nothing waits")
+	s.doctor(0).page("/").has("<h1>Ready with warnings", `href="/guard/late"`, "Waiting for dba@example.com")
+	s.page("/guard").has("Intact, not signed", `href="/guard/too-big"`, "Blocked</span>", "Undone</span>")
+	for _, path := range []string{"/guard", "/guard/late"} {
+		s.page(path).has("it expired at", "agentops guard approve late --key", "Needs approval</span>")
+	}
 	s.page("/guard/too-big").has("The policy does not allow the change: ", "No secret was found in it.", "− 32", "+ 99")
 	page := s.page("/guard/capped").has("Grow it &lt;b&gt;now", "− 32", "+ 60", "/size reads 56").lacks("<form",
 		"<button")
@@ -93,7 +105,11 @@ func TestGuard(t *testing.T) {
 		_, page.text, _ = strings.Cut(page.has(event+"</h3>").text, event+"</h3>")
 	}
 
-	_, err := g.Stop("pool-test")
+	_, err := g.Reject("late", guard.Signing{Key: s.dir.Abs("key")})
+	must(t, err)
+	s.page("/guard").has("Nothing waits")
+	s.page("/").has(`href="/guard/capped"`, "Undone: pool-test")
+	_, err = g.Stop("pool-test")
 	must(t, err)
 	s.page("/guard").has("Waiting for dba@example.com", "agentops guard resume pool-test --key")
 
