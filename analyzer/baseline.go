@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
@@ -24,6 +26,13 @@ type Acceptance struct {
 type Accepted struct {
 	Baselines []NewBaseline
 	Untouched []*evals.Series // the other current series
+	Covered   []CoveredBaseline
+}
+
+// CoveredBaseline is an earlier baseline whose cases a new one has, as after a swap of model.
+type CoveredBaseline struct {
+	Series string
+	Path   string // from the current folder
 }
 
 // NewBaseline is a run that has become its series' committed baseline.
@@ -41,6 +50,7 @@ type BaselineMetric struct {
 	Name          string
 	Value         float64
 	LowerIsBetter bool
+	By            evals.DirectionSource
 }
 
 // Accept makes runs the baselines of their series. With an error, it may still have written those of other series.
@@ -80,12 +90,38 @@ func (e *Evals) Accept(ctx context.Context, acceptance Acceptance) (Accepted, er
 		}
 		baseline, err := e.acceptRun(ctx, s, run, places)
 		if err != nil {
-			refusals = append(refusals, fmt.Errorf("%s cannot be the baseline of %s: %w", run.File, s.Name, err))
+			refusals = append(refusals, fmt.Errorf("%s cannot be the baseline of %s: %w", run.File, s.Label, err))
 			continue
 		}
 		accepted.Baselines = append(accepted.Baselines, baseline)
 	}
+	accepted.Covered = e.covered(accepted, places)
 	return accepted, errors.Join(refusals...)
+}
+
+// covered leaves out the baseline of an agent that has run since, as the other models of a matrix have.
+func (e *Evals) covered(accepted Accepted, places *baselineFiles) (covered []CoveredBaseline) {
+	var now evals.Results
+	var acceptedAt time.Time
+	for _, baseline := range accepted.Baselines {
+		run := baseline.Moves.After
+		now.Series = append(now.Series, &evals.Series{Label: baseline.Series, Runs: []*evals.Run{run}, Current: true})
+		acceptedAt = run.Time
+	}
+	inUse := map[*evals.Run]bool{}
+	for _, s := range accepted.Untouched {
+		inUse[s.Committed] = inUse[s.Committed] || !s.Borrowed && !s.Newest().Time.Before(acceptedAt)
+	}
+	now.Baselines = slices.DeleteFunc(slices.Clone(places.present.runs), func(old *evals.Run) bool {
+		return inUse[old] || places.picked[old.File] || places.series[old.File] > 1
+	})
+	for _, suite := range evals.Account(now) {
+		if suite.Status == evals.SuiteCovered {
+			path := filepath.Join(e.analysis.options.Workspace, suite.Baseline)
+			covered = append(covered, CoveredBaseline{suite.Name, filepath.ToSlash(path)})
+		}
+	}
+	return covered
 }
 
 func (e *Evals) acceptRun(
@@ -104,14 +140,15 @@ func (e *Evals) acceptRun(
 	if err != nil {
 		return NewBaseline{}, err
 	}
-	baseline := NewBaseline{Series: s.Name, File: file, Moves: evals.Comparison{After: run}, Notes: baselineNotes(run)}
+	baseline := NewBaseline{Series: s.Name, File: file, Moves: evals.Comparison{After: run}}
+	baseline.Notes = baselineNotes(run, s.Committed)
 	if s.Committed != nil { // while its file is still there to read
 		baseline.Moves = evals.Compare(s.Committed, run, e.Project.Thresholds, e.Config.Checks.Rules.Policy())
 	}
 	for _, metric := range run.MetricNames() {
 		value, _ := run.Value(metric)
-		lower := evals.LowerIsBetter(run, e.Project.Thresholds, e.Config.Checks.Rules.Regression, metric)
-		baseline.Metrics = append(baseline.Metrics, BaselineMetric{metric, value, lower})
+		lower, by := e.Config.Checks.Rules.Regression.Direction(run, e.Project.Thresholds, metric)
+		baseline.Metrics = append(baseline.Metrics, BaselineMetric{metric, value, lower, by})
 	}
 	return baseline, writeWhole(ctx, e.Dir, file, stagingFolder, func(w io.Writer) error {
 		return results.WriteBaseline(w, run)
@@ -219,7 +256,10 @@ func unfit(run *evals.Run) error {
 	return err
 }
 
-func baselineNotes(run *evals.Run) (notes []string) {
+func baselineNotes(run, old *evals.Run) (notes []string) {
+	if dropped := droppedCases(run, old); dropped > 0 {
+		notes = append(notes, "It lacks "+text.Count(dropped, "case")+" of the old baseline.")
+	}
 	if run.Attempts <= 1 {
 		notes = append(notes, "This is one run, which cannot show which cases are flaky. "+
 			"For a sharper gate: agentops baseline record --eval COMMAND")
@@ -228,4 +268,16 @@ func baselineNotes(run *evals.Run) (notes []string) {
 		notes = append(notes, "Mind that "+difference+": what that changed will count as noise.")
 	}
 	return notes
+}
+
+func droppedCases(run, old *evals.Run) (dropped int) {
+	if old == nil {
+		return 0
+	}
+	for now, before := range evals.Pairs(run, old) {
+		if len(now) == 0 && (old.Rows.Input[before[0]] != 0 || old.Rows.ID.At(int(before[0])) != 0) {
+			dropped++
+		}
+	}
+	return dropped
 }

@@ -38,7 +38,11 @@ func newBaselineFiles(dir *files.Dir, present committed) *baselineFiles {
 
 // pick says where a run goes.
 func (b *baselineFiles) pick(s *evals.Series, run *evals.Run) (string, error) {
-	file, err := b.replaceable(s.Committed, run)
+	own := s.Committed
+	if s.Borrowed { // it may be all that a suite which has not run here has
+		own = nil
+	}
+	file, err := b.replaceable(own, run)
 	if err != nil {
 		return "", err
 	}
@@ -49,8 +53,7 @@ func (b *baselineFiles) pick(s *evals.Series, run *evals.Run) (string, error) {
 	return file, nil
 }
 
-// replaceable returns a file that is this series' alone. A baseline that a series merely inherits, under another
-// agent's or dataset's name, may be all that a suite which has not run here has.
+// replaceable returns a file that is this series' alone, or "".
 func (b *baselineFiles) replaceable(old, run *evals.Run) (string, error) {
 	if old != nil && evals.Key(old) == evals.Key(run) {
 		if b.series[old.File] == 1 && path.Ext(old.File) == ".json" && !b.picked[old.File] {

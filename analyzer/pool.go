@@ -50,9 +50,23 @@ func (a *analysis) poolGiven(ctx context.Context) ([]*evals.Run, error) {
 // bySeries makes one run of each series' files, such as its shards.
 func (a *analysis) bySeries(runs []*evals.Run) (pooled []*evals.Run) {
 	for _, s := range evals.Group(evals.Results{Runs: runs, Baselines: a.gate.baselines().runs}) {
-		pooled = append(pooled, evals.Pool(s.Runs))
+		for rest := s.Runs; len(rest) > 0; {
+			model := sweptModel(rest[0])
+			isSame := func(run *evals.Run) bool { return sweptModel(run) == model }
+			same := slices.DeleteFunc(slices.Clone(rest), func(run *evals.Run) bool { return !isSame(run) })
+			pooled, rest = append(pooled, evals.Pool(same)), slices.DeleteFunc(rest, isSame)
+		}
 	}
 	return pooled
+}
+
+// sweptModel is the model of a run that names no agent. One eval may try several, which are then of one series, and
+// must not water each other down.
+func sweptModel(run *evals.Run) string {
+	if run.Target.Raw != "" {
+		return ""
+	}
+	return run.Setup.Model
 }
 
 func poolEach(series [][]*evals.Run) []*evals.Run {
@@ -97,9 +111,13 @@ func addAttempt(series [][]*evals.Run, attempt []*evals.Run) [][]*evals.Run {
 	for _, run := range attempt {
 		key := evals.Key(run)
 		candidates := unmatched[key]
+		fits := func(i int) bool { return run.Dataset != "" || sharesCase(series[i][0], run) }
 		match := slices.IndexFunc(candidates, func(i int) bool {
-			return run.Dataset != "" || sharesCase(series[i][0], run)
+			return sweptModel(series[i][0]) == sweptModel(run) && fits(i)
 		})
+		if match < 0 {
+			match = slices.IndexFunc(candidates, fits)
+		}
 		if match < 0 {
 			series = append(series, []*evals.Run{run})
 			continue

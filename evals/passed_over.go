@@ -24,11 +24,14 @@ const (
 // newest of a current series must not hide.
 func (r *Results) PassedOver(now time.Time) (all []*Series) {
 	for _, s := range r.Series {
-		switch {
-		case !s.Current:
+		if !s.Current {
 			all = append(all, s)
-		case !s.Newest().Fresh:
-			all = append(all, s.earlierRuns(r.Scope, now)...)
+			continue
+		}
+		for _, earlier := range s.earlierRuns(r.Scope, now) {
+			if earlier.Newest().Fresh == s.Newest().Fresh { // a check that made its own runs is about those alone
+				all = append(all, earlier)
+			}
 		}
 	}
 	return all

@@ -3,6 +3,8 @@ package reporters
 import (
 	"fmt"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
 )
@@ -23,6 +25,11 @@ func RenderAccepted(accepted analyzer.Accepted) []byte {
 		written = append(written,
 			fmt.Sprintf("Left alone: %s. To accept its newest run too, name %s", s.Name, s.Newest().File))
 	}
+	for _, old := range accepted.Covered {
+		quoted, _ := syntax.Quote(old.Path, syntax.LangBash) // it refuses only a null byte, which no path has
+		written = append(written,
+			fmt.Sprintf("This covers the baseline of %s. If you no longer run that: git rm %s", old.Series, quoted))
+	}
 	written = append(written,
 		"Next: commit .agentops/baseline. In a pull request, it counts once a maintainer accepts the gate changes.")
 	p.facts(written...)
@@ -42,13 +49,13 @@ func showBaseline(p *textPage, baseline analyzer.NewBaseline) {
 	if moves.Before != nil {
 		showChanges(p, moves)
 	}
-	metrics := [][]string{{"Metric", "Value", "Better"}}
+	metrics := [][]string{{"Metric", "Value", "Better", "Going by"}}
 	for _, metric := range baseline.Metrics {
 		better := "higher"
 		if metric.LowerIsBetter {
 			better = "lower"
 		}
-		metrics = append(metrics, []string{metric.Name, text.Number(metric.Value), better})
+		metrics = append(metrics, []string{metric.Name, text.Number(metric.Value), better, string(metric.By)})
 	}
 	p.table(metrics)
 	p.facts(baseline.Notes...)

@@ -32,18 +32,18 @@ func checkVerdict(p *Pass, s *evals.Series) {
 	switch {
 	case len(overridden) > 0:
 		f.Summary = fmt.Sprintf("The newest run of %s misses thresholds of %s that this change loosens or removes: %s.",
-			s.Name, p.Gate.Base.Ref, text.List(overridden))
+			s.Label, p.Gate.Base.Ref, text.List(overridden))
 		f.Recommendation = acceptThresholdsAdvice
 	case run.Verdict == evals.VerdictUnknown:
-		p.NotChecked("the newest run of " + s.Name + " does not say whether it passed")
+		p.NotChecked("the newest run of " + s.Label + " does not say whether it passed")
 		return
 	case run.Verdict == evals.VerdictPassed || failuresAreNoNews(p, s):
 		return
 	case run.Verdict == evals.VerdictFailed:
-		f.Summary = fmt.Sprintf("The newest run of %s failed%s.", s.Name, whyFailed(run))
+		f.Summary = fmt.Sprintf("The newest run of %s failed%s.", s.Label, whyFailed(run))
 	default:
 		f.Severity, f.Title = Warning, "Some rows of the newest eval failed"
-		f.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Name, run.ItemsPassed,
+		f.Summary = fmt.Sprintf("In the newest run of %s, only %d of %d rows passed.", s.Label, run.ItemsPassed,
 			run.ItemsTotal)
 	}
 	if run.VerdictFromRows && run.ItemsPassed > 0 && s.Committed == nil && len(overridden) == 0 {
@@ -63,7 +63,7 @@ func failuresAreNoNews(p *Pass, s *evals.Series) bool {
 	failing := evals.SortFailingRows(run, cmp.Or(s.Committed, bestEarlierRun(s)))
 	if failing.New > 0 {
 		p.Note("%s of %s failed on cases that its baseline lacks, so no comparison covers them.",
-			text.Count(failing.New, "row"), s.Name)
+			text.Count(failing.New, "row"), s.Label)
 	}
 	return run.Verdict != evals.VerdictFailed || failing.PassedBefore <= failing.FailedBefore+failing.New
 }

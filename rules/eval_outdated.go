@@ -34,9 +34,9 @@ func checkStamp(p *Pass, s *evals.Series) {
 	if _, read := known(p, p.Code.Matches); !read && !p.RequireEval {
 		return
 	}
-	summary := fmt.Sprintf("The code has changed since the newest run of %s", s.Name)
+	summary := fmt.Sprintf("The code has changed since the newest run of %s", s.Label)
 	if unread := p.Code.Matches.Unread; unread != "" {
-		summary = fmt.Sprintf("Nothing shows that the code (%s) is that of the newest run of %s", unread, s.Name)
+		summary = fmt.Sprintf("Nothing shows that the code (%s) is that of the newest run of %s", unread, s.Label)
 	}
 	if stamp.Commit != "" {
 		summary += fmt.Sprintf(", which was made at commit %.12s", stamp.Commit)
@@ -67,7 +67,7 @@ func checkFilesAreOlder(p *Pass, s *evals.Series) (applies bool) {
 	if len(newer) > 0 {
 		reportRun(p, s, Finding{
 			Summary: fmt.Sprintf("The newest run of %s is of %s, over a day before the last change of %s.",
-				s.Name, run.Time.Format(time.DateOnly), text.List(newer)),
+				s.Label, run.Time.Format(time.DateOnly), text.List(newer)),
 			Recommendation: evaluateAgain,
 			Evidence: struct {
 				Changed []string `json:"changed_files"`

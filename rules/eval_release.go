@@ -69,7 +69,7 @@ func checkBaseline(p *Pass) {
 		}
 		reportRun(p, s, Finding{
 			Summary: fmt.Sprintf("The newest run of %s was compared with no baseline: %s, and %s.",
-				s.Name, committed, rolling),
+				s.Label, committed, rolling),
 			Recommendation: "After a good eval, " + acceptStep(p, s.Newest()) + ".",
 		})
 	}

@@ -127,7 +127,7 @@ func checkMetricsAreKept(p *Pass, s *evals.Series) {
 		Subject: s.Name, At: sources.Location{File: s.Committed.File},
 		Title: "This change drops a metric that the baseline guards",
 		Summary: fmt.Sprintf("The run of %s no longer scores %s, so a drop there would go unseen.",
-			s.Name, text.List(lost)),
+			s.Label, text.List(lost)),
 		Recommendation: "Restore the evaluator and run the eval again.",
 		Evidence: struct {
 			Lost []string `json:"lost_metrics"`
@@ -152,7 +152,7 @@ func checkInputsAreKept(p *Pass, s *evals.Series) {
 		Subject: "inputs of " + s.Name, At: sources.Location{File: s.Committed.File},
 		Title: "This change leaves out inputs that the baseline guards",
 		Summary: fmt.Sprintf("The run of %s lacks %d of the baseline's %s, so a drop on those would go unseen.",
-			s.Name, before-shared, text.Count(before, "input")),
+			s.Label, before-shared, text.Count(before, "input")),
 		Recommendation: "Put them back into the dataset, or commit a baseline without them.",
 	}
 	if 2*shared > min(before, now) {

@@ -86,7 +86,7 @@ func reportMustPass(p *Pass, s *evals.Series, result evals.MustPass) {
 			describeCases("failed", len(result.Failed), failed),
 			describeCases("got no score", len(result.Unscored), unscored),
 			describeCases("did not run", len(result.Missing), missing))
-		return fmt.Sprintf("In the newest run of %s, %s.", s.Name, strings.Join(faults, "; "))
+		return fmt.Sprintf("In the newest run of %s, %s.", s.Label, strings.Join(faults, "; "))
 	}
 	f.Summary = f.Reword()
 	f.Evidence = struct {

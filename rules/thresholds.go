@@ -87,7 +87,7 @@ func reportMiss(p *Pass, s *evals.Series, t evals.Threshold, metric string, valu
 		Subject: t.Metric + " of " + s.Name, At: t.At, Metric: metric, Series: s,
 		Rows:           worstRows(s.Newest(), metric, t.IsCeiling(), func(score float64) bool { return !t.MetBy(score) }),
 		Title:          t.Metric + " misses its threshold",
-		Summary:        fmt.Sprintf("In the newest run of %s, %s.", s.Name, describeMiss(t, value)),
+		Summary:        fmt.Sprintf("In the newest run of %s, %s.", s.Label, describeMiss(t, value)),
 		Recommendation: "Fix the agent, and run the eval again. If the bar is too high, lower it in agentops.yaml.",
 		Evidence:       thresholdEvidence{metric, describeBound(t), &value},
 	}
