@@ -48,6 +48,7 @@ type savedFacts struct {
 	Stamp           evals.Stamp     `json:"stamp,omitzero"`
 
 	// Only in a stored run.
+	ReadAs          string             `json:"read_as,omitempty"`
 	Comparison      map[string]float64 `json:"comparison,omitempty"`
 	ComparedWith    string             `json:"compared_with,omitempty"`
 	CloudEvaluation *evals.Evaluation  `json:"cloud_evaluation,omitempty"`
@@ -161,7 +162,7 @@ func (h *savedHead) run() *evals.Run {
 		VerdictFromRows: facts.VerdictFromRows, Unfinished: facts.Unfinished,
 		ItemsTotal: h.Summary.ItemsTotal, ItemsPassed: h.Summary.ItemsPassed,
 		Metrics: map[string]float64{}, LowerIsBetter: facts.LowerIsBetter,
-		Comparison: facts.Comparison, ComparedWith: facts.ComparedWith,
+		Comparison: facts.Comparison, ComparedWith: facts.ComparedWith, ReadAs: facts.ReadAs,
 		CloudEvaluation: facts.CloudEvaluation, AzdEvaluation: facts.AzdEvaluation,
 		Attempts: facts.Attempts, Setup: facts.Setup, Stamp: facts.Stamp, KeepsAnswers: facts.Answers,
 	}

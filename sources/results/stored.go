@@ -27,7 +27,7 @@ func WriteStoredRuns(w io.Writer, runs []*evals.Run, madeOf []evals.FileMark) er
 	for _, run := range runs {
 		saved := newSavedHead(run)
 		facts := &saved.Config.Doctor
-		facts.Comparison, facts.ComparedWith = run.Comparison, run.ComparedWith
+		facts.Comparison, facts.ComparedWith, facts.ReadAs = run.Comparison, run.ComparedWith, run.ReadAs
 		facts.CloudEvaluation, facts.AzdEvaluation = run.CloudEvaluation, run.AzdEvaluation
 		head.Runs = append(head.Runs, saved)
 	}
