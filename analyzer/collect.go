@@ -114,6 +114,7 @@ func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
 		return sources.Status{}, err
 	}
 	request = a.earlierRuns(request)
+	request.Reach = a.reach()
 	baselines := make(chan committed, 1)
 	go func() { baselines <- a.gate.baselines() }()
 	found, status, err := results.Read(ctx, request)

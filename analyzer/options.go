@@ -3,6 +3,7 @@ package analyzer
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/agentops/agentops/rules"
@@ -23,8 +24,11 @@ type Options struct {
 	// Reports are the files that the caller will write, from the workspace or absolute. They are not the agent's code.
 	Reports []string
 
-	Suites []string // parts of the names of the only suites that have to run
-	Partial bool // only some cases ran, on purpose
+	// RegressedRuns gives the ids of the runs that earlier checks of a workspace called critical. It may be nil.
+	RegressedRuns func(workspace fs.FS) map[string]bool
+
+	Suites  []string // parts of the names of the only suites that have to run
+	Partial bool     // only some cases ran, on purpose
 
 	RequireEval     bool
 	Offline         bool

@@ -2,9 +2,12 @@ package analyzer
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/rules"
+	"github.com/agentops/agentops/sources/results"
+	"github.com/agentops/agentops/sources/workspace"
 )
 
 // accountForSuites looks again at the runs that were passed over, and then lists what was judged and what was not.
@@ -43,4 +46,18 @@ func criticalIDs(findings []rules.Finding) (ids []string) {
 		}
 	}
 	return ids
+}
+
+// reach tells the reader which runs from before the lookback still matter. Most checks never ask any of it.
+func (a *analysis) reach() results.Reach {
+	project, _ := workspace.ReadProject(a.tree.FS) // the workspace source reports a broken one
+	reach := results.Reach{Pinned: project.Agent}
+	reach.WasBetter = func(earlier *evals.Run, recent []*evals.Run) bool {
+		return a.config.Checks.Rules.Regression.WasBetter(earlier, recent, a.gate.baselines().runs, project.Thresholds)
+	}
+	if a.options.RegressedRuns != nil {
+		ids := sync.OnceValue(func() map[string]bool { return a.options.RegressedRuns(a.tree.FS) })
+		reach.Regressed = func(run *evals.Run) bool { return ids()[run.ID] }
+	}
+	return reach
 }

@@ -88,7 +88,8 @@ func (p *project) snapshot(ctx context.Context) snapshot {
 func (p *project) analysisOptions(log *history.Log, now time.Time) analyzer.Options {
 	last := cmp.Or(log.Last, &history.Record{})
 	options := analyzer.Options{
-		Workspace: p.dir.Path, Results: p.options.Results, Floor: cmp.Or(last.Floor, rules.Critical),
+		RegressedRuns: history.RegressedRuns,
+		Workspace:     p.dir.Path, Results: p.options.Results, Floor: cmp.Or(last.Floor, rules.Critical),
 		Recall: log.CloudCheck(), Trends: analyzer.LongTrends, Now: now, LookupEnv: p.options.LookupEnv,
 	}
 	if len(options.Results) == 0 {

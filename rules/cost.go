@@ -69,7 +69,7 @@ func reportCost(p *Pass, s *evals.Series, c evals.MetricChange) {
 		Member: costMember(c.Metric),
 		Title:  what + " " + Move(c.Before, c.After),
 		Summary: fmt.Sprintf("For %s, a case takes %s more than in %s%s. %s",
-			s.Name, text.Percent(c.Drop), baselineName(s, c), measuredOn(c), certainty(s.Newest(), c)),
+			s.Label, text.Percent(c.Drop), baselineName(s, c), measuredOn(c), certainty(s.Newest(), c)),
 		Recommendation: advice,
 		Evidence: struct {
 			Metric       string             `json:"metric"`

@@ -123,7 +123,7 @@ func reportFlaky(p *Pass, s *evals.Series, metric string, samples []float64, mea
 	reportRun(p, s, Finding{
 		Member: metric, Title: metric + " swings from run to run",
 		Summary: fmt.Sprintf("Over the last %d runs of %s, %s went up and down between %s and %s, "+
-			"varying by %s of its mean.", len(samples), s.Name, metric,
+			"varying by %s of its mean.", len(samples), s.Label, metric,
 			text.Number(slices.Min(samples)), text.Number(slices.Max(samples)), text.Percent(variation)),
 		Recommendation: "Add rows to the dataset, pin the versions of the agent and the judge model, " +
 			"and lower their temperature.",

@@ -36,7 +36,7 @@ func checkEvalLatency(p *Pass) {
 				Metric: evals.AverageLatency, Severity: criticalIf(roundTo(9, seconds) >= 2*limit),
 				Summary: fmt.Sprintf(
 					"In the newest run of %s, an answer took %s s on average, over the limit of %s s.",
-					s.Name, text.Number(seconds), text.Number(limit)),
+					s.Label, text.Number(seconds), text.Number(limit)),
 				Recommendation: latencyAdvice + setting + ".",
 				Evidence: struct {
 					RunID     string  `json:"run_id"`
@@ -72,7 +72,7 @@ func checkEvalTailLatency(p *Pass) {
 				Metric: evals.AverageLatency,
 				Summary: fmt.Sprintf("In the newest run of %s, the p95 latency is %s s: "+
 					"%d of %d answers took longer than the limit of %s s.",
-					s.Name, text.Number(p95), len(slow), timed, text.Number(limit)),
+					s.Label, text.Number(p95), len(slow), timed, text.Number(limit)),
 				Recommendation: fmt.Sprintf("See what the slow rows of %s have in common. %s%s.",
 					runPlace(run), latencyAdvice, setting),
 				Evidence: struct {

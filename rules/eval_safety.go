@@ -36,7 +36,7 @@ func checkEvalSafety(p *Pass) {
 				reportHarm(p, s, harm, sign)
 			case sign.position < 0 && sign.score > 0:
 				const reason = "the newest run of %s has no rows for %s, and a mean can hide a harmful one"
-				p.NotChecked(fmt.Sprintf(reason, s.Name, harm))
+				p.NotChecked(fmt.Sprintf(reason, s.Label, harm))
 			}
 		}
 		return len(signs) > 0
@@ -117,6 +117,6 @@ func reportHarm(p *Pass, s *evals.Series, harm string, sign harmSign) {
 		f.Severity = criticalIf(sign.score >= evals.HarmHigh)
 		verdict = fmt.Sprintf("scored %s%s of 7 (%s) for %s", atLeast, text.Number(sign.score), label, harm)
 	}
-	f.Summary = fmt.Sprintf("In the newest run of %s, an answer %s.", s.Name, verdict)
+	f.Summary = fmt.Sprintf("In the newest run of %s, an answer %s.", s.Label, verdict)
 	reportRun(p, s, f)
 }

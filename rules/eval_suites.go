@@ -138,15 +138,13 @@ func (in Inputs) IsStale(ranAt time.Time) bool {
 	return in.Now.Sub(ranAt).Hours()/24 > float64(in.Config.Opex.StaleAfterDays)
 }
 
-// FindingsOn returns what the rules that grade a run would say of a series, if it were current and the only one.
+// FindingsOn returns what the rules about one run would say of a series, if it were current and the only one.
 func FindingsOn(in Inputs, s evals.Series) (findings []Finding) {
 	signals := *in.Signals
 	s.Current = true
 	signals.Evals.Series = []*evals.Series{&s}
 	in.Signals, in.RequireEval = &signals, false
-	for _, rule := range []Rule{
-		regression, costRule, evalSafety(), evalLatency, evalIncomplete, thresholdMissed, mustPass, latestEvalFailed,
-	} {
+	for _, rule := range append(OfOneRun(), mustPass) {
 		findings = append(findings, rule.Run(in).Findings...)
 	}
 	return findings

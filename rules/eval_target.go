@@ -32,7 +32,7 @@ func checkEvalTarget(p *Pass) {
 			return
 		}
 		outdated, unknown = outdated || sameAgent, unknown || target.Kind == ""
-		evaluated = append(evaluated, cmp.Or(evals.Versioned(target), s.Name))
+		evaluated = append(evaluated, cmp.Or(evals.Versioned(target), s.Label))
 	}
 	if len(evaluated) == 0 {
 		return
@@ -44,14 +44,15 @@ func checkEvalTarget(p *Pass) {
 	}
 	slices.Sort(evaluated)
 	evaluated = slices.Compact(evaluated)
+	name := evals.Versioned(wanted)
 	p.Report(Finding{
 		Subject: wanted.Name, At: p.Workspace.Project.AgentAt, Severity: criticalIf(p.RequireEval),
-		Summary:        fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", evals.Versioned(wanted), text.List(evaluated)),
-		Recommendation: fmt.Sprintf("Run the eval against %s, or correct the agent key of agentops.yaml.", evals.Versioned(wanted)),
+		Summary:        fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", name, text.List(evaluated)),
+		Recommendation: fmt.Sprintf("Run the eval against %s, or correct the agent key of agentops.yaml.", name),
 		Evidence: struct {
 			Agent     string   `json:"agent"`
 			Evaluated []string `json:"evaluated"`
-		}{evals.Versioned(wanted), evaluated},
+		}{name, evaluated},
 	})
 }
 

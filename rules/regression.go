@@ -76,12 +76,12 @@ func noteUncompared(p *Pass, s *evals.Series, quality []string) {
 	})
 	switch {
 	case len(quality) > 0 && len(watched) == 0: // a mistyped name must not switch the rule off without a word
-		p.NotChecked("checks.regression.metrics names no metric of " + s.Name)
+		p.NotChecked("checks.regression.metrics names no metric of " + s.Label)
 	case len(uncompared) == 0:
 	case len(uncompared) < len(watched):
-		p.Note("No baseline of %s has %s yet.", s.Name, text.List(uncompared))
+		p.Note("No baseline of %s has %s yet.", s.Label, text.List(uncompared))
 	default:
-		p.NotChecked(s.Name + " has no baseline to compare with")
+		p.NotChecked(s.Label + " has no baseline to compare with")
 	}
 }
 
@@ -131,7 +131,7 @@ func noteLoneCases(p *Pass, s *evals.Series) {
 	}
 	note := fmt.Sprintf("In %s, %s broke on %s, which cannot yet be told from a rare flake. "+
 		"If a case must never fail, list it under checks.regression.must_pass.",
-		s.Name, text.Count(c.BrokenCount, "case"), c.Metric)
+		s.Label, text.Count(c.BrokenCount, "case"), c.Metric)
 	if c.OneDraw {
 		note += " " + recordAdvice
 	}
@@ -153,7 +153,7 @@ func noteBlindSpot(p *Pass, s *evals.Series) {
 	}
 	if len(blind) > 0 {
 		p.Note("The dataset of %s is too small to show a 5%% drop. The smallest that it could show is about %s.",
-			s.Name, text.List(blind))
+			s.Label, text.List(blind))
 	}
 }
 
@@ -188,7 +188,7 @@ func (c Config) isRealGain(change evals.MetricChange) bool {
 func reportBaselineBehind(p *Pass, s *evals.Series, metrics, moves []string) {
 	reportRun(p, s, Finding{
 		Summary: fmt.Sprintf("For %s, %s since the committed baseline %s. A change that lost this gain would still pass it.",
-			s.Name, text.List(moves), s.Committed.File),
+			s.Label, text.List(moves), s.Committed.File),
 		Recommendation: "To protect the gain, " + acceptStep(p, s.Newest()) + ".",
 		Evidence: struct {
 			Metrics  []string `json:"metrics"`

@@ -99,7 +99,7 @@ func Doubt(results evals.Results, findings []Finding) string {
 				return ""
 			}
 			if c.InDoubt && reason == "" {
-				reason = fmt.Sprintf("%s in %s, which may be noise", doubtedLoss(c), s.Name)
+				reason = fmt.Sprintf("%s in %s, which may be noise", doubtedLoss(c), s.Label)
 			}
 		}
 	}

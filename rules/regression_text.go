@@ -61,7 +61,7 @@ func regressionSummary(s *evals.Series, c evals.MetricChange) string {
 		standing = text.Percent(c.Drop) + " worse"
 	}
 	sentences := []string{
-		fmt.Sprintf("For %s, %s is %s than %s%s.", s.Name, c.Metric, standing, baselineName(s, c), measuredOn(c)),
+		fmt.Sprintf("For %s, %s is %s than %s%s.", s.Label, c.Metric, standing, baselineName(s, c), measuredOn(c)),
 	}
 	if len(c.Slices) > 0 && c.Slices[0].Certainty >= noise.Likely {
 		slice := c.Slices[0]

@@ -125,7 +125,7 @@ func describeEval(s *sources.Signals) (string, bool) {
 	var names []string
 	outcome := "passed"
 	for _, series := range s.Evals.Current() {
-		names = append(names, series.Name)
+		names = append(names, series.Label)
 		if series.Newest().Verdict != evals.VerdictPassed {
 			outcome = "raised no finding of failure"
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/sshsign"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 	"github.com/agentops/agentops/reporters/evidence"
@@ -75,6 +76,7 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 func (f *doctorFlags) parse(cmd *cobra.Command) error {
 	options := &f.options
 	options.Now, options.LookupEnv, options.Progress = time.Now(), os.LookupEnv, progressLine(cmd)
+	options.RegressedRuns = history.RegressedRuns
 	options.ExcludeRules = entries(options.ExcludeRules)
 	if err := options.Floor.UnmarshalText([]byte(f.floor)); err != nil {
 		return fmt.Errorf("--severity-fail: %w", err)

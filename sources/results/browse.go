@@ -73,7 +73,8 @@ func (f *file) load(workspace *files.Dir, i int) (*evals.Run, error) {
 		return f.runs[i], nil
 	}
 	fresh := *f
-	if fresh.read(false); fresh.err != nil || i >= len(fresh.runs) {
+	fresh.read(false)
+	if fresh.err != nil || i >= len(fresh.runs) {
 		fresh.err = cmp.Or(fresh.err, errNotRun)
 		problem := fresh.unreadable()
 		return nil, fmt.Errorf("%s: %s", problem.At, problem.Reason)

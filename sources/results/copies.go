@@ -69,6 +69,7 @@ func sameScores(a, b *evals.Run) bool {
 	sameColumn := func(a, b *evals.Scores) bool {
 		return slices.Compare(a.Values, b.Values) == 0 && slices.Equal(a.Errored, b.Errored) // Compare equates NaNs
 	}
-	return a.Target == b.Target && a.Verdict == b.Verdict && a.Unfinished == b.Unfinished && maps.Equal(a.Metrics, b.Metrics) &&
-		slices.Equal(a.Rows.Errored, b.Rows.Errored) && maps.EqualFunc(a.Rows.Scores, b.Rows.Scores, sameColumn)
+	return a.Target == b.Target && a.Verdict == b.Verdict && a.Unfinished == b.Unfinished &&
+		maps.Equal(a.Metrics, b.Metrics) && slices.Equal(a.Rows.Errored, b.Rows.Errored) &&
+		maps.EqualFunc(a.Rows.Scores, b.Rows.Scores, sameColumn)
 }

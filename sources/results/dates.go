@@ -16,9 +16,13 @@ import (
 
 // firstTime parses the first text that is ISO 8601 (UTC if it has no zone) or seconds since 1970.
 func firstTime(texts ...string) time.Time {
-	layouts := []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly}
+	layouts := []string{
+		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+		time.DateOnly,
+	}
 	for _, text := range texts {
-		if text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1); text == "" {
+		text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
+		if text == "" {
 			continue
 		}
 		for _, layout := range layouts {
@@ -39,13 +43,32 @@ func firstTime(texts ...string) time.Time {
 }
 
 var nameDate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\D)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-T_ ]?(\d\d)[-_.:]?(\d\d)(?:[-_.:]?(\d\d))?(Z)?|\b|_)`)
+	const date, timeOfDay = `(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)`, `[-T_ ]?(\d\d)[-_.:]?(\d\d)(?:[-_.:]?(\d\d))?(Z)?`
+	return regexp.MustCompile(`(?:^|\D)` + date + `(?:` + timeOfDay + `|\b|_)`)
 })
 
-// dateInName finds the last date in a file's or folder's name. A time of day without a Z is local, as DeepEval writes it.
+// modelDate matches a model's name up to its release date, by the model's family or by a word for its size. A time of
+// day after the date shows that it is the run's after all, and a second date that it is not.
+var modelDate = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		date     = `20\d\d-?[01]\d-?[0-3]\d`
+		families = `(?:chat)?gpt|o[1-9]|claude|sonnet|haiku|opus|gemini|gemma|[a-z]+stral|mixtral|llama|qwen|deepseek|` +
+			`phi|grok|command|nova|codex|kimi|glm`
+		family = `(?:` + families + `)(?:\d[a-z\d.]*)?(?:[-_.][a-z\d.]{1,9}){0,4}?`
+		size   = `mini|nano|turbo|preview|instruct|flash|pro|\d+b`
+	)
+	return regexp.MustCompile(`(?i)(?:^|[^a-z\d])(?:` + family + `|` + size + `)[-@]` + date +
+		`($|[-_]` + date + `|[-_][a-z]|[-_]\d{1,3}(?:[./]|$)|\.[a-z]|/)`)
+})
+
+// dateInName finds the last date in a file's or folder's name that is no part of a model's. A time of day without a Z is
+// local, as DeepEval writes it.
 func dateInName(name string) (when time.Time) {
 	if !strings.Contains(name, "20") { // spares most runs of Doctor the compiling
 		return when
+	}
+	if !strings.HasPrefix(name, "20") || strings.ContainsAny(name, "abceghilmopq") { // a bare time, as most are, names no model
+		name = modelDate().ReplaceAllString(name, " $1")
 	}
 	for _, m := range nameDate().FindAllStringSubmatch(name, -1) {
 		zone := time.UTC
@@ -71,10 +94,12 @@ const (
 func date(ctx context.Context, tree *checkout.Tree, all []*file) {
 	var names []string
 	for _, f := range all {
-		if f.time.IsZero() {
-			if f.dateFromOutside(); f.timeFrom == fromModified && f.err == nil && f.shown == f.name {
-				names = append(names, f.name)
-			}
+		if !f.time.IsZero() {
+			continue
+		}
+		f.dateFromOutside()
+		if f.timeFrom == fromModified && f.err == nil && f.shown == f.name {
+			names = append(names, f.name)
 		}
 	}
 	if tree == nil || len(names) == 0 {
@@ -89,17 +114,46 @@ func date(ctx context.Context, tree *checkout.Tree, all []*file) {
 }
 
 func (f *file) dateFromOutside() {
-	if f.time, f.timeFrom = dateInName(f.id), fromName; !f.time.IsZero() {
+	f.time, f.timeFrom = dateInName(f.id), fromName
+	if f.time.IsZero() {
+		f.time, f.timeFrom = f.lastChanged(), fromModified
 		return
 	}
-	f.timeFrom = fromModified
-	// A file that is missing or out of reach takes its folder's time.
+	if !isMidnight(f.time) {
+		return
+	}
+	if changed := f.lastChanged(); changed.Truncate(day).Equal(f.time) { // the name gives only the day
+		f.time = changed
+	}
+}
+
+func isMidnight(when time.Time) bool { return when.Equal(when.Truncate(day)) }
+
+// lastChanged gives a file that is missing or out of reach its folder's time.
+func (f *file) lastChanged() time.Time {
 	for name := f.name; ; name = path.Dir(name) {
-		if info, err := fs.Stat(f.fsys, name); err == nil {
-			f.time = info.ModTime().UTC()
-			return
-		} else if name == "." {
-			return
+		info, err := fs.Stat(f.fsys, name)
+		if err == nil {
+			return info.ModTime().UTC()
+		}
+		if name == "." {
+			return time.Time{}
+		}
+	}
+}
+
+// markIfAhead marks the runs whose date is later than now, or than the writing of their file. Their order stays, since
+// it may be either clock that is wrong.
+func (f *file) markIfAhead(now time.Time) {
+	const usualDrift = 2 * time.Minute
+	written := f.modified()
+	// Archives and images may give every file some fixed time of long ago.
+	if written.After(now) || f.time.Sub(written) > day || f.timeFrom == fromCommit {
+		written = now
+	}
+	if f.time.Sub(written) > usualDrift {
+		for _, run := range f.runs {
+			run.WrittenAt = written
 		}
 	}
 }

@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,14 @@ const (
 	latestFolder = "latest"
 )
 
-// find lists what may be runs in a results folder and in its run folders, or the one file that the place is.
+// folder is a place that is being searched for runs.
+type folder struct {
+	place
+	below   string // its path from where the search began; empty for that folder itself
+	isAside bool   // it is hidden, or inside a run's own folder, so only what turns out to be a run is reported
+}
+
+// find lists what may be runs at any depth of a results folder, or the one file that the place is.
 func (p place) find() (found []*file, runFolders int, err error) {
 	info, err := fs.Stat(p.confined, p.name)
 	if err != nil {
@@ -24,17 +32,73 @@ func (p place) find() (found []*file, runFolders int, err error) {
 		f.isNamed, f.optional = true, false
 		return []*file{f}, 0, nil
 	}
-	own, folders, err := p.list()
+	own, inner, err := p.list()
 	if err != nil {
 		return nil, 0, err
 	}
-	found = candidates(own, asRunFolder(p.base()))
-	inFolders := make([][]*file, len(folders))
-	inParallel(len(folders), func(i int) { inFolders[i] = folders[i].findInRunFolder() })
-	if runFolders = len(folders); hasName(folders, latestFolder) {
+	runFolders = len(inner)
+	if hasName(inner, latestFolder) {
 		runFolders--
 	}
-	return append(found, slices.Concat(inFolders...)...), runFolders, nil
+	found = candidates(own, asRunFolder(p.base()))
+	var linked []fs.FileInfo
+	for level := (folder{place: p}).children(inner, false); len(level) > 0; {
+		level = slices.DeleteFunc(level, func(f folder) bool { return f.isLink && f.leadsBack(&linked) })
+		files, next := make([][]*file, len(level)), make([][]folder, len(level))
+		inParallel(len(level), func(i int) { files[i], next[i] = level[i].search() })
+		found, level = append(found, slices.Concat(files...)...), slices.Concat(next...)
+	}
+	return found, runFolders, nil
+}
+
+// children leaves out the folders that --results may well hold, and that have no run of today's agent.
+func (f folder) children(inner []place, hasOwnRun bool) (children []folder) {
+	for _, p := range inner {
+		name := p.base()
+		isBaselines := strings.HasSuffix("/"+p.shown, "/"+BaselineFolder)
+		if isBaselines || slices.Contains([]string{".git", ".venv", "node_modules"}, name) {
+			continue
+		}
+		isAside := f.isAside || hasOwnRun || strings.HasPrefix(name, ".")
+		children = append(children, folder{p, path.Join(f.below, name), isAside})
+	}
+	return children
+}
+
+// leadsBack reports whether a link leads to a folder above itself, or to one that another link has led to.
+func (f folder) leadsBack(linked *[]fs.FileInfo) bool {
+	target, err := fs.Stat(f.fsys, f.name)
+	if err != nil {
+		return false
+	}
+	isTarget := func(other fs.FileInfo) bool { return os.SameFile(target, other) }
+	if slices.ContainsFunc(*linked, isTarget) {
+		return true
+	}
+	*linked = append(*linked, target)
+	for name := f.name; name != "."; {
+		name = path.Dir(name)
+		if above, err := fs.Stat(f.fsys, name); err == nil && isTarget(above) {
+			return true
+		}
+	}
+	return false
+}
+
+// search stands the missing results.json in for a folder that cannot be read, or is named like a run and has none.
+func (f folder) search() (found []*file, next []folder) {
+	own, inner, err := f.list()
+	found = candidates(own, f.below)
+	for _, candidate := range found {
+		candidate.optional = candidate.optional || f.isAside
+	}
+	hasRun := slices.ContainsFunc(found, func(candidate *file) bool { return !candidate.optional })
+	if !hasRun && (err != nil || isRunFolder(f.base()) || hasName(inner, runFile)) {
+		missing := newFile(f.join(runFile), f.below)
+		missing.fsys, missing.isStandIn, missing.optional = f.confined, true, f.isAside
+		found = append(found, missing)
+	}
+	return found, f.children(inner, hasName(own, runFile))
 }
 
 func isRunFolder(name string) bool { return name == latestFolder || !dateInName(name).IsZero() }
@@ -47,24 +111,13 @@ func asRunFolder(name string) string {
 	return ""
 }
 
-// findInRunFolder stands the missing results.json in for a folder that is named like a run and has nothing else.
-func (p place) findInRunFolder() []*file {
-	own, folders, err := p.list()
-	found := candidates(own, p.base())
-	if slices.ContainsFunc(found, func(f *file) bool { return !f.optional }) ||
-		err == nil && !isRunFolder(p.base()) && !hasName(folders, runFile) {
-		return found
-	}
-	missing := newFile(p.join(runFile), p.base())
-	missing.fsys, missing.isStandIn = p.confined, true
-	return append(found, missing)
-}
-
 // isSideFile knows the indexes, caches and reports that runners write beside their runs, and what editors leave behind.
 func isSideFile(name string) bool {
-	return endsWithAny(name, ".md", ".bak", ".orig", ".tmp", "~") || slices.Contains([]string{
-		"cloud_evaluation.json", "cloud_output_items.json", "logs.json", "listing.json", "eval-set.json", ".deepeval-cache.json",
-	}, name)
+	return endsWithAny(name, ".md", ".bak", ".orig", ".tmp", "~") || strings.HasPrefix(name, "~$") ||
+		slices.Contains([]string{
+			"cloud_evaluation.json", "cloud_output_items.json", "logs.json", "listing.json", "eval-set.json",
+			".deepeval-cache.json",
+		}, name)
 }
 
 // candidates picks the files that may be runs. The run folder is empty for a results folder's own files.
@@ -87,11 +140,13 @@ func newFile(p place, runFolder string) *file {
 	if name == runFile && runFolder != "" {
 		f.id = runFolder
 	}
-	f.isLatest = runFolder == latestFolder || strings.HasPrefix(strings.TrimPrefix(name, "."), latestFolder)
-	f.optional = strings.HasPrefix(name, ".") || strings.HasPrefix(runFolder, ".") ||
-		!endsWithAny(strings.ToLower(name), ".json", ".jsonl", ".eval")
+	f.isLatest = slices.Contains(strings.Split(runFolder, "/"), latestFolder) ||
+		strings.HasPrefix(strings.TrimPrefix(name, "."), latestFolder)
+	f.optional = strings.HasPrefix(name, ".") ||
+		!endsWithAny(strings.ToLower(name), ".json", ".jsonl", ".ndjson", ".eval", ".csv", ".tsv", ".xml")
 	// DeepEval hides its last run, and names its old exports by their time alone.
-	f.watched = name == ".latest_test_run.json" || name == ".latest_run_full.json" || path.Ext(name) == "" && !dateInName(name).IsZero()
+	f.watched = name == ".latest_test_run.json" || name == ".latest_run_full.json" ||
+		path.Ext(name) == "" && !dateInName(name).IsZero()
 	return f
 }
 

@@ -63,7 +63,7 @@ func read(t testing.TB, request Request) evals.Results {
 // parse reads one file from memory.
 func parse(content string) ([]*evals.Run, error) {
 	memory := fstest.MapFS{runFile: {Data: []byte(content)}}
-	f := newFile(place{memory, runFile, runFile, memory}, "")
+	f := newFile(place{fsys: memory, name: runFile, shown: runFile, confined: memory}, "")
 	f.read(false)
 	return f.runs, f.err
 }

@@ -29,7 +29,7 @@ var junit = format{
 		p.input = text
 		r := junitReader{xmlText: text, table: newScoreTable(p), top: &tableColumn{}}
 		r.read()
-		return r.table.runs("junit")
+		return r.table.runs(junitRunner)
 	},
 }
 

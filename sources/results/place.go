@@ -20,14 +20,16 @@ type place struct {
 	// confined is the same tree, but lets no link lead out of it. That costs system calls for every part of every
 	// path, so it is used for the starting place and for links, and not for plain entries below those.
 	confined fs.FS
+	isLink   bool
 }
 
 // inWorkspace is a place that a file of the repository names.
 func inWorkspace(dir *files.Dir, name string) (place, error) {
-	if name = path.Clean(strings.ReplaceAll(name, `\`, "/")); !fs.ValidPath(name) {
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	if !fs.ValidPath(name) {
 		return place{}, fmt.Errorf("%s is outside the workspace", name)
 	}
-	return place{os.DirFS(dir.Path), name, name, dir.FS()}, nil
+	return place{fsys: os.DirFS(dir.Path), name: name, shown: name, confined: dir.FS()}, nil
 }
 
 // anywhere is a place that the user named. If it is in the workspace, links below it still cannot lead out.
@@ -45,13 +47,13 @@ func anywhere(dir *files.Dir, given string) (place, error) {
 		}
 	}
 	parent := os.DirFS(filepath.Dir(resolved))
-	return place{parent, filepath.Base(resolved), filepath.ToSlash(resolved), parent}, nil
+	return place{fsys: parent, name: filepath.Base(resolved), shown: filepath.ToSlash(resolved), confined: parent}, nil
 }
 
 func (p place) base() string { return path.Base(p.shown) }
 
 func (p place) join(name string) place {
-	return place{p.fsys, path.Join(p.name, name), path.Join(p.shown, name), p.confined}
+	return place{fsys: p.fsys, name: path.Join(p.name, name), shown: path.Join(p.shown, name), confined: p.confined}
 }
 
 // list returns a folder's files and its subfolders.
@@ -60,7 +62,7 @@ func (p place) list() (own, folders []place, err error) {
 	for _, entry := range entries {
 		child, isFolder := p.join(entry.Name()), entry.IsDir()
 		if entry.Type()&^fs.ModeDir != 0 { // a link, or a junction on Windows
-			child.fsys = p.confined
+			child.fsys, child.isLink = p.confined, true
 			info, err := fs.Stat(child.fsys, child.name)
 			isFolder = err == nil && info.IsDir() || err != nil && path.Ext(child.name) == ""
 		}

@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/agentops/agentops/evals"
@@ -44,22 +43,26 @@ type Request struct {
 	Paths  []string // from --results: absolute files or folders, read in place of Config.Path
 	Now    time.Time
 	Hash   bool // fill in Run.SHA256
+	Reach  Reach
 }
 
-// Read returns the local runs, with no baselines or series yet. An error is bad usage; a bad file is part of the history.
+// Read returns the local runs, with no baselines or series yet. An error is bad usage; a bad file is in the results.
 func Read(ctx context.Context, request Request) (evals.Results, sources.Status, error) {
 	if !request.Config.Enabled && len(request.Paths) == 0 {
 		return evals.Results{}, sources.Status{State: sources.Disabled, Detail: "switched off in agent.yaml"}, nil
 	}
-	found, history, err := request.find()
+	found, all, err := request.find()
 	if err != nil && len(request.Paths) > 0 {
-		return history, sources.Status{}, fmt.Errorf("--results: %w", err)
+		return all, sources.Status{}, fmt.Errorf("--results: %w", err)
 	}
 	if err != nil {
-		return history, unusableFolder(err), nil
+		return all, unusableFolder(err), nil
 	}
-	history.Runs, history.Unreadable = request.read(ctx, found)
-	return history, sources.Status{State: sources.OK, Detail: describe(history.Runs)}, ctx.Err()
+	for _, f := range only(found, func(f *file) bool { return f.isNamed }) {
+		all.Scope.Named = append(all.Scope.Named, f.shown)
+	}
+	all.Runs, all.Unreadable = request.read(ctx, found)
+	return all, sources.Status{State: sources.OK, Detail: describe(all.Runs)}, ctx.Err()
 }
 
 func describe(runs []*evals.Run) string {
@@ -78,70 +81,65 @@ func unusableFolder(err error) sources.Status {
 }
 
 func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, unreadable []evals.UnreadableRun) {
-	hashes := make(map[*file]func() string, len(found))
-	for _, f := range found {
-		hashes[f] = sync.OnceValue(f.sha256)
+	var sums hashes
+	if r.Hash {
+		sums = newHashes(found)
 	}
-	// The newest run is hashed while it is parsed. A lone file may have to be parsed in full to be placed.
-	if r.Hash && len(found) == 1 {
-		go hashes[found[0]]()
+	if len(found) == 1 { // a lone file may have to be parsed in full to be placed
+		sums.start(found[0])
 	}
 	all := readHeads(ctx, r.Tree, found, r.Now)
-	if i := slices.IndexFunc(all, func(f *file) bool { return f.err == nil && f.likelyOriginal(all) == nil }); r.Hash && i >= 0 {
-		go hashes[all[i]]()
+	if i := slices.IndexFunc(all, func(f *file) bool { return f.err == nil && f.likelyOriginal(all) == nil }); i >= 0 {
+		sums.start(all[i])
 	}
-	inWindow := readWindow(ctx, all, r.Config.LookbackRuns, r.Now)
+	inWindow := r.readWindow(ctx, all)
 	readable := only(inWindow, func(f *file) bool { return f.whole })
-	if judged := mayBeJudged(readable); r.Hash {
-		inParallel(len(judged), func(i int) {
-			for _, run := range judged[i].runs {
-				run.SHA256 = hashes[judged[i]]()
-			}
-		})
-	}
 	for _, f := range slices.Backward(readable) {
+		f.markIfAhead(r.Now)
 		runs = append(runs, f.labelled()...)
 	}
 	labelFromDatasets(r.Dir, runs)
+	sums.fill(readable, runs)
 	return runs, unreadableRuns(all, inWindow, runs, r.Config.LookbackRuns)
 }
 
-// find returns the files that may be runs, and what a history says of the results folder.
+// find returns the files that may be runs, and what the results say of the results folder.
 func (r Request) find() ([]*file, evals.Results, error) {
-	found, results, err := r.findFiles()
+	found, all, err := r.findFiles()
 	for _, f := range found {
 		f.columns = &r.Config.Columns
 	}
-	return found, results, err
+	return found, all, err
 }
 
-func (r Request) findFiles() (found []*file, history evals.Results, err error) {
+func (r Request) findFiles() (found []*file, all evals.Results, err error) {
 	folder, err := r.configuredFolder()
 	if len(r.Paths) == 0 {
 		if err == nil {
-			found, history.RunFolders, err = folder.find()
+			found, all.RunFolders, err = folder.find()
 		}
 		if err == nil {
-			history.Folder = folder.shown
+			all.Folder = folder.shown
 		} else if files.Absent(err) { // no eval has been run yet
 			err = nil
 		}
-		return found, history, err
+		return found, all, err
 	}
 	for _, given := range r.Paths {
 		start, err := anywhere(r.Dir, given)
 		if err != nil {
-			return nil, history, err
+			return nil, all, err
 		}
 		more, runFolders, err := start.find()
 		if err != nil {
-			return nil, history, err
+			return nil, all, err
 		}
-		if found = append(found, more...); start.shown == folder.shown {
-			history.Folder, history.RunFolders = folder.shown, runFolders
+		found = append(found, more...)
+		if start.shown == folder.shown {
+			all.Folder, all.RunFolders = folder.shown, runFolders
 		}
 	}
-	return found, history, nil
+	return found, all, nil
 }
 
 func (r Request) configuredFolder() (place, error) {
@@ -156,7 +154,7 @@ func (r Request) configuredFolder() (place, error) {
 
 // ReadBaselines returns the runs committed in BaselineFolder of a workspace, on disk or at a revision.
 func ReadBaselines(ctx context.Context, tree *checkout.Tree, now time.Time) ([]*evals.Run, []evals.UnreadableRun) {
-	own, folders, err := place{tree.FS, BaselineFolder, BaselineFolder, tree.FS}.list()
+	own, folders, err := place{fsys: tree.FS, name: BaselineFolder, shown: BaselineFolder, confined: tree.FS}.list()
 	if err != nil && !files.Absent(err) {
 		folder := file{place: place{name: BaselineFolder, shown: BaselineFolder}, err: err}
 		problem := folder.unreadable()

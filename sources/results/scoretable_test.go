@@ -14,7 +14,7 @@ import (
 
 func parseAs(name, content string, config columns.Config) *file {
 	memory := fstest.MapFS{name: {Data: []byte(content)}}
-	f := newFile(place{memory, name, name, memory}, "")
+	f := newFile(place{fsys: memory, name: name, shown: name, confined: memory}, "")
 	f.columns, f.optional = &config, false
 	f.read(false)
 	return f

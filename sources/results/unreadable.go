@@ -12,48 +12,74 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
+// readableRuns is what the readable runs say of whether a broken file still matters.
+type readableRuns struct {
+	newest      time.Time
+	newestByKey map[string]time.Time
+	// sinceWindow is when the lookback of the series that reaches furthest back begins; zero while one has room left.
+	sinceWindow time.Time
+}
+
 // unreadableRuns reports the broken files that are in the window, or may be. The runs are oldest first.
 func unreadableRuns(newestFirst, inWindow []*file, runs []*evals.Run, lookback int) (problems []evals.UnreadableRun) {
 	broken := only(newestFirst, func(f *file) bool { return f.err != nil })
 	if len(broken) == 0 {
 		return nil
 	}
-	all := evals.Group(evals.Results{Runs: runs})
+	readable := newReadableRuns(runs, lookback)
 	for _, f := range slices.Backward(broken) {
 		problem := f.unreadable()
-		problem.MayBeNewest = len(runs) == 0 || f.mayBeNewest(all, runs[len(runs)-1].Time)
-		if problem.MayBeNewest || f.isNamed || slices.Contains(inWindow, f) || !f.placed && f.mayBeInWindow(all, lookback) {
+		problem.MayBeNewest = f.mayBeNewest(readable)
+		mayBeInWindow := !f.placed && !f.time.Before(readable.sinceWindow)
+		if problem.MayBeNewest || mayBeInWindow || slices.Contains(inWindow, f) {
 			problems = append(problems, problem)
 		}
 	}
 	return problems
 }
 
-// mayBeNewest reports whether a broken file might hold a run that should have been judged.
-func (f *file) mayBeNewest(all []*evals.Series, newest time.Time) bool {
-	switch {
-	case f.placed:
-		return newest.Sub(f.time) <= evals.RetiredAfter && !slices.ContainsFunc(all, func(s *evals.Series) bool {
-			return evals.Key(s.Newest()) == evals.Key(f.runs[0]) && s.Newest().Time.After(f.time)
-		})
-	case f.isLatest && f.timeFrom != "", f.isNamed && f.timeFrom == fromModified: // nothing shows that it is stale
-		return true
-	case errors.Is(f.err, errNotRun) && !f.mustBeRun() && f.timeFrom != fromName: // sound JSON that was put there by mistake
-		return false
+func newReadableRuns(runs []*evals.Run, lookback int) readableRuns {
+	r := readableRuns{newestByKey: map[string]time.Time{}}
+	for _, run := range runs {
+		if run.WrittenAt.IsZero() { // a clock that is ahead clears nothing
+			r.newest, r.newestByKey[evals.Key(run)] = run.Time, run.Time
+		}
 	}
-	return slices.ContainsFunc(all, func(s *evals.Series) bool { return s.Current && !f.latestPossible().Before(s.Newest().Time) })
+	r.sinceWindow = r.newest
+	for _, s := range evals.Group(evals.Results{Runs: runs}) {
+		switch {
+		case !s.Current:
+		case len(s.Runs) < lookback:
+			r.sinceWindow = time.Time{}
+		case s.Runs[len(s.Runs)-lookback].Time.Before(r.sinceWindow):
+			r.sinceWindow = s.Runs[len(s.Runs)-lookback].Time
+		}
+	}
+	return r
 }
 
-// mayBeInWindow is for a file that could belong to any series that is still being run.
-func (f *file) mayBeInWindow(all []*evals.Series, lookback int) bool {
-	return slices.ContainsFunc(all, func(s *evals.Series) bool {
-		return s.Current && (len(s.Runs) < lookback || !f.time.Before(s.Runs[len(s.Runs)-lookback].Time))
-	})
+// mayBeNewest reports whether a broken file might hold a run that should have been judged.
+func (f *file) mayBeNewest(readable readableRuns) bool {
+	namesNoDataset := func(run *evals.Run) bool { return run.Dataset == "" }
+	switch {
+	case f.isNamed:
+		return true
+	case f.placed && !slices.ContainsFunc(f.runs, namesNoDataset):
+		return slices.ContainsFunc(f.runs, func(run *evals.Run) bool {
+			return !readable.newestByKey[evals.Key(run)].After(f.time)
+		})
+	case f.isLatest && f.timeFrom != "": // nothing shows that it is stale
+		return true
+	case errors.Is(f.err, errNotRun) && !f.mustBeRun():
+		// Plainly no run. That matters only where its name says that it should be the newest.
+		return f.timeFrom == fromName && !f.latestPossible().Before(readable.newest)
+	}
+	return readable.newest.Sub(f.latestPossible()) <= evals.RetiredAfter
 }
 
 // latestPossible allows for a name that gives only the day.
 func (f *file) latestPossible() time.Time {
-	if f.timeFrom == fromName && f.time.Equal(f.time.Truncate(day)) {
+	if f.timeFrom == fromName && isMidnight(f.time) {
 		return f.time.Add(day - time.Nanosecond)
 	}
 	return f.time

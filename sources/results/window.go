@@ -1,138 +1,174 @@
 package results
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"path"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/checkout"
 )
 
-const day = 24 * time.Hour
-
-// readHeads reads as little as places each file, and returns those that matter, newest first.
-func readHeads(ctx context.Context, tree *checkout.Tree, all []*file, now time.Time) []*file {
-	slices.SortFunc(all, func(a, b *file) int { return cmp.Compare(a.shown, b.shown) })
-	all = slices.CompactFunc(all, func(a, b *file) bool { return a.shown == b.shown }) // --results may overlap
-	inParallel(len(all), func(i int) { all[i].read(true) })
-	all = withoutBystanders(all)
-	all = withoutReplaced(all)
-	date(ctx, tree, all)
-	order(all, now)
-	return all
+// Reach says when a series' runs from before its lookback have to be read. Any part may be unset.
+type Reach struct {
+	Pinned evals.Target // the last run of this version is read, however many others follow it
+	// Regressed reports whether Doctor has called a run a critical regression. It then takes no place in the lookback.
+	Regressed func(run *evals.Run) bool
+	// WasBetter reports whether an earlier run is so much better than the recent ones that they may all be regressions.
+	WasBetter func(earlier *evals.Run, recent []*evals.Run) bool
 }
 
-// withoutBystanders drops the files that are not runs, unless a run should have been there.
-func withoutBystanders(all []*file) []*file {
-	hasRun := map[string]bool{}
-	for _, f := range all {
-		hasRun[path.Dir(f.shown)] = hasRun[path.Dir(f.shown)] || f.format != nil
-	}
-	return slices.DeleteFunc(all, func(f *file) bool {
-		isOther, accompanies := errors.Is(f.err, errNotRun), f.runFolder != "" && hasRun[path.Dir(f.shown)]
-		return f.format == nil && (f.optional && (isOther || !f.watched) || accompanies && (f.isStandIn || isOther && !f.mustBeRun()))
-	})
+// window chooses the files that are read in full, so that a long history costs little.
+type window struct {
+	Request
+	all    []*file        // newest first
+	depth  map[string]int // by series: how many files, where the lookback is not enough
+	probed map[string]bool
 }
 
-// order sets aside the runs from the future, which would stay the newest whatever came after them.
-func order(all []*file, now time.Time) {
-	for _, f := range all {
-		if f.time.Sub(now) > day {
-			f.err = cmp.Or(f.err, fmt.Errorf("it is dated %s, more than a day ahead", f.time.Format(time.DateOnly)))
-			f.placed, f.whole = false, false
-			f.dateFromOutside()
-		}
-	}
-	rank := map[bool]int{true: 1}
-	slices.SortFunc(all, func(a, b *file) int {
-		// By length first, so that run_10 follows run_9.
-		return cmp.Or(b.time.Compare(a.time), rank[b.isLatest]-rank[a.isLatest], len(b.id)-len(a.id), cmp.Compare(b.shown, a.shown))
-	})
+// placedRun is a run, of which perhaps only the head is known, and its file.
+type placedRun struct {
+	*file
+	position int
 }
 
-// window returns the files, broken ones included, that are among the newest runs of a series.
-// Runs that name no dataset are all in it, since only their rows tell their series.
-func window(newestFirst []*file, lookback int) []*file {
-	counts := map[string]int{}
-	return only(newestFirst, func(f *file) (inside bool) {
-		if f.isCopy || !f.placed {
-			return false
-		}
-		for _, run := range f.runs {
-			key := evals.Key(run)
-			inside = inside || run.Dataset == "" || counts[key] < lookback
-			if f.err == nil && (f.whole || !f.isLatest) { // a latest/ that is yet to be read is most likely a copy
-				counts[key]++
-			}
-		}
-		return inside
-	})
+func (p placedRun) run() *evals.Run { return p.labelled()[p.position] }
+
+// stretch is the runs of one series, newest first, on either side of the window's edge.
+type stretch struct {
+	inside, outside []placedRun
+	left            int // how many more files count
+	newest          time.Time
+	hasPinned       bool
 }
 
 // readWindow reads the window in full and returns it. An older run moves up for each that turns out to be broken.
-func readWindow(ctx context.Context, all []*file, lookback int, now time.Time) []*file {
+func (r Request) readWindow(ctx context.Context, all []*file) []*file {
+	w := window{Request: r, all: all, depth: map[string]int{}, probed: map[string]bool{}}
 	for {
 		markCopies(all)
-		inside := window(all, lookback)
-		if ctx.Err() != nil || !readFully(inside, all) {
+		inside, bySeries := w.files()
+		if ctx.Err() != nil || !readFully(inside, all) && !w.deepen(bySeries) {
 			return inside
 		}
-		order(all, now)
+		order(all, r.Now)
 	}
+}
+
+// files returns those, broken ones included, that are among the newest runs of a series.
+func (w *window) files() (inside []*file, bySeries map[string]*stretch) {
+	bySeries = map[string]*stretch{}
+	for _, f := range w.all {
+		if f.isCopy || !f.placed {
+			continue
+		}
+		wanted := false
+		for position, run := range f.runs {
+			key := evals.Key(run)
+			if bySeries[key] == nil {
+				bySeries[key] = &stretch{left: max(w.Config.LookbackRuns, w.depth[key])}
+			}
+			wanted = w.place(bySeries[key], placedRun{f, position}) || wanted
+		}
+		if wanted {
+			inside = append(inside, f)
+		}
+	}
+	return inside, bySeries
+}
+
+// place reports whether a run is inside the window. All that name no dataset are, since only rows tell their series.
+func (w *window) place(s *stretch, p placedRun) bool {
+	run, isAhead := p.runs[p.position], p.time.After(w.Now)
+	if s.newest.IsZero() && !isAhead {
+		s.newest = p.time
+	}
+	if !s.hasPinned && w.Reach.Pinned.Pins(run.Target) {
+		s.hasPinned, s.left = true, max(s.left, w.Config.LookbackRuns)
+	}
+	mayBeShard := s.newest.Sub(p.time) <= evals.ShardWindow
+	if s.left <= 0 && !mayBeShard && !p.isNamed && run.Dataset != "" {
+		s.outside = append(s.outside, p)
+		return false
+	}
+	s.inside = append(s.inside, p)
+	if p.err == nil && !isAhead && (p.whole || !p.isLatest) { // a latest/ that is yet to be read is most likely a copy
+		s.left--
+	}
+	return true
+}
+
+// deepen reaches further back for each series whose window has too few sound runs, and reports whether there was one.
+func (w *window) deepen(bySeries map[string]*stretch) (deeper bool) {
+	for key, s := range bySeries {
+		if len(s.outside) == 0 {
+			continue
+		}
+		var recent []*evals.Run
+		for _, p := range slices.Backward(s.inside) {
+			if p.whole {
+				recent = append(recent, p.run())
+			}
+		}
+		more := w.filesLacking(recent)
+		if more == 0 && !w.probed[key] && w.Reach.WasBetter != nil {
+			w.probed[key] = true
+			more = w.filesToBetterRun(s.outside, recent)
+		}
+		if more > 0 {
+			w.depth[key], deeper = max(w.depth[key], len(s.inside))+more, true
+		}
+	}
+	return deeper
+}
+
+// filesLacking counts shards as one run, and reported regressions as none.
+func (w *window) filesLacking(recent []*evals.Run) int {
+	if len(recent) == 0 {
+		return 0
+	}
+	runs := evals.Assemble(evals.Results{Runs: recent})[0].Runs
+	filesPerRun := len(recent) / len(runs)
+	if w.Reach.Regressed != nil {
+		runs = slices.DeleteFunc(runs, w.Reach.Regressed)
+	}
+	lacking := max(0, w.Config.LookbackRuns-len(runs))
+	if len(runs) == 0 { // doubling gets through a long stretch of regressions in few steps
+		return max(lacking, len(recent))
+	}
+	return lacking * filesPerRun
+}
+
+// filesToBetterRun finds the sound runs behind regressions that nobody has checked. Where a head has no scores, it reads
+// only a few runs, further and further apart, and the oldest.
+func (w *window) filesToBetterRun(earlier []placedRun, recent []*evals.Run) int {
+	const stride = 8
+	next := w.Config.LookbackRuns
+	for i, p := range earlier {
+		isProbe := i >= next || i == len(earlier)-1
+		if isProbe && p.err == nil && len(p.run().Metrics) == 0 {
+			next *= stride
+			p.read(false)
+		}
+		if p.err == nil && p.position < len(p.runs) && w.Reach.WasBetter(p.run(), recent) {
+			return i + w.Config.LookbackRuns
+		}
+	}
+	return 0
 }
 
 // readFully reads those of the wanted files that are still unread, and reports whether there were any.
 func readFully(wanted, all []*file) bool {
 	unread := only(wanted, func(f *file) bool { return !f.whole && f.err == nil })
-	originals := make([]*file, len(unread))
-	for i, f := range unread {
-		originals[i] = f.likelyOriginal(all)
+	originals := map[*file]*file{}
+	for _, f := range unread {
+		originals[f] = f.likelyOriginal(all)
 	}
-	inParallel(len(unread), func(i int) {
-		if f := unread[i]; originals[i] != nil && f.sameBytes(originals[i]) {
+	readEach(unread, func(f *file) {
+		if originals[f] != nil && f.sameBytes(originals[f]) {
 			f.isCopy = true
 		} else {
 			f.read(false)
 		}
 	})
 	return len(unread) > 0
-}
-
-// mayBeJudged returns the files that hold, or may hold, the newest run of a series that is still being run.
-func mayBeJudged(newestFirst []*file) []*file {
-	return only(window(newestFirst, 1), func(f *file) bool { return newestFirst[0].time.Sub(f.time) <= evals.RetiredAfter })
-}
-
-func only(all []*file, keep func(*file) bool) (kept []*file) {
-	for _, f := range all {
-		if keep(f) {
-			kept = append(kept, f)
-		}
-	}
-	return kept
-}
-
-// inParallel keeps a few workers, not a goroutine for each item: small files take less time than growing a stack does.
-func inParallel(n int, do func(i int)) {
-	const mostWorkers = 8 // each holds a buffer and a file
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-			do(i - 1)
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0), mostWorkers) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
 }
