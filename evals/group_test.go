@@ -91,6 +91,8 @@ func TestGroup(t *testing.T) {
 	}
 	unnamed, tools, billing, from := fakerun.Dataset(""), fakerun.Dataset("tools"), fakerun.Agent("billing", "1"), fakerun.From
 
+	safety := fakerun.Scores{"violence": fakerun.Repeat(0, 10)}
+
 	// A series is shown as the ages of its runs, and then that of its baseline.
 	for _, c := range []struct {
 		name            string
@@ -107,17 +109,25 @@ func TestGroup(t *testing.T) {
 		{"no inputs either", runs{run(2, unnamed, fakerun.NoRows), run(1, unnamed, fakerun.NoRows)}, runs{run(9, unnamed, fakerun.NoRows)}, "2 1 (9)"},
 		{"cloud runs go by inputs", runs{run(3, inCloud("a")), run(2, inCloud("a"), from(50)), run(1, inCloud("b"))}, nil, "3 1 | 2"},
 
-		{"a baseline by name", runs{run(2, from(50)), run(1, tools)}, runs{run(9)}, "2 (9) | 1"},
+		{"a baseline by name", runs{run(2, from(50)), run(1, tools, from(90))}, runs{run(9)}, "2 (9) | 1"},
 		{"by inputs, once no run has the name", runs{run(1, tools, from(4))}, runs{run(9)}, "1 (9)"},
 		{"or only a retired suite does", runs{run(30), run(1, tools)}, runs{run(99)}, "30 (99) | 1 (99)"},
-		{"which leaves nothing to another agent", runs{run(30), run(1, tools, billing)}, runs{run(99)}, "30 (99) | 1"},
+		{"under another agent too", runs{run(30), run(1, tools, billing)}, runs{run(99)}, "30 (99) | 1 (99)"},
 		{"most of them", runs{run(1, tools, from(5))}, runs{run(9)}, "1"},
 		{"a name beats inputs", runs{run(1, tools)}, runs{run(9, tools, from(50)), run(8)}, "1 (9)"},
 		{"the newer of two", runs{run(1)}, runs{run(8), run(9)}, "1 (8)"},
 		{"a renamed agent keeps it", runs{run(1, billing)}, runs{run(9)}, "1 (9)"},
-		{"unless series share the dataset", runs{run(2), run(1, billing)}, runs{run(9)}, "2 (9) | 1"},
-		{"or baselines do", runs{run(1, billing)}, runs{run(9, billing), run(8)}, "1 (9)"},
-		{"a third agent gets neither", runs{run(1, fakerun.Agent("sales", "1"))}, runs{run(9, billing), run(8)}, "1"},
+		{"so does a swapped model", runs{run(2), run(1, billing)}, runs{run(9)}, "2 (9) | 1 (9)"},
+		{"unless its own agent ran later", runs{run(2, billing), run(1)}, runs{run(9)}, "2 | 1 (9)"},
+		{"or in the same file", runs{run(1), run(1, billing)}, runs{run(9)}, "1 (9) | 1"},
+		{"a shared name is not enough", runs{run(1, billing, from(50))}, runs{run(9)}, "1"},
+		{"unnamed shards join by their baseline", runs{sized(2, 5, unnamed), sized(1, 5, unnamed, from(5))},
+			runs{run(9, unnamed)}, "2 1 (9)"},
+		{"those of another model too", runs{sized(2, 5, unnamed, billing), sized(1, 5, unnamed, billing, from(5))},
+			runs{run(9, unnamed)}, "2 1 (9)"},
+		{"other metrics are another suite", runs{run(2, unnamed), fakerun.New(1, safety, unnamed)}, nil, "2 | 1"},
+		{"its own comes first", runs{run(1, billing)}, runs{run(9, billing), run(8)}, "1 (9)"},
+		{"a third takes the newer", runs{run(1, fakerun.Agent("sales", "1"))}, runs{run(9, billing), run(8)}, "1 (8)"},
 		{"each unnamed suite its own", runs{run(2, unnamed), run(1, unnamed, from(50))}, runs{run(9, unnamed), run(8, unnamed, from(50))}, "2 (9) | 1 (8)"},
 	} {
 		var got []string

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io/fs"
 
-	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -24,17 +23,12 @@ type regressions struct {
 // RegressedRuns returns the ids of the runs that a workspace's history calls critical regressions. A history that
 // cannot be read, in whole or in part, just names fewer.
 func RegressedRuns(workspace fs.FS) map[string]bool {
-	log, err := files.Open(workspace, File, files.MaxStreamed)
-	if err != nil {
-		return nil
-	}
-	defer log.Close()
 	ids := map[string]bool{}
-	for line, err := range Lines(log) {
+	for line, err := range LinesOf(workspace) {
 		if err != nil || !bytes.Contains(line.Bytes, []byte(`"latest_run_id"`)) {
 			continue
 		}
-		record, _ := Decode[regressions](line)
+		record, _ := decode[regressions](line)
 		for _, f := range record.Findings {
 			if f.Severity == rules.Critical && rules.Selects("regression", f.ID) {
 				ids[f.Evidence.RunID] = true

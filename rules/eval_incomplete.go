@@ -71,6 +71,9 @@ func (in *incompleteness) finding(s *evals.Series) Finding {
 		Severity: in.severity, Summary: summary(), Recommendation: strings.Join(in.advice, " "),
 		Evidence: &in.evidence, Details: in.details, Reword: summary,
 	}
+	if len(in.details) > 0 {
+		f.Title = fmt.Sprintf("%d of the %d cases of %s did not run", s.Shortfall.Absent, s.Shortfall.Cases, s.Label)
+	}
 	if in.severity == Info {
 		f.Title, f.Release = "Only part of the suite ran, on purpose", HoldsRelease
 	}
@@ -80,9 +83,14 @@ func (in *incompleteness) finding(s *evals.Series) Finding {
 func (in *incompleteness) addErrors(run *evals.Run) {
 	c := run.Completeness()
 	in.evidence.Rows, in.evidence.ErroredRows, in.evidence.Unfinished = c.Rows, c.Errored, run.Unfinished
+	advice := fmt.Sprintf("Read the errors in %s, fix what failed (often the judge's quota, a timeout or a missing "+
+		"evaluator), and run the eval again.", runPlace(run))
+	if run.Dataset == "" && run.Rows.Len() == 0 && run.File != "" {
+		advice += " Nothing shows which suite this file is of, so no later run clears it: then move it to where " +
+			"Doctor does not look for results."
+	}
 	for _, gap := range c.Gaps {
-		in.add(criticalIf(c.Level == evals.Severe), gap, fmt.Sprintf("Read the errors in %s, fix what failed (often "+
-			"the judge's quota, a timeout or a missing evaluator), and run the eval again.", runPlace(run)))
+		in.add(criticalIf(c.Level == evals.Severe), gap, advice)
 	}
 }
 

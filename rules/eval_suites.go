@@ -54,8 +54,8 @@ func reportSuite(p *Pass, suite evals.Suite, f Finding) {
 
 func reportMissing(p *Pass, suite evals.Suite) {
 	reportSuite(p, suite, Finding{
-		Severity: criticalIf(p.RequireEval),
-		Summary:  fmt.Sprintf("A baseline of %s is committed, but no run of it was judged.", suite.Label),
+		Title: "No run of " + suite.Label + " was judged", Severity: criticalIf(p.RequireEval),
+		Summary: fmt.Sprintf("A baseline of %s is committed, but no run of it was judged.", suite.Label),
 		Recommendation: fmt.Sprintf("Run it too. A job that runs only some suites on purpose names them with --suite. "+
 			"If this one is gone for good, remove its baseline, %s, from Git.", suite.Baseline),
 	})
@@ -63,7 +63,7 @@ func reportMissing(p *Pass, suite evals.Suite) {
 
 func reportCovered(p *Pass, suite evals.Suite) {
 	reportSuite(p, suite, Finding{
-		Title:   "A committed baseline is out of use",
+		Title:   "The baseline of " + suite.Label + " is out of use",
 		Summary: fmt.Sprintf("No run was compared with the baseline of %s: %s.", suite.Label, suite.Reason),
 		Recommendation: fmt.Sprintf("If that has replaced it, as after a change of model or name, remove %s from Git. "+
 			"Otherwise run it too.", suite.Baseline),
@@ -76,7 +76,8 @@ func reportUncleared(p *Pass, suite evals.Suite) {
 		return
 	}
 	reportSuite(p, suite, Finding{
-		Title: "A suite failed, and has not run in full since", At: sources.Location{File: lastFile(suite)},
+		Title: "The last full run of " + suite.Label + " was critical",
+		At:    sources.Location{File: lastFile(suite)},
 		Summary: fmt.Sprintf("The run of %s on %s was critical (%s). It is no longer judged, since %s.",
 			suite.Label, suite.RanAt.UTC().Format(time.DateOnly), text.List(suite.Faults), suite.Reason),
 		Recommendation: "Fix that and run the whole suite again, then commit a baseline of it, so that it is always " +
@@ -96,7 +97,7 @@ func reportOld(p *Pass, suite evals.Suite) {
 		return
 	}
 	reportSuite(p, suite, Finding{
-		Title: "A suite has not run for a long time", At: sources.Location{File: lastFile(suite)},
+		Title: "The judged run of " + suite.Label + " is old", At: sources.Location{File: lastFile(suite)},
 		Summary: fmt.Sprintf("The judged run of %s is from %s, over %d days ago.",
 			suite.Label, suite.RanAt.UTC().Format(time.DateOnly), p.Config.Opex.StaleAfterDays),
 		Recommendation: fmt.Sprintf("Run it again or, if it is gone for good, remove its baseline, %s, from Git.",
@@ -128,6 +129,7 @@ func checkNamedSuite(p *Pass, part string) {
 		advice += " The suites are " + text.List(known) + "."
 	}
 	p.Report(Finding{
+		Title:   "No suite matches --suite " + part,
 		Subject: "--suite " + part, Severity: criticalIf(p.RequireEval), Recommendation: advice,
 		Summary: fmt.Sprintf("--suite names %q, which is no part of the name of a judged suite or a baseline.", part),
 	})

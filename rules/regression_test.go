@@ -182,8 +182,9 @@ func (tables) RegressionBaselines() (Rule, []example) {
 		{"an unfinished baseline", withRuns(run(9, 5, committed, cancelled), run(1, 3)), notChecked},
 		{"the run's own comparison", withRuns(run(1, 3, stored)), against(inRun, 1)},
 		{"which a committed file replaces", withRuns(run(9, 3, committed), run(1, 3, stored)), passes},
-		{"but not another suite's", withRuns(good, run(2, 5), run(1, 3, stored, tools)), against(inRun, 1)},
-		{"unless made against that", withRuns(good, run(2, 5), run(1, 3, stored, tools, ofCommitted)), notChecked},
+		{"but not another suite's", withRuns(good, run(2, 5), run(1, 3, stored, tools, fakerun.From(50))), against(inRun, 1)},
+		{"unless made against that", withRuns(good, run(2, 5), run(1, 3, stored, tools, fakerun.From(50), ofCommitted)),
+			notChecked},
 		{"a second suite", withRuns(run(50, 5), run(26, 5), run(24, 3), run(0, 5, tools)), against(rolling, 2)},
 		{"a retired suite does not block", withRuns(run(50, 5), run(26, 5), run(25, 3), run(0, 5, tools)), notChecked},
 		{

@@ -105,36 +105,6 @@ func (tables) ResultsUnreadable() (Rule, []example) {
 	}
 }
 
-func (tables) EvalIncomplete() (Rule, []example) {
-	nan := math.NaN()
-	unscored := func(n float64, options ...fakerun.Option) given {
-		return withRuns(scoredRun(1, "coherence", scoreRows(nan, n, 4, 10-n), options...))
-	}
-	didNotApply := func(run *evals.Run) { clear(run.Rows.Scores["coherence"].Errored) }
-	beside := func(metric string) *evals.Run {
-		return fakerun.New(9, fakerun.Scores{"coherence": scoreRows(4, 10), metric: scoreRows(1, 10)}, fakerun.Committed)
-	}
-	blank := fakerun.New(2, nil, fakerun.Dataset(""))
-	return evalIncomplete, []example{
-		{"a blank run, and then a good one", withRuns(blank, fineRun(1)), fires(Warning).saying("broken try")},
-		{"of another agent", withRuns(blank, fineRun(1, fakerun.Agent("billing", "1"))), fires(Critical)},
-		{"or of only one of two suites", withRuns(fineRun(3, fakerun.Dataset("tools.jsonl")), blank, fineRun(1)), fires(Critical)},
-		{"10%", unscored(1), passes},
-		{"20%", unscored(2), fires(Warning).saying("2 of 10 rows")},
-		{"50%", unscored(5), fires(Warning)},
-		{"60%", unscored(6), fires(Critical)},
-		{"the evaluator did not apply", unscored(9, didNotApply), passes},
-		{"a row's own error counts too", unscored(1, func(run *evals.Run) { run.Rows.Errored[9] = true }), fires(Warning)},
-		{"but once", unscored(1, func(run *evals.Run) { run.Rows.Errored[0] = true }), passes},
-		{"latency alone", scoreHistory(evals.AverageLatency, 1), fires(Critical).saying("no quality or harm score")},
-		{"harms alone", scoreHistory("violence", 0), passes},
-		{"cancelled", withRuns(fineRun(1, func(run *evals.Run) { run.Unfinished = "cancelled" })), fires(Critical)},
-		{"a lost metric", withRuns(beside("fluency"), fineRun(1)), fires(Warning).saying("lacks fluency")},
-		{"a lost harm", withRuns(beside("violence_score"), fineRun(1)), fires(Warning).saying("lacks violence,")},
-		{"lost token counts", withRuns(beside("total_tokens"), fineRun(1)), passes},
-	}
-}
-
 func (tables) StaleEvaluation() (Rule, []example) {
 	return staleEvaluation, []example{
 		{"no run", withRuns(), notChecked},

@@ -46,27 +46,59 @@ func TestWhichFilesCount(t *testing.T) {
 			[]string{"a", "b"},
 		},
 		"lookback counts per series": {
-			tree{fileOf(9): result(9, "b", 4), fileOf(3): good(3), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(9), id(2), id(1)},
+			tree{fileOf(9): result(9, "b", 4), fileOf(8): good(8), fileOf(2): good(2), fileOf(1): good(1)},
+			[]string{id(9), id(2), id(1)},
 		},
-		"latest copies a sibling":     {tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)}},
-		"latest was saved again":      {tree{fileOf(1): good(1), latest: good(1) + "\r\n"}, []string{id(1)}},
-		"latest is a new run":         {tree{fileOf(2): good(2), latest: good(1)}, []string{id(2), "latest"}},
-		"latest is stale":             {tree{fileOf(1): good(1), latest: good(2)}, []string{"latest", id(1)}},
-		"latest differs at that time": {tree{fileOf(1): good(1), latest: result(1, "a", 5, 4)}, []string{id(1), "latest"}},
+		"any file of the last hours may be a shard": {
+			tree{fileOf(7): good(7), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(7), id(2), id(1)},
+		},
+		"shards count as one run": {
+			tree{
+				fileOf(40): good(40), fileOf(20): good(20), fileOf(2): result(2, "a", 4, 5, 5), fileOf(1): good(1),
+			},
+			[]string{id(20), id(2), id(1)},
+		},
+		"any depth": {
+			tree{"ci/job 7/out/a.json": good(2), "2026-03-10/linux/results.json": good(1), "x/node_modules/a.json": "{"},
+			[]string{"ci/job 7/out/a.json", "2026-03-10/linux"},
+		},
+		"a broken file deep down": {tree{fileOf(2): good(2), "a/b/c/out.json": "{"}, []string{id(2), "!a/b/c/out.json"}},
+		"a run's own attachments": {tree{fileOf(1): good(1), folderOf(1) + "traces/1.json": "{"}, []string{id(1)}},
+		"a model's date is not the run's": {
+			tree{"2026-03-09.json": azure(4), "gpt-4.1-mini-2025-04-14.json": azure(2)},
+			[]string{"2026-03-09.json", "gpt-4.1-mini-2025-04-14.json"},
+		},
+		"a clock that is ahead clears no broken run": {
+			tree{fileOf(1): cut(1), fileOf(-3): good(-3)}, []string{id(-3), "!" + fileOf(1)},
+		},
+		"a table that repeats a runner's file": {
+			tree{"a.json": good(1), "a.csv": "x,y\n1,2\n", "b.csv": "input,coherence\nQuestion 0?,4\nQuestion 1?,5\n"},
+			[]string{"a.json"},
+		},
+		"one with other scores is a run": {
+			tree{"a.json": good(1), "b.csv": "input,coherence\nQuestion 0?,1\nQuestion 1?,1\n"}, []string{"a.json", "b.csv"},
+		},
+		"a table that cannot be placed": {tree{"a.json": good(1), "b.csv": "x,y\nq,2\n"}, []string{"a.json", "!b.csv"}},
+		"latest copies a sibling":       {tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)}},
+		"latest was saved again":        {tree{fileOf(1): good(1), latest: good(1) + "\r\n"}, []string{id(1)}},
+		"latest is a new run":           {tree{fileOf(2): good(2), latest: good(1)}, []string{id(2), "latest"}},
+		"latest is stale":               {tree{fileOf(1): good(1), latest: good(2)}, []string{"latest", id(1)}},
+		"latest differs at that time":   {tree{fileOf(1): good(1), latest: result(1, "a", 5, 4)}, []string{id(1), "latest"}},
 		"latest is damaged": {
 			tree{fileOf(1): good(1), latest: strings.Replace(good(1), `"summary"`, `?summary"`, 1)}, []string{id(1), "!" + latest},
 		},
-		"latest is empty":             {tree{fileOf(1): good(1), latest: ""}, []string{id(1), "!" + latest}},
-		"latest has no run":           {tree{fileOf(1): good(1), "latest/report.md": "x"}, []string{id(1), "!" + latest}},
-		"the newest is cut short":     {tree{fileOf(2): good(2), fileOf(1): cut(1)}, []string{id(2), "!" + fileOf(1)}},
-		"the newest is missing":       {tree{fileOf(2): good(2), folderOf(1): ""}, []string{id(2), "!" + fileOf(1)}},
-		"the newest is no run":        {tree{fileOf(2): good(2), fileOf(1): `{"version": 1}`}, []string{id(2), "!" + fileOf(1)}},
-		"an older run is empty":       {tree{fileOf(2): "", fileOf(1): good(1)}, []string{id(1), "?" + fileOf(2)}},
-		"an older run moves up":       {tree{fileOf(3): good(3), fileOf(2): cut(2), fileOf(1): good(1)}, []string{id(3), id(1), "?" + fileOf(2)}},
-		"broken before the window":    {tree{fileOf(4): "", fileOf(3): cut(3), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(2), id(1)}},
-		"another suite's is broken":   {tree{fileOf(2): result(2, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
-		"a retired suite's is broken": {tree{fileOf(90): result(90, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "?" + fileOf(90)}},
-		"a run from the future":       {tree{fileOf(-25): good(-25), fileOf(-1): good(-1)}, []string{id(-1), "!" + fileOf(-25)}},
+		"latest is empty":           {tree{fileOf(1): good(1), latest: ""}, []string{id(1), "!" + latest}},
+		"latest has no run":         {tree{fileOf(1): good(1), "latest/report.md": "x"}, []string{id(1), "!" + latest}},
+		"the newest is cut short":   {tree{fileOf(2): good(2), fileOf(1): cut(1)}, []string{id(2), "!" + fileOf(1)}},
+		"the newest is missing":     {tree{fileOf(2): good(2), folderOf(1): ""}, []string{id(2), "!" + fileOf(1)}},
+		"the newest is no run":      {tree{fileOf(2): good(2), fileOf(1): `{"version": 1}`}, []string{id(2), "!" + fileOf(1)}},
+		"an older run is empty":     {tree{fileOf(2): "", fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
+		"by over a day":             {tree{fileOf(26): "", fileOf(1): good(1)}, []string{id(1), "?" + fileOf(26)}},
+		"an older run moves up":     {tree{fileOf(3): good(3), fileOf(2): cut(2), fileOf(1): good(1)}, []string{id(3), id(1), "?" + fileOf(2)}},
+		"broken before the window":  {tree{fileOf(40): "", fileOf(30): cut(30), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(2), id(1)}},
+		"another suite's is broken": {tree{fileOf(2): result(2, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
+		"however long ago":          {tree{fileOf(90): result(90, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(90)}},
+		"a run from the future":     {tree{fileOf(-25): good(-25), fileOf(-1): good(-1)}, []string{id(-1), "!" + fileOf(-25)}},
 		"side files are passed over": {
 			tree{
 				fileOf(1): good(1), folderOf(1) + "cloud.json": `{"dataset_path": "x"}`, folderOf(1) + "log.json": "", "notes/": "",
@@ -79,7 +111,7 @@ func TestWhichFilesCount(t *testing.T) {
 		},
 		"an old DeepEval export is empty": {tree{"20260309_101500": ""}, []string{"!20260309_101500"}},
 		"a stray file is named":           {tree{fileOf(1): good(1), "notes.json": `{"metrics": {}}`}, []string{id(1), "?notes.json"}},
-		"a stray file is all":             {tree{"notes.json": "[]"}, []string{"!notes.json"}},
+		"a stray file is all":             {tree{"notes.json": "[]"}, []string{"?notes.json"}},
 		"a loose file is garbage":         {tree{fileOf(1): good(1), "eval.json": "Error: quota"}, []string{id(1), "!eval.json"}},
 		"a run with its own notes":        {tree{"20260310/out.json": azure(4), "20260310/meta.json": "{}"}, []string{"20260310/out.json"}},
 		"dates in names": {
@@ -154,7 +186,7 @@ func TestHashesTheRunsThatMayBeJudged(t *testing.T) {
 		got = append(got, run.SHA256)
 	}
 	hash := func(name string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(contents[name]))) }
-	same(t, []string{"", "", hash(fileOf(2)), hash(fileOf(1))}, got)
+	same(t, []string{hash(fileOf(90)), "", hash(fileOf(2)), hash(fileOf(1))}, got)
 }
 
 func TestPlaces(t *testing.T) {
