@@ -58,8 +58,12 @@ func (f *file) isExportOf(original *file, writtenLater time.Duration) bool {
 	if writtenLater > longestExport {
 		return false
 	}
+	hasSameStem := stemOf(f.base()) == stemOf(original.base())
+	if hasSameStem && f.whole && !original.whole && original.err == nil {
+		original.read(false)
+	}
 	comparable := f.whole && original.whole
-	if stemOf(f.base()) == stemOf(original.base()) {
+	if hasSameStem {
 		isOtherJSON := path.Ext(f.name) == ".json" && !comparable // more likely a run that was cut short
 		return !isOtherJSON && (!comparable || hasRowsFor(f.runs, original.runs))
 	}

@@ -54,9 +54,10 @@ func TestWhichFilesCount(t *testing.T) {
 		},
 		"shards count as one run": {
 			tree{
-				fileOf(40): good(40), fileOf(20): good(20), fileOf(2): result(2, "a", 4, 5, 5), fileOf(1): good(1),
+				fileOf(60): good(60), fileOf(40): good(40), fileOf(20): good(20),
+				fileOf(2): result(2, "a", 4, 5, 5), fileOf(1): good(1),
 			},
-			[]string{id(20), id(2), id(1)},
+			[]string{id(40), id(20), id(2), id(1)},
 		},
 		"any depth": {
 			tree{"ci/job 7/out/a.json": good(2), "2026-03-10/linux/results.json": good(1), "x/node_modules/a.json": "{"},
@@ -72,12 +73,13 @@ func TestWhichFilesCount(t *testing.T) {
 			tree{fileOf(1): cut(1), fileOf(-3): good(-3)}, []string{id(-3), "!" + fileOf(1)},
 		},
 		"a table that repeats a runner's file": {
-			tree{"a.json": good(1), "a.csv": "x,y\n1,2\n", "b.csv": "input,coherence\nQuestion 0?,4\nQuestion 1?,5\n"},
+			tree{"a.json": azure(4), "a.csv": "x,y\n1,2\n", "b.csv": "input,fluency\nQ,4\n"},
 			[]string{"a.json"},
 		},
 		"one with other scores is a run": {
-			tree{"a.json": good(1), "b.csv": "input,coherence\nQuestion 0?,1\nQuestion 1?,1\n"}, []string{"a.json", "b.csv"},
+			tree{"a.json": azure(4), "b.csv": "input,fluency\nQ,1\n"}, []string{"b.csv", "a.json"},
 		},
+		"or with other rows":            {tree{"a.json": good(1), "a.csv": "input,fluency\nQ,1\n"}, []string{"a.json", "a.csv"}},
 		"a table that cannot be placed": {tree{"a.json": good(1), "b.csv": "x,y\nq,2\n"}, []string{"a.json", "!b.csv"}},
 		"latest copies a sibling":       {tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)}},
 		"latest was saved again":        {tree{fileOf(1): good(1), latest: good(1) + "\r\n"}, []string{id(1)}},
