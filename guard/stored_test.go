@@ -52,6 +52,25 @@ func TestStoredReceiptsOpen(t *testing.T) {
 	}
 }
 
+// The sample has the receipts that came with notify, and an undo that records its goal. It must never be regenerated.
+func TestStoredNoticesOpen(t *testing.T) {
+	g := stored
+	g.Dir += "-notify"
+	s, err := g.read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := s.Candidate("capped")
+	rows, err := s.RowsOf(c)
+	if err != nil || c.Result != verdict.Compensated || c.Notified != 11 || s.Policies[0].Stamp != s.Pinned("db-pool") {
+		t.Fatalf("%+v, %v", c, err)
+	}
+	undo, err := receipt.Last[receipt.Compensation](rows, receipt.CompensationStarted)
+	if err != nil || undo.Goal.String() != `{"pool_max":32}` {
+		t.Errorf("%+v, %v", undo, err)
+	}
+}
+
 // longLog makes a guard folder whose log repeats the stored receipts under new ids.
 func longLog(b *testing.B, receipts int) Guard {
 	var rows []receipt.Row
