@@ -15,13 +15,13 @@ func (c commands) line(words ...string) string {
 	if c.dir != "" && c.dir != DefaultDir {
 		words = append(words, "--dir", c.dir)
 	}
-	line := "agentops guard"
+	line := []string{"agentops", "guard"}
 	for _, word := range words {
 		if word != "" {
-			line += " " + ShellWord(word)
+			line = append(line, ShellWord(word))
 		}
 	}
-	return line
+	return strings.Join(line, " ")
 }
 
 func (c commands) signed(words ...string) string {

@@ -19,6 +19,9 @@ func (c *change) compensate(ctx context.Context, doubt string) {
 	// A slow write can overtake its own undo. Now that it has landed, a second undo comes after it for certain.
 	if c.LandedLate(failed, c.last) && c.UndoGoal(c.last).Equal(goal) && c.undisturbed() == nil {
 		c.outcome.step(7, "%s; the write has landed late", closing.Reason)
+		if closing.Undo != nil && closing.Undo.Lost {
+			doubt = cmp.Or(doubt, "someone else may have written in between, and been overwritten by the late write")
+		}
 		closing = c.undo(ctx, goal, doubt)
 	}
 	c.close(ctx, closing)
@@ -37,6 +40,10 @@ func (c *change) undo(ctx context.Context, goal document.Value, doubt string) re
 	reply := c.send(ctx, request)
 	seam.reached("after_undo")
 
+	// HTTP 202 is only a promise, which reads can bear out only if they had shown the write.
+	if reply.Unclear && failed.Equal(goal) {
+		doubt = cmp.Or(doubt, "nothing shows that the undo was carried out ("+reply.Status+")")
+	}
 	problem := c.watchUndo(ctx, goal)
 	restored := "the target reads as before"
 	if reads := check.Reads(failed, goal); reads != "" && failed.Exists() {

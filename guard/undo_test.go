@@ -94,6 +94,27 @@ func TestAnUndoThatIsNotAcceptedEscalates(t *testing.T) {
 	s.ends(3, settings{"max": 32})
 }
 
+func TestAnUndoThatProvesNothingEscalates(t *testing.T) {
+	for says, firstUndo := range map[string]int{
+		"nothing shows that the undo was carried out": http.StatusAccepted,
+		"someone else may have written in between":    http.StatusConflict,
+	} {
+		s := newService(t)
+		s.onWrite = func(n int, body settings) int {
+			switch {
+			case n == 2:
+				return firstUndo
+			case n == 3:
+				s.land(body)
+			case firstUndo == http.StatusConflict:
+				s.later(settleTime*3/2, func() { s.land(body) })
+			}
+			return http.StatusOK
+		}
+		s.gives(verdict.Escalated, says)(s.apply(s.approved("/max", 48)))
+	}
+}
+
 func TestHiddenFieldsSurviveAndStayHidden(t *testing.T) {
 	const password, licence = "correct horse battery", "plain-looking-value"
 	for _, key := range []string{"ignore: [/password, /licence, /version]", "only: [/min, /max]"} {
@@ -124,10 +145,8 @@ func TestHiddenFieldsSurviveAndStayHidden(t *testing.T) {
 			)
 			s.ends(4, settings{"max": 32, "version": 5, "password": password, "licence": licence, "require_auth": true})
 
-			said := s.log() + fmt.Sprint(s.notices)
-			for _, outcome := range outcomes {
-				said += string(document.Canonical(outcome)) + fmt.Sprint(outcome.Steps)
-			}
+			said := s.log() + fmt.Sprint(s.notices) + string(document.Canonical(outcomes))
+			said += fmt.Sprint(outcomes[1].Steps, outcomes[2].Steps, outcomes[3].Steps)
 			if strings.Contains(said, password) || strings.Contains(said, licence) {
 				t.Errorf("a hidden value is in %s", said)
 			}
