@@ -126,8 +126,11 @@ func certainty(run *evals.Run, c evals.MetricChange) string {
 // settleAdvice is for a loss that may be noise.
 func settleAdvice(c evals.MetricChange) string {
 	advice := `To settle it, run 'agentops doctor --eval "COMMAND"', which repeats the eval while there is a doubt.`
-	if c.Attempts > 1 {
-		advice = "To settle it, allow more attempts with --attempts, or add cases."
+	switch {
+	case c.Attempts > 1 && c.InDoubt:
+		advice = "To settle it, allow more attempts with --attempts."
+	case c.Attempts > 1:
+		advice = "More attempts are unlikely to settle it: add cases, or make the flaky ones steadier."
 	}
 	if c.OneDraw {
 		advice += " " + recordAdvice
