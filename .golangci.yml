@@ -56,6 +56,12 @@ linters:
             - { pkg: github.com/agentops/agentops/internal/checkout, desc: "reporters read nothing" }
             - { pkg: github.com/agentops/agentops/sources/, desc: "reporters see signals, never a reader" }
             - { pkg: github.com/agentops/agentops/guard, desc: "reporters know guard only by its findings" }
+        guard-has-one-face:
+          list-mode: lax
+          files: ["**/cockpit/*.go", "**/sources/receipts/*.go", "**/analyzer/*.go", "!$test"]
+          allow: [github.com/agentops/agentops/guard/inspect]
+          deny:
+            - { pkg: github.com/agentops/agentops/guard, desc: "Doctor and the cockpit see guard through guard/inspect" }
         fakes-stay-in-tests:
           files: ["!$test", "!**/internal/fakeazure/**"]
           deny:

@@ -68,7 +68,8 @@ func (d Detector) In(s string) bool {
 // Find returns the first place whose name or value holds a secret, in a value that is at a path or is to go there. The
 // place is safe to show, and empty if there is none.
 func (d Detector) Find(at document.Pointer, value document.Value) (place string) {
-	previous := "" // in a list of names and values, as Redis gives one
+	harmless := map[string]bool{} // names repeat, and searching is slow
+	previous := ""                // in a list of names and values, as Redis gives one
 	for below, value := range value.All() {
 		name := at.LastToken()
 		if len(below) > 0 {
@@ -76,7 +77,7 @@ func (d Detector) Find(at document.Pointer, value document.Value) (place string)
 		}
 		s, _ := value.AsText()
 		switch {
-		case d.In(name):
+		case !harmless[name] && !isPosition(name) && d.In(name):
 			return "a key of " + cmp.Or(string((at+document.PointerTo(below)).Parent()), "the document")
 		// The name may be all that gives a value away, as in {"password": "..."}.
 		case s != "" && (d.In(s) || d.In(name+"="+s)), strings.EqualFold(name, "secret_value"),
@@ -84,6 +85,9 @@ func (d Detector) Find(at document.Pointer, value document.Value) (place string)
 			return cmp.Or(string(at+document.PointerTo(below)), "the document")
 		}
 		previous = s
+		if !isPosition(name) {
+			harmless[name] = true
+		}
 	}
 	return ""
 }
