@@ -15,7 +15,7 @@ func (a *analysis) accountForSuites() {
 	found, in := &a.signals.Evals, a.inputs(a.signals)
 	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
 	for _, s := range found.PassedOver(a.options.Now) {
-		isWhole := s.PassedOver == evals.Retired || s.PassedOver == evals.NotFresh
+		isWhole := s.Whole == nil
 		onlyWarns := isWhole || s.PassedOver == evals.Fuller
 		if onlyWarns && in.IsStale(s.Newest().Time) {
 			continue
@@ -28,10 +28,12 @@ func (a *analysis) accountForSuites() {
 		switch {
 		case isWhole:
 			s.Faults = faults
-		case onlyWarns && len(faults) > 0:
+		case len(faults) == 0 && !(mayBeTheOne && assessed.Worst() > s.Whole.Worst()):
+		case len(faults) > 0 && slices.Equal(faults, criticalIDs(rules.FindingsOn(in, *s.Whole))): // said once is enough
+		case onlyWarns:
 			s.Faults = faults
 			found.Series = append(found.Series, s)
-		case len(faults) > 0, mayBeTheOne && assessed.Worst() != evals.Fine:
+		default:
 			assessed.Current = true
 			found.Series = append(found.Series, &assessed)
 		}

@@ -84,7 +84,9 @@ func (s *Series) upTo(last int, cause Cause) *Series {
 	case OtherModel:
 		which = " with " + run.Setup.Model
 	}
-	earlier := &Series{Name: s.Name + which, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause}
+	earlier := &Series{
+		Name: s.Name + which, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause, Whole: s,
+	}
 	if cause == Named || !predates(run, s.Committed) {
 		earlier.Committed, earlier.Borrowed = s.Committed, s.Borrowed
 	}

@@ -142,7 +142,7 @@ func idleSuites(idle []*Run, current []*Series) (suites []Suite) {
 			}
 		}
 		if covering != nil {
-			suite.Status, suite.Reason = SuiteCovered, "it has no run, but "+covering.Label+" has its cases"
+			suite.Status, suite.Reason = SuiteCovered, "it has no run, but that of "+covering.Label+" has its cases"
 		}
 		suites = append(suites, suite)
 	}

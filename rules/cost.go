@@ -45,7 +45,7 @@ func costMember(metric string) string {
 }
 
 func checkCost(p *Pass) {
-	eachJudged(p, "no judged run and its baseline both record tokens or cost", func(s *evals.Series) bool {
+	eachCurrent(p, "no judged run and its baseline both record tokens or cost", func(s *evals.Series) bool {
 		for _, change := range s.Costs {
 			if change.Reported() {
 				reportCost(p, s, change)

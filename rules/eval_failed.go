@@ -13,7 +13,7 @@ var latestEvalFailed = Rule{
 	ID: "opex.release.latest_eval_failed", Title: "The newest eval failed",
 	Category: OperationalExcellence, Severity: Critical, Origin: FromRuns, Source: releaseSource, Needs: needsRuns,
 	Check: func(p *Pass) {
-		for _, s := range judgedSeries(p) {
+		for _, s := range currentSeries(p) {
 			checkVerdict(p, s)
 		}
 	},

@@ -36,7 +36,7 @@ func checkStaleEvaluation(p *Pass) {
 		p.NotApplicable(opexSwitchedOff)
 		return
 	}
-	current := judgedSeries(p)
+	current := currentSeries(p)
 	if len(current) == 0 {
 		return
 	}
@@ -73,7 +73,7 @@ func checkFlakyMetric(p *Pass) {
 	}
 	const minMean = 0.05 // around zero, any change is a large share of the mean
 	tooFew := fmt.Sprintf("no judged series has %d runs in the window", config.MinRunsForFlaky)
-	eachJudged(p, tooFew, func(s *evals.Series) bool {
+	eachCurrent(p, tooFew, func(s *evals.Series) bool {
 		if len(s.Runs) < config.MinRunsForFlaky {
 			return false
 		}

@@ -46,7 +46,7 @@ func (in *incompleteness) add(severity Severity, gap, advice string) {
 }
 
 func checkEvalIncomplete(p *Pass) {
-	for _, s := range judgedSeries(p) {
+	for _, s := range currentSeries(p) {
 		in := &incompleteness{evidence: incompleteEvidence{RunID: s.Newest().ID}}
 		in.addErrors(s.Newest())
 		in.addCases(p, s)
@@ -143,12 +143,13 @@ func (in *incompleteness) addMetrics(p *Pass, s *evals.Series) {
 		promised = slices.Concat(promised, short.AbsentMetrics)
 	}
 	lost := promised
-	if s.Committed == nil { // earlier runs promise nothing
-		lost, severity = s.Lost, Warning
+	if !p.Evals.Scope.Partial && !s.Borrowed { // a part of a suite need not measure all that the whole does
+		lost = slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, s.Lost))))
 	}
 	if len(lost) > 0 {
 		in.evidence.MissingMetrics = lost
-		in.add(severity, "lacks "+text.List(lost)+", which its baseline has",
+		// Earlier runs promise nothing, so a metric that only they have never blocks.
+		in.add(criticalIf(p.RequireEval && len(promised) > 0), "lacks "+text.List(lost)+", which its baseline has",
 			"Restore the missing evaluator or, if it was dropped or renamed on purpose, "+acceptStep(p, s.Newest())+".")
 	}
 	reaccept := "Read some rows to see whether the evaluator or the agent changed. If it is the evaluator, " +

@@ -25,7 +25,7 @@ const latencyAdvice = "Cut tool calls, prompt size or answer length, or use a fa
 	"If this speed is fine, raise "
 
 func checkEvalLatency(p *Pass) {
-	eachJudged(p, "no judged run records latency", func(s *evals.Series) bool {
+	eachCurrent(p, "no judged run records latency", func(s *evals.Series) bool {
 		run := s.Newest()
 		seconds, timed := run.Value(evals.AverageLatency)
 		if !timed {
@@ -51,7 +51,7 @@ func checkEvalLatency(p *Pass) {
 
 func checkEvalTailLatency(p *Pass) {
 	const minRows = 20 // with fewer, the p95 is just the slowest row
-	eachJudged(p, fmt.Sprintf("no judged run has the latency of %d rows", minRows), func(s *evals.Series) bool {
+	eachCurrent(p, fmt.Sprintf("no judged run has the latency of %d rows", minRows), func(s *evals.Series) bool {
 		run := s.Newest()
 		limit, setting := latencyLimit(p, run)
 		var slow []float64

@@ -14,7 +14,7 @@ var evalOutdated = Rule{
 	Category: OperationalExcellence, Severity: Warning, Origin: FromRuns, Source: releaseSource, Needs: needsRuns,
 	Check: func(p *Pass) {
 		const otherwise = "no run was made with --eval, and agentops.yaml names no prompt file or dataset"
-		eachJudged(p, otherwise, func(s *evals.Series) bool {
+		eachCurrent(p, otherwise, func(s *evals.Series) bool {
 			if s.Newest().Stamp.CodeDigest == "" {
 				return checkFilesAreOlder(p, s)
 			}

@@ -52,7 +52,7 @@ func expectsEvals(p *Pass) bool {
 }
 
 func checkBaseline(p *Pass) {
-	for _, s := range judgedSeries(p) {
+	for _, s := range currentSeries(p) {
 		if len(s.Baselines) > 0 {
 			continue
 		}

@@ -28,7 +28,7 @@ type harmSign struct {
 }
 
 func checkEvalSafety(p *Pass) {
-	eachJudged(p, "no judged run has harm scores", func(s *evals.Series) bool {
+	eachCurrent(p, "no judged run has harm scores", func(s *evals.Series) bool {
 		signs := harmSigns(s.Newest())
 		for _, harm := range slices.Sorted(maps.Keys(signs)) {
 			switch sign := signs[harm]; {

@@ -65,7 +65,7 @@ func reportCovered(p *Pass, suite evals.Suite) {
 	reportSuite(p, suite, Finding{
 		Title:   "The baseline of " + suite.Label + " is out of use",
 		Summary: fmt.Sprintf("No run was compared with the baseline of %s: %s.", suite.Label, suite.Reason),
-		Recommendation: fmt.Sprintf("If that has replaced it, as after a change of model or name, remove %s from Git. "+
+		Recommendation: fmt.Sprintf("If the one has replaced the other, as after a change of model or name, remove %s from Git. "+
 			"Otherwise run it too.", suite.Baseline),
 	})
 }

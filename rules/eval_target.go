@@ -25,7 +25,7 @@ func checkEvalTarget(p *Pass) {
 	}
 	var evaluated []string
 	unknown, outdated := false, false
-	for _, s := range judgedSeries(p) {
+	for _, s := range currentSeries(p) {
 		target := s.Newest().Target
 		sameAgent := strings.EqualFold(evals.Agent(target), wanted.Name)
 		if sameAgent && !isOlder(target.Version, wanted.Version) {

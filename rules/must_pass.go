@@ -23,7 +23,7 @@ func checkMustPass(p *Pass) {
 		p.NotApplicable("checks.regression.must_pass lists nothing")
 		return
 	}
-	current := judgedSeries(p)
+	current := currentSeries(p)
 	if len(current) == 0 {
 		return
 	}

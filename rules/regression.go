@@ -47,7 +47,7 @@ type RegressionEvidence struct {
 func checkRegression(p *Pass) {
 	config := p.Config.Regression
 	absent := slices.Clone(config.Metrics)
-	eachJudged(p, "no judged run has a quality metric", func(s *evals.Series) bool {
+	eachCurrent(p, "no judged run has a quality metric", func(s *evals.Series) bool {
 		quality := qualityMetrics(s.Newest())
 		absent = slices.DeleteFunc(absent, func(name string) bool {
 			return slices.ContainsFunc(quality, evals.Config{Metrics: []string{name}}.Watches)
@@ -158,7 +158,7 @@ func noteBlindSpot(p *Pass, s *evals.Series) {
 }
 
 func checkBaselineBehind(p *Pass) {
-	eachJudged(p, "no judged series has a committed baseline", func(s *evals.Series) bool {
+	eachCurrent(p, "no judged series has a committed baseline", func(s *evals.Series) bool {
 		// Accepting the run would accept its losses too.
 		if slices.ContainsFunc(slices.Concat(s.Changes, s.Costs), evals.MetricChange.Reported) {
 			return true

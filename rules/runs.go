@@ -26,20 +26,20 @@ const (
 
 var needsRuns = []sources.ID{sources.ResultsID}
 
-// judgedSeries returns the series to judge. With none, the rule has not passed: it had nothing to check.
-func judgedSeries(p *Pass) []*evals.Series {
-	judged := p.Evals.Current()
-	if len(judged) == 0 {
+// currentSeries returns the series whose newest run counts. With none, the rule has not passed: it had nothing to check.
+func currentSeries(p *Pass) []*evals.Series {
+	current := p.Evals.Current()
+	if len(current) == 0 {
 		p.NotChecked("there is no eval run")
 	}
-	return judged
+	return current
 }
 
-// eachJudged runs a check on every judged series. The check returns whether it had anything to look at; if none had,
+// eachCurrent runs a check on every current series. The check returns whether it had anything to look at; if none had,
 // the rule is not applicable for the reason given.
-func eachJudged(p *Pass, otherwise string, check func(s *evals.Series) (applies bool)) {
+func eachCurrent(p *Pass, otherwise string, check func(s *evals.Series) (applies bool)) {
 	applied := false
-	for _, s := range judgedSeries(p) {
+	for _, s := range currentSeries(p) {
 		applied = check(s) || applied
 	}
 	if !applied {

@@ -27,7 +27,7 @@ func checkThresholds(p *Pass) {
 		p.NotApplicable("agentops.yaml sets no thresholds")
 		return
 	}
-	current := judgedSeries(p)
+	current := currentSeries(p)
 	for _, t := range p.Gate.Thresholds {
 		measured := false
 		for _, s := range current {

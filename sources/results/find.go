@@ -55,8 +55,9 @@ func (p place) find() (found []*file, runFolders int, err error) {
 func (f folder) children(inner []place, hasOwnRun bool) (children []folder) {
 	for _, p := range inner {
 		name := p.base()
-		isBaselines := strings.HasSuffix("/"+p.shown, "/"+BaselineFolder)
-		if isBaselines || slices.Contains([]string{".git", ".venv", "node_modules"}, name) {
+		isDoctors := f.base() == path.Dir(BaselineFolder) &&
+			slices.Contains([]string{path.Base(BaselineFolder), "agent", "cache", "data", "release"}, name)
+		if isDoctors || slices.Contains([]string{".git", ".venv", "node_modules"}, name) {
 			continue
 		}
 		isAside := f.isAside || hasOwnRun || strings.HasPrefix(name, ".")
