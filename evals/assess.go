@@ -85,7 +85,10 @@ func IsUsage(metric string) bool { return metric == Tokens || metric == Cost }
 // isGraded holds for what can become a finding. The setting that picks metrics picks only among those of quality.
 func (j *comparer) isGraded(metric string) bool {
 	kind := KindOf(metric)
-	return IsUsage(metric) || metric == Answered || kind == HarmMetric || kind == QualityMetric && j.policy.Watches(metric)
+	if kind == QualityMetric {
+		return metric == Answered || j.policy.Watches(metric)
+	}
+	return kind == HarmMetric || IsUsage(metric)
 }
 
 // budget is how many ways the false alarms of a check are split. Cost varies in nearly every run and seldom by enough

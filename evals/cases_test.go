@@ -37,7 +37,8 @@ func TestPairs(t *testing.T) {
 	} {
 		var pairs []string
 		for mine, theirs := range evals.Pairs(runOfCases(test.run), runOfCases(test.baseline)) {
-			pairs = append(pairs, fmt.Sprintf("%v%v", slices.Sorted(slices.Values(mine)), slices.Sorted(slices.Values(theirs))))
+			mine, theirs = slices.Sorted(slices.Values(mine)), slices.Sorted(slices.Values(theirs))
+			pairs = append(pairs, fmt.Sprintf("%v%v", mine, theirs))
 		}
 		slices.Sort(pairs)
 		if got := strings.Join(pairs, " "); got != test.want {

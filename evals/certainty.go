@@ -37,7 +37,8 @@ func (c *contrast) measureNoise(slots []int32, forRise bool) *noise.Evidence {
 	}
 	var before, after []float64
 	scaled := func(d *draws) ([]float64, []float64) {
-		before, after = appendScaled(before[:0], d.before.scores, factor), appendScaled(after[:0], d.after.scores, factor)
+		before = appendScaled(before[:0], d.before.scores, factor)
+		after = appendScaled(after[:0], d.after.scores, factor)
 		return before, after
 	}
 	return noise.Measure(func(yield func(before, after []float64) bool) {

@@ -72,15 +72,14 @@ func TestSimulatedChecks(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			report := test.name
 			for _, p := range []process{oneAndOne, oneAndEval, fiveAndOne, fiveAndEval} {
 				change := test.change
 				if change == nil {
 					change = unchanged
 				}
 				r := simulate(test.suite, p, change)
-				report += fmt.Sprintf("\n%v: %.1f%% blocked, %.1f%% warned or blocked, %.2f evals",
-					p, 100*r.blocked, 100*r.flagged, r.evals)
+				t.Logf("%s, %v: %.1f%% blocked, %.1f%% warned or blocked, %.2f evals",
+					test.name, p, 100*r.blocked, 100*r.flagged, r.evals)
 				most := map[int]float64{1: 0.02, 3: 0.0075}[p.attempts]
 				if test.change == nil && r.flagged > most+luck(most, *trials) {
 					t.Errorf("%v: want at most %.2f%% of false alarms", p, 100*most)
@@ -89,7 +88,6 @@ func TestSimulatedChecks(t *testing.T) {
 					t.Errorf("%v: want at least %.0f%% found", p, 100*test.least)
 				}
 			}
-			t.Log(report)
 		})
 	}
 }

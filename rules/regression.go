@@ -86,7 +86,9 @@ func noteUncompared(p *Pass, s *evals.Series, quality []string) {
 }
 
 func qualityMetrics(run *evals.Run) []string {
-	return slices.DeleteFunc(run.MetricNames(), func(metric string) bool { return evals.KindOf(metric) != evals.QualityMetric })
+	return slices.DeleteFunc(run.MetricNames(), func(metric string) bool {
+		return evals.KindOf(metric) != evals.QualityMetric
+	})
 }
 
 func reportRegression(p *Pass, s *evals.Series, c evals.MetricChange) {
@@ -113,7 +115,8 @@ func reportChange(p *Pass, s *evals.Series, c evals.MetricChange, f Finding) {
 	}
 	for _, cases := range [][]evals.CaseChange{c.Rows, c.Broken, c.Fixed} {
 		for i := range cases {
-			f.Details = append(f.Details, DetailRequest{Run: s.Newest(), Position: cases[i].Position, Fill: cases[i].Name})
+			request := DetailRequest{Run: s.Newest(), Position: cases[i].Position, Fill: cases[i].Name}
+			f.Details = append(f.Details, request)
 		}
 	}
 	reportRun(p, s, f)
@@ -187,7 +190,7 @@ func (c Config) isRealGain(change evals.MetricChange) bool {
 
 func reportBaselineBehind(p *Pass, s *evals.Series, metrics, moves []string) {
 	reportRun(p, s, Finding{
-		Summary: fmt.Sprintf("For %s, %s since the committed baseline %s. A change that lost this gain would still pass it.",
+		Summary: fmt.Sprintf("For %s, %s since the committed baseline %s. Losing that gain would still pass.",
 			s.Label, text.List(moves), s.Committed.File),
 		Recommendation: "To protect the gain, " + acceptStep(p, s.Newest()) + ".",
 		Evidence: struct {

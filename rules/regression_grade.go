@@ -63,7 +63,8 @@ func gradeByCertainty(change evals.MetricChange, severe, mild noise.Certainty, i
 	}
 	isOpen := func(certainty noise.Certainty) bool { return certainty > noise.Noise && certainty < noise.Certain }
 	// A large loss gets a second look even if it is plain noise, since that is the way to be rid of it.
-	grade.InDoubt = severe < noise.Certain && (isOpen(severe) || isOpen(mild) || grade.Unsettled && change.Attempts == 1)
+	secondLook := grade.Unsettled && change.Attempts == 1
+	grade.InDoubt = severe < noise.Certain && (isOpen(severe) || isOpen(mild) || secondLook)
 	return grade
 }
 

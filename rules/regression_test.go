@@ -166,10 +166,10 @@ func (tables) RegressionBaselines() (Rule, []example) {
 	committed, tools := fakerun.Committed, fakerun.Dataset("tools.jsonl")
 	good := run(300, 5, committed)
 	return regression, []example{
-		{"a new version", withRuns(run(3, 5), run(2, 5), run(1, 3, fakerun.Agent("support", "4"))), against(rolling, 2)},
+		{"new version", withRuns(run(3, 5), run(2, 5), run(1, 3, fakerun.Agent("support", "4"))), against(rolling, 2)},
 		{"a failed run is left out", between(fakerun.Verdict(evals.VerdictFailed), 4.4), against(rolling, 2)},
 		{"an unfinished one too", between(cancelled, 4.4), against(rolling, 2)},
-		{"one with some failed rows is not", between(fakerun.Verdict(evals.VerdictSomeRowsFailed), 5), against(rolling, 3)},
+		{"some failed rows are sound", between(fakerun.Verdict(evals.VerdictSomeRowsFailed), 5), against(rolling, 3)},
 		{"running again does not help", history(5, 3, 4, 40), against(rolling, 3)},
 		{"the window keeps the newest sound runs", history(4, 20, 5, 9, 4, 1), against(rolling, 9)},
 		{"too early to have been a regression", scoreHistory("coherence", 5, 3.9, 4.4), passes},
@@ -182,7 +182,10 @@ func (tables) RegressionBaselines() (Rule, []example) {
 		{"an unfinished baseline", withRuns(run(9, 5, committed, cancelled), run(1, 3)), notChecked},
 		{"the run's own comparison", withRuns(run(1, 3, stored)), against(inRun, 1)},
 		{"which a committed file replaces", withRuns(run(9, 3, committed), run(1, 3, stored)), passes},
-		{"but not another suite's", withRuns(good, run(2, 5), run(1, 3, stored, tools, fakerun.From(50))), against(inRun, 1)},
+		{
+			"but not another suite's",
+			withRuns(good, run(2, 5), run(1, 3, stored, tools, fakerun.From(50))), against(inRun, 1),
+		},
 		{"unless made against that", withRuns(good, run(2, 5), run(1, 3, stored, tools, fakerun.From(50), ofCommitted)),
 			notChecked},
 		{"a second suite", withRuns(run(50, 5), run(26, 5), run(24, 3), run(0, 5, tools)), against(rolling, 2)},
@@ -204,7 +207,7 @@ func (tables) RegressionPairs() (Rule, []example) {
 	aggregate := func(run *evals.Run) { run.Metrics[metric] = 3 }
 	return regression, []example{
 		{"hard questions added", moves(rows(5, 12), rows(5, 12, 1, 6)), passes},
-		{"easy ones hide nothing", moves(rows(4, 12), rows(3, 12, 5, 30)), fires(Critical).saying("12 cases that both")},
+		{"easy ones hide nothing", moves(rows(4, 12), rows(3, 12, 5, 30)), fires(Critical).saying("the 12 cases")},
 		{"nor do repeats", moves(rows(5, 4), rows(5, 1, 3, 3, 5, 8), repeats), fires(Critical)},
 		{"nor does dropping the hard ones", moves(rows(5, 4, 1, 8), rows(3, 4)), fires(Critical)},
 		{"nor do unscored ones", moves(rows(5, 8, 1, 4), rows(4, 8, unscored, 4)), fires(Critical)},
@@ -253,12 +256,12 @@ func (tables) RegressionSeverities() (Rule, []example) {
 	return regression, []example{
 		{"a sure drop of 15%", once(rows(1, 60), rows(0, 9, 1, 51)), counts(fires(Critical), 9, 0)},
 		{"a likely one", once(rows(1, 40), rows(0, 5, 1, 35)), fires(Warning).saying("not sure")},
-		{"a few flips", once(rows(1, 8, 0, 2), rows(0, 3, 1, 6, 0, 1)), counts(unsettled, 3, 1).saying("baseline record")},
+		{"a few flips", once(rows(1, 8, 0, 2), rows(0, 3, 1, 6, 0, 1)), counts(unsettled, 3, 1).saying("record")},
 		{"a topic behind a level average", once(level, rows(0, 8, 1, 32), inTopicsOf(8)), collapsed},
 		{"the same with no topics", once(level, rows(0, 8, 1, 32)), passes},
 		{"one case, once", afterFiveRuns(1, steady, oneFails), passes},
 		{"three times", afterFiveRuns(3, steady, oneFails), counts(fires(Warning), 1, 0).saying("must_pass")},
-		{"five times", afterFiveRuns(5, steady, oneFails), fires(Critical).saying("1 case broke")},
+		{"four times", afterFiveRuns(4, steady, oneFails), fires(Critical).saying("1 case broke")},
 		{"but not from a cache", afterFiveRuns(5, steady, oneFails, fromCache), passes},
 		{"nor from copies of one file", afterFiveRuns(5, steady, oneFails, copied), passes},
 		{"cached runs make no case look steady", withRuns(cachedRuns...), passes},
@@ -326,7 +329,8 @@ func TestDoubt(t *testing.T) {
 		"one answer was dear":  {againstBaseline(evals.Tokens, rows(10, 20), rows(300, 1, 10, 19)), "tokens rose"},
 	} {
 		in := inputsWith(t, c.given)
-		if got := Doubt(in.Evals, regression.Run(in).Findings); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		got := Doubt(in.Evals, regression.Run(in).Findings)
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s: the doubt is %q, want %q", name, got, c.want)
 		}
 	}

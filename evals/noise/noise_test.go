@@ -105,6 +105,7 @@ func TestTheAverageIsCloseForManyCases(t *testing.T) {
 
 func TestCertainty(t *testing.T) {
 	steady := alike(40, "11111", "111")
+	flaky := slices.Concat(alike(9, "10101", "010"), alike(9, "11101", "111"))
 	for _, test := range []struct {
 		name  string
 		cases []testCase
@@ -117,12 +118,12 @@ func TestCertainty(t *testing.T) {
 		{"one steady case, three times", slices.Concat(steady, alike(1, "11111", "000")), Likely},
 		{"one steady case, five times", slices.Concat(steady, alike(1, "11111", "00000")), Sure},
 		{"two steady cases", slices.Concat(steady, alike(2, "11111", "000")), Certain},
-		{"two among flaky ones", slices.Concat(alike(2, "11111", "000"), alike(9, "10101", "010"), alike(9, "11101", "111")), Sure},
+		{"two among flaky ones", slices.Concat(alike(2, "11111", "000"), flaky), Sure},
 		{"fixes excuse no breaks", slices.Concat(alike(3, "11111", "000"), alike(12, "00000", "111")), Certain},
 		{"uneven draws", slices.Concat(alike(1, "1111111", "00"), alike(2, "111", "0000"), alike(3, "", "0")), Certain},
 		{"three dive among wobbling grades", slices.Concat(alike(3, "5", "112"), alike(19, "4", "543")), Sure},
 		{"three grades step down", alike(3, "5", "444"), Sure},
-		{"five flips against one", slices.Concat(alike(5, "1", "0"), alike(1, "0", "1"), alike(16, "1", "1")), Possible},
+		{"five flips to one", slices.Concat(alike(5, "1", "0"), alike(1, "0", "1"), alike(16, "1", "1")), Possible},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			attempts, breakSize := 1, 0.5
@@ -156,7 +157,8 @@ func TestASliceWithNothingLeftIsRarerThanItsBreaks(t *testing.T) {
 }
 
 func TestOneOutlierDoesNotHideASmallFallEverywhere(t *testing.T) {
-	cases := append(slices.Repeat([]testCase{{[]float64{0.8}, []float64{0.75}}}, 30), testCase{[]float64{90}, []float64{0}})
+	small, outlier := testCase{[]float64{0.8}, []float64{0.75}}, testCase{[]float64{90}, []float64{0}}
+	cases := append(slices.Repeat([]testCase{small}, 30), outlier)
 	if average, _ := Measure(each(cases), 45).Chances(false); CertaintyOf(average, 1) != Certain {
 		t.Errorf("the chance is %v", average)
 	}
@@ -167,10 +169,11 @@ func TestLuckIsAsRareAsItsChanceSays(t *testing.T) {
 	passes := func(rate float64) func(int) float64 {
 		return func(int) float64 { return math.Floor(rng.Float64() + rate) }
 	}
+	grade := func(int) float64 { return float64(rng.IntN(5)) }
 	for name, draw := range map[string]func() []testCase{
 		"coins":       func() []testCase { return drawCases(12, 1, 1, passes(0.5)) },
 		"rare flakes": func() []testCase { return drawCases(200, 5, 1, passes(0.97)) },
-		"grades":      func() []testCase { return drawCases(10, 3, 2, func(int) float64 { return float64(rng.IntN(5)) }) },
+		"grades":      func() []testCase { return drawCases(10, 3, 2, grade) },
 		"long tails": func() []testCase {
 			return drawCases(50, 2, 1, func(int) float64 { return -math.Exp(rng.NormFloat64()) })
 		},
