@@ -7,28 +7,36 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources/results"
 )
 
+// Comparison is two runs side by side, and the diagnosis of the later one.
+type Comparison struct {
+	evals.Comparison
+	Diagnosis *diagnosis.Diagnosis
+}
+
 // Compare sets the runs that after names beside those that before names. Two single runs are compared whatever they
 // are of; several are matched as series are with their baselines, and the series left over are named.
 func (e *Evals) Compare(
 	ctx context.Context, before, after string,
-) (comparisons []evals.Comparison, unmatched []string, err error) {
+) (explained []Comparison, unmatched []string, err error) {
 	earlier, errBefore := e.runsAt(ctx, before)
 	later, errAfter := e.runsAt(ctx, after)
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, nil, err
 	}
 	results.PairMasked(earlier, later)
+	var comparisons []evals.Comparison
 	for _, s := range evals.Assemble(evals.Results{Runs: later, Baselines: earlier}) {
 		if len(earlier) == 1 && len(later) == 1 {
 			s.Committed = earlier[0]
 		}
 		if s.Committed == nil {
-			unmatched = append(unmatched, s.Name)
+			unmatched = append(unmatched, s.Label)
 		} else {
 			comparisons = append(comparisons, evals.Comparison{Before: s.Committed, After: s.Newest()})
 		}
@@ -37,7 +45,16 @@ func (e *Evals) Compare(
 		return nil, nil, fmt.Errorf(
 			"%s and %s have no agent and dataset in common; name two files of one run each", before, after)
 	}
-	return evals.CompareEach(comparisons, e.Project.Thresholds, e.Config.Checks.Rules.Policy()), unmatched, nil
+	promptFile := ""
+	if after == "latest" { // the file on disk says nothing of an older run
+		promptFile = e.Project.PromptFile
+	}
+	for _, c := range evals.CompareEach(comparisons, e.Project.Thresholds, e.Config.Checks.Rules.Policy()) {
+		draft := diagnosis.OfComparison(c)
+		fetchDetails(draft.Details)
+		explained = append(explained, Comparison{c, draft.Finish(e.analysis.prompts(ctx, draft, promptFile))})
+	}
+	return explained, unmatched, nil
 }
 
 // runsAt reads the newest run of each series at a path, at a name in the results folder, or in "baseline" or "latest".

@@ -26,7 +26,8 @@ func (a *analysis) diagnose(ctx context.Context, result *Result) {
 	}
 	fetchDetails(requests)
 	for _, draft := range drafts {
-		result.Diagnoses = append(result.Diagnoses, draft.Finish(a.prompts(ctx, draft)))
+		prompts := a.prompts(ctx, draft, a.signals.Workspace.Project.PromptFile)
+		result.Diagnoses = append(result.Diagnoses, draft.Finish(prompts))
 	}
 	slices.SortStableFunc(result.Diagnoses, diagnosis.WorstFirst)
 }

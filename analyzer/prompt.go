@@ -5,18 +5,19 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/sources/results"
 )
 
 // prompts finds the prompt on both sides of a diagnosis: in the runs, or else in prompt_file.
-func (a *analysis) prompts(ctx context.Context, draft *diagnosis.Draft) diagnosis.Prompts {
+func (a *analysis) prompts(ctx context.Context, draft *diagnosis.Draft, file string) diagnosis.Prompts {
 	earlier, run := draft.Sides()
-	file := a.signals.Workspace.Project.PromptFile
 	switch {
 	case earlier == nil:
 		return diagnosis.Prompts{}
@@ -39,11 +40,9 @@ func takesPromptFile(run *evals.Run) bool {
 
 // treeOf returns the workspace as an earlier run most likely saw it, or nil if Git cannot tell.
 func (a *analysis) treeOf(ctx context.Context, run *evals.Run) *checkout.Tree {
-	for _, baseline := range a.signals.Evals.Baselines {
-		// A baseline is committed along with its prompt, which was often still uncommitted when it ran.
-		if baseline.File == run.File {
-			return cmp.Or(cmp.Or(a.base, a.tree).WhenCommitted(ctx, run.File), a.base)
-		}
+	// A baseline is committed along with its prompt, which was often still uncommitted when it ran.
+	if strings.HasPrefix(run.File, results.BaselineFolder+"/") {
+		return cmp.Or(cmp.Or(a.base, a.tree).WhenCommitted(ctx, run.File), a.base)
 	}
 	if run.Stamp.Commit != "" {
 		if stamped, err := a.tree.At(ctx, run.Stamp.Commit, a.options.Workspace); err == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/reporters/summary"
@@ -14,20 +15,28 @@ import (
 const commentMarker = "<!-- agentops-doctor -->"
 
 // GitHub takes 65,536 characters. Lists stop at commentBudget, which leaves room for one more item in which escaping
-// has made every character ten, and for the closing lines.
+// has made every character nine, and for the closing lines. Diagnoses get shorter well before that, so that the
+// findings and suites after them have room.
 const (
-	commentBudget  = 32000
+	fullUntil      = 12000
+	briefUntil     = 22000
+	leadsUntil     = 28000
+	commentBudget  = 40000
 	commentExcerpt = 400
 	commentItems   = 10
 )
 
 // comment writes the pull request's comment.
-type comment struct{ md.Document }
+type comment struct {
+	md.Document
+	heading md.Inline // the marks before a suite's name
+}
 
 func renderComment(in Input) ([]byte, error) {
-	var c comment
+	c := comment{heading: "###"}
 	c.Line(commentMarker)
 	if in.Recursive {
+		c.heading += "#"
 		c.workspaces(in.Workspaces)
 	} else {
 		c.Line("## AgentOps Doctor: %s", verdictLabel(in.Workspaces[0].Result))
@@ -36,8 +45,9 @@ func renderComment(in Input) ([]byte, error) {
 	if slices.ContainsFunc(in.Workspaces, mayNeedAcceptance) {
 		c.Line("A pull request is judged by its base's settings, waivers, thresholds and baselines. " +
 			"**If the change is intended,** commit the new ones (`agentops baseline accept` writes a baseline), " +
-			"and ask a maintainer to accept them: add the label `accept-gate-changes` on GitHub, or queue the run with " +
-			"`AGENTOPS_ACCEPT_GATE_CHANGES=true` on Azure Pipelines. Either passes `--accept-gate-changes`, until the next push.")
+			"and ask a maintainer to accept them: add the label `accept-gate-changes` on GitHub, " +
+			"or queue the run with `AGENTOPS_ACCEPT_GATE_CHANGES=true` on Azure Pipelines. " +
+			"Either passes `--accept-gate-changes`, until the next push.")
 	}
 	return c.Bytes(), nil
 }
@@ -66,41 +76,100 @@ func (c *comment) workspaces(workspaces []analyzer.WorkspaceResult) {
 			c.Line("### %s: %s", name, verdictLabel(w.Result))
 			c.workspace(w)
 		default:
-			if i == 0 || workspaces[i-1].Verdict() != analyzer.Pass {
-				c.Line("### Passed")
-			}
-			c.Item("- %s: %s. %s", name, verdictLabel(w.Result), summary.Reason(w.Result))
+			c.Line("### %s: %s", name, verdictLabel(w.Result))
+			c.passed(w)
 		}
 	}
 }
 
+// passed folds a workspace away, and has only its reason once the comment is long.
+func (c *comment) passed(w analyzer.WorkspaceResult) {
+	c.Line("%s", short(summary.Reason(w.Result)))
+	if c.Len() < briefUntil && len(w.Result.Signals.Evals.Suites) > 0 {
+		c.Fold("Scores and findings", func() { c.outcome(w.Result) })
+	}
+}
+
 func (c *comment) workspace(w analyzer.WorkspaceResult) {
-	r := w.Result
-	c.Line("%s", summary.Reason(r))
-	list(c, faults(w), func(fault string) { c.Item("- %s", short(fault)) })
+	c.Line("%s", short(summary.Reason(w.Result)))
+	list(c, faults(w), commentItems, c.item)
+	c.outcome(w.Result)
+}
+
+// outcome starts with what blocks, whether that is a regression or another finding.
+func (c *comment) outcome(r *analyzer.Result) {
+	isBlocked := func(d *diagnosis.Diagnosis) bool { return d.Status == diagnosis.Blocked }
+	advised := c.diagnoses(diagnosesWhere(r, isBlocked))
 	c.findings("**Blocking**", analyzer.Where(r.Findings, r.Blocks), func(f analyzer.Finding) {
-		c.Item("  - %s", short(f.Summary))
-		c.Item("  - Next: %s", short(f.Recommendation))
+		if !isExplained(f) {
+			c.Item("  - %s", short(f.Summary))
+		}
+		if !advised || !isAdvised(r, f) {
+			c.Item("  - Next: %s", short(f.Recommendation))
+		}
 	})
-	isOld := func(f analyzer.Finding) bool { return f.Standing == analyzer.Existing }
+	c.diagnoses(diagnosesWhere(r, func(d *diagnosis.Diagnosis) bool { return !isBlocked(d) }))
+
 	others := analyzer.Where(r.Findings, func(f analyzer.Finding) bool {
-		return !r.Blocks(f) && !isOld(f) && !isReleaseGap(f)
+		return !r.Blocks(f) && !isExisting(f) && !isReleaseGap(f)
 	})
 	c.findings("**Not blocking**", others, func(f analyzer.Finding) {
-		if f.Origin == rules.FromRuns { // how the agent did, and changes to the gate, are what a reviewer came for
+		// How the agent did, and changes to the gate, are what a reviewer came for.
+		if f.Origin == rules.FromRuns && !isExplained(f) {
 			c.Item("  - %s", short(f.Summary))
 		}
 	})
 	c.findings("**Waived**", r.Waived, func(f analyzer.Finding) {
 		c.Item("  - Until %s: %s", summary.Day(f.Waiver.Expires), short(f.Waiver.Reason))
 	})
+	c.suites(summary.SuitesOf(r))
+	c.leftToReport(r)
+}
+
+func isExisting(f analyzer.Finding) bool { return f.Standing == analyzer.Existing }
+
+// diagnoses writes each as fully as there is room for, and reports whether all got as far as their next step.
+func (c *comment) diagnoses(all []*diagnosis.Diagnosis) (whole bool) {
+	whole = true
+	for i, d := range all {
+		if c.Len() > leadsUntil {
+			c.Line("The report has the scores of %s.", text.Count(len(all)-i, "more suite"))
+			return false
+		}
+		c.Line("%s %s", c.heading, short(d.Label))
+		fits := c.Within(fullUntil, func() { writeDiagnosis(&c.Document, d, inComment) }) ||
+			c.Within(briefUntil, func() { writeDiagnosis(&c.Document, d, inBrief) })
+		if !fits {
+			writeLead(&c.Document, d)
+			whole = false
+		}
+	}
+	return whole
+}
+
+func (c *comment) suites(suites summary.Suites) {
+	if len(suites.NotJudged) > 0 {
+		c.Line("**Not judged**")
+	}
+	list(c, suites.NotJudged, len(suites.NotJudged), c.item)
+	if len(suites.Judged) == 0 {
+		return
+	}
+	named := c.Within(commentBudget, func() { c.Line("**Judged:** %s", md.Codes(suites.Judged)) })
+	if !named {
+		c.Line("**Judged:** %s, named in the report", text.Count(len(suites.Judged), "suite"))
+	}
+	list(c, suites.Remarks, commentItems, c.item)
+}
+
+func (c *comment) leftToReport(r *analyzer.Result) {
 	var rest []string
 	count := func(n int, noun, what string) {
 		if n > 0 {
 			rest = append(rest, text.Count(n, noun)+what)
 		}
 	}
-	count(len(analyzer.Where(r.Findings, isOld)), "existing finding", "")
+	count(len(analyzer.Where(r.Findings, isExisting)), "existing finding", "")
 	count(len(analyzer.Where(r.Findings, isReleaseGap)), "gap", " in the release evidence")
 	count(len(r.Excluded), "excluded finding", "")
 	count(summary.RuleCount(summary.NotChecked(r)), "rule", " not checked")
@@ -113,7 +182,7 @@ func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detai
 	if len(findings) > 0 {
 		c.Line("%s", heading)
 	}
-	list(c, analyzer.ByID(findings), func(group []analyzer.Finding) {
+	list(c, analyzer.ByID(findings), commentItems, func(group []analyzer.Finding) {
 		f := group[0]
 		f.At.File = short(f.At.File)
 		title := summary.Located(short(withStanding(f.Title, f)), f.At)
@@ -122,10 +191,12 @@ func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detai
 	})
 }
 
+func (c *comment) item(words string) { c.Item("- %s", short(words)) }
+
 // list writes items for as long as there is room.
-func list[T any](c *comment, items []T, write func(T)) {
+func list[T any](c *comment, items []T, most int, write func(T)) {
 	for i, item := range items {
-		if i == commentItems || c.Len() > commentBudget {
+		if i == most || c.Len() > commentBudget {
 			c.Item("- and %d more in the report", len(items)-i)
 			return
 		}

@@ -1,11 +1,14 @@
 package reporters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
@@ -15,11 +18,14 @@ import (
 func ComparisonFormats() []string { return []string{"text", "markdown", "json"} }
 
 // RenderComparisons shows runs side by side, and names the series that had nothing to be compared with.
-func RenderComparisons(format string, comparisons []evals.Comparison, unmatched []string) ([]byte, error) {
+func RenderComparisons(
+	format string, display Display, comparisons []analyzer.Comparison, unmatched []string,
+) ([]byte, error) {
 	var p page
+	room := inComment
 	switch strings.ToLower(format) {
 	case "text":
-		p = &textPage{}
+		p, room = &textPage{display: display}, inTerminal
 	case "markdown", "md":
 		p = &markdownPage{}
 	case "json":
@@ -27,9 +33,14 @@ func RenderComparisons(format string, comparisons []evals.Comparison, unmatched 
 	default:
 		return nil, fmt.Errorf("--format: %q is not one of %s", format, strings.Join(ComparisonFormats(), ", "))
 	}
+	if display.Verbose {
+		room = inFull
+	}
+	room.scores = 0 // a fuller table follows
 	for _, c := range comparisons {
 		p.facts("Before: "+describeRun(c.Before), "After: "+describeRun(c.After))
-		showChanges(p, c)
+		p.diagnosis(c.Diagnosis, room)
+		showChanges(p, c.Comparison)
 	}
 	if len(unmatched) > 0 {
 		p.facts("Nothing to compare with: " + text.List(unmatched))
@@ -43,45 +54,60 @@ func describeRun(run *evals.Run) string {
 		rows += "; it " + text.List(gaps)
 	}
 	about := []string{evals.Versioned(run.Target), run.Dataset, summary.Clock(run.Time), rows}
-	return fmt.Sprintf("%s (%s)", run.File, strings.Join(slices.DeleteFunc(about, func(s string) bool { return s == "" }), ", "))
+	about = slices.DeleteFunc(about, func(s string) bool { return s == "" })
+	return fmt.Sprintf("%s (%s)", run.File, strings.Join(about, ", "))
 }
 
 func showChanges(p page, c evals.Comparison) {
 	metrics := [][]string{{"Metric", "Before", "After", "Change", "95% interval", "Pairs", "Reading"}}
-	rows := [][]string{{"Moved most", "Row", "Before", "After", "Input"}}
-	var sharedOnly []string
+	cases := [][]string{{"Moved most", "Before", "After", "Case"}}
 	for _, change := range c.Changes {
-		interval := "none"
-		if bars := change.Bars; bars != nil {
-			interval = signed(bars.Low) + " to " + signed(bars.High)
-		}
 		metrics = append(metrics, []string{
-			change.Metric, text.Number(change.Before), text.Number(change.After), signed(change.After - change.Before),
-			interval, strconv.Itoa(change.Pairs), string(change.Movement()),
+			change.Metric, text.Number(change.Before), text.Number(change.After),
+			cmp.Or(diagnosis.ChangeOf(change.Metric, change.Before, change.After), "0"),
+			interval(change), strconv.Itoa(change.Pairs), string(change.Movement()),
 		})
 		for _, row := range change.Rows {
-			rows = append(rows, []string{change.Metric, strconv.Itoa(row.RowIndex), text.Number(row.Before), text.Number(row.After), row.Input})
-		}
-		if change.SharedOnly {
-			sharedOnly = append(sharedOnly, change.Metric)
+			name := cmp.Or(row.ID, row.Input, fmt.Sprintf("case %d", row.Position+1))
+			cases = append(cases, []string{change.Metric, text.Number(row.Before), text.Number(row.After), name})
 		}
 	}
-	var remarks []string
+	p.table(metrics)
+	p.facts(remarksOn(c)...)
+	p.table(cases)
+}
+
+func interval(change evals.MetricChange) string {
+	if !change.Tested() {
+		return "none"
+	}
+	return text.Signed(change.Bars.Low) + " to " + text.Signed(change.Bars.High)
+}
+
+func remarksOn(c evals.Comparison) (remarks []string) {
 	remark := func(label string, metrics []string) {
 		if len(metrics) > 0 {
 			remarks = append(remarks, label+": "+strings.Join(metrics, ", "))
 		}
 	}
+	var sharedOnly []string
+	untested := false
+	for _, change := range c.Changes {
+		if change.SharedOnly {
+			sharedOnly = append(sharedOnly, change.Metric)
+		}
+		untested = untested || !change.Tested() && evals.KindOf(change.Metric) == evals.QualityMetric
+	}
 	remark("Only before", c.Lost)
 	remark("Only after", c.Gained)
 	remark("Measured on the inputs that both runs scored", sharedOnly)
-	lacksBars := func(c evals.MetricChange) bool { return c.Bars == nil && evals.KindOf(c.Metric) == evals.QualityMetric }
-	if c.SharedInputs == 0 {
-		remarks = append(remarks, "The runs show no input in common, so a change may come from the questions and not from the agent.")
-	} else if slices.ContainsFunc(c.Changes, lacksBars) {
-		remarks = append(remarks, fmt.Sprintf("An interval takes %d paired inputs; with fewer, a change cannot be told from noise.", evals.MinPairs))
+	switch {
+	case c.SharedInputs == 0:
+		remarks = append(remarks,
+			"The runs show no input in common, so a change may come from the questions and not from the agent.")
+	case untested:
+		remarks = append(remarks, fmt.Sprintf(
+			"An interval takes %d paired inputs; with fewer, a change cannot be told from noise.", evals.MinPairs))
 	}
-	p.table(metrics)
-	p.facts(remarks...)
-	p.table(rows)
+	return remarks
 }

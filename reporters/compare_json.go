@@ -3,6 +3,8 @@ package reporters
 import (
 	"time"
 
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 )
 
@@ -18,6 +20,8 @@ type jsonComparison struct {
 	Metrics    []jsonChange `json:"metrics"`
 	OnlyBefore []string     `json:"only_before"`
 	OnlyAfter  []string     `json:"only_after"`
+
+	Diagnosis *diagnosis.Diagnosis `json:"diagnosis"`
 }
 
 type jsonRun struct {
@@ -44,15 +48,18 @@ type jsonChange struct {
 	MovedRows     []evals.CaseChange `json:"moved_rows"`
 }
 
-func comparisonsJSON(comparisons []evals.Comparison, unmatched []string) ([]byte, error) {
+func comparisonsJSON(comparisons []analyzer.Comparison, unmatched []string) ([]byte, error) {
 	document := jsonComparisons{Version: 1, Unmatched: unmatched}
 	for _, c := range comparisons {
-		comparison := jsonComparison{Before: newJSONRun(c.Before), After: newJSONRun(c.After), OnlyBefore: c.Lost, OnlyAfter: c.Gained}
+		comparison := jsonComparison{
+			Before: newJSONRun(c.Before), After: newJSONRun(c.After), OnlyBefore: c.Lost, OnlyAfter: c.Gained,
+			Diagnosis: c.Diagnosis,
+		}
 		for _, change := range c.Changes {
 			comparison.Metrics = append(comparison.Metrics, jsonChange{
 				Metric: change.Metric, LowerIsBetter: change.LowerIsBetter, Before: change.Before, After: change.After,
-				Change: change.After - change.Before, DropRatio: change.Drop, Interval: change.Interval(), Pairs: change.Pairs,
-				SharedOnly: change.SharedOnly, Reading: change.Movement(), MovedRows: change.Rows,
+				Change: change.After - change.Before, DropRatio: change.Drop, Interval: change.Interval(),
+				Pairs: change.Pairs, SharedOnly: change.SharedOnly, Reading: change.Movement(), MovedRows: change.Rows,
 			})
 		}
 		document.Comparisons = append(document.Comparisons, comparison)
@@ -61,5 +68,8 @@ func comparisonsJSON(comparisons []evals.Comparison, unmatched []string) ([]byte
 }
 
 func newJSONRun(run *evals.Run) jsonRun {
-	return jsonRun{run.ID, run.File, run.Time.UTC(), evals.Versioned(run.Target), run.Dataset, run.ItemsTotal, run.Completeness().Errored}
+	return jsonRun{
+		ID: run.ID, File: run.File, Time: run.Time.UTC(), Target: evals.Versioned(run.Target), Dataset: run.Dataset,
+		Rows: run.ItemsTotal, ErroredRows: run.Completeness().Errored,
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/markdown"
 )
@@ -13,11 +14,15 @@ import (
 // out a block with nothing in it.
 type page interface {
 	facts(lines ...string)
+	diagnosis(d *diagnosis.Diagnosis, room depth)
 	table(headAndRows [][]string)
 	bytes() []byte
 }
 
-type textPage struct{ blocks []string }
+type textPage struct {
+	display Display
+	blocks  []string
+}
 
 func (p *textPage) facts(lines ...string) {
 	var block strings.Builder
@@ -29,23 +34,38 @@ func (p *textPage) facts(lines ...string) {
 	}
 }
 
+func (p *textPage) diagnosis(d *diagnosis.Diagnosis, room depth) {
+	t := terminal{Display: p.display}
+	t.diagnosis(d, room)
+	p.blocks = append(p.blocks, t.out.String())
+}
+
 func (p *textPage) table(rows [][]string) {
+	if block := aligned(rows); block != "" {
+		p.blocks = append(p.blocks, block)
+	}
+}
+
+func (p *textPage) bytes() []byte { return []byte(strings.Join(p.blocks, "\n")) }
+
+// aligned is a table for a terminal. It is empty if it has only its heading.
+func aligned(rows [][]string) string {
+	const widestCell = 120
 	if len(rows) == 1 {
-		return
+		return ""
 	}
 	var block strings.Builder
 	columns := tabwriter.NewWriter(&block, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
+		cells := make([]string, len(row))
 		for i, cell := range row {
-			row[i] = text.Line(cell)
+			cells[i] = text.Excerpt(cell, widestCell)
 		}
-		fmt.Fprintln(columns, strings.Join(row, "\t"))
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	columns.Flush()
-	p.blocks = append(p.blocks, block.String())
+	return block.String()
 }
-
-func (p *textPage) bytes() []byte { return []byte(strings.Join(p.blocks, "\n")) }
 
 type markdownPage struct{ document markdown.Document }
 
@@ -55,17 +75,10 @@ func (p *markdownPage) facts(lines ...string) {
 	}
 }
 
-func (p *markdownPage) table(rows [][]string) {
-	if len(rows) > 1 {
-		p.document.Table(rows[0]...)
-	}
-	for _, row := range rows[1:] {
-		cells := make([]any, len(row))
-		for i, cell := range row {
-			cells[i] = cell
-		}
-		p.document.Row(cells...)
-	}
+func (p *markdownPage) diagnosis(d *diagnosis.Diagnosis, room depth) {
+	writeDiagnosis(&p.document, d, room)
 }
+
+func (p *markdownPage) table(rows [][]string) { writeTable(&p.document, rows) }
 
 func (p *markdownPage) bytes() []byte { return p.document.Bytes() }

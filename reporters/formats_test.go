@@ -73,7 +73,7 @@ func TestJUnitFailsOnlyWhatGates(t *testing.T) {
 func TestAnnotations(t *testing.T) {
 	want := `::error title=AgentOps Doctor is incomplete::azure_monitor (error): 5%25,: x. Next: 5%25,: x.
 ::error file=agents/a/a%2Cb.yml,line=2,title=gating.5%25%2C%3A x::5%25,: x. 5%25,: x%0ANext: 5%25,: x
-::notice file=agents/a/a%2Cb.yml,line=2,title=old.5%25%2C%3A x::5%25,: x (existing, does not gate). 5%25,: x%0ANext: 5%25,: x
+::notice file=agents/a/a%2Cb.yml,line=2,title=old.5%25%2C%3A x::5%25,: x (existing, does not block). 5%25,: x%0ANext: 5%25,: x
 `
 	r := fixture("/work", "5%,: x", "a,b.yml")
 	r.Findings = r.Findings[1:3]

@@ -4,6 +4,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/version"
@@ -18,6 +20,9 @@ type jsonReport struct {
 	ExitCode    int                `json:"exit_code"`
 	Rules       []jsonRule         `json:"rules"`
 	Excluded    []analyzer.Finding `json:"excluded"`
+
+	Suites    []evals.Suite          `json:"suites"`
+	Diagnoses []*diagnosis.Diagnosis `json:"diagnoses"` // these hold answers, which the history does not keep
 }
 
 type jsonRule struct {
@@ -72,7 +77,7 @@ func renderJSON(in Input) ([]byte, error) {
 func newJSONReport(r *analyzer.Result) *jsonReport {
 	report := &jsonReport{
 		Record: history.New(r), ToolVersion: version.Number(), Workspace: r.Workspace, ExitCode: r.Verdict().ExitCode(),
-		Excluded: r.Excluded,
+		Excluded: r.Excluded, Suites: r.Signals.Evals.Suites, Diagnoses: r.Diagnoses,
 	}
 	for _, o := range r.Rules {
 		report.Rules = append(report.Rules, jsonRule{o.Rule.ID, o.Outcome, o.Reason, o.Excluded})

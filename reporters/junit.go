@@ -55,11 +55,15 @@ func renderJUnit(in Input) ([]byte, error) {
 		suite := junitSuite{junitTotals: junitTotals{Name: text.Line(in.about(w, report.Name))}}
 		for _, fault := range faults(w) {
 			name, _, _ := strings.Cut(text.Line(fault), ": ")
-			suite.Cases = append(suite.Cases, junitCase{Name: name, Class: "sources", Error: &junitMessage{Message: text.Line(fault)}})
+			message := &junitMessage{Message: text.Line(fault)}
+			suite.Cases = append(suite.Cases, junitCase{Name: name, Class: "sources", Error: message})
 		}
 		if w.Result != nil {
 			suite.Seconds = summary.Seconds(w.Result.Duration)
 			suite.Cases = append(suite.Cases, junitCases(w)...)
+			for _, d := range w.Result.Diagnoses {
+				suite.Cases = append(suite.Cases, junitEvalCases(w.Result, d)...)
+			}
 		}
 		for i, c := range suite.Cases {
 			suite.Cases[i].Class = text.Line(in.about(w, c.Class))
@@ -91,19 +95,26 @@ func junitCases(w analyzer.WorkspaceResult) []junitCase {
 	var cases []junitCase
 	for _, f := range r.Findings {
 		c := junitFinding(w, f)
+		if d := diagnosisLedBy(r, f); d != nil {
+			var t terminal
+			t.diagnosis(d, inTerminal)
+			c.Output += "\n\n" + t.out.String()
+		}
 		if r.Blocks(f) {
 			c.Failure, c.Output = &junitMessage{text.Line(f.Title), f.Severity.String(), c.Output}, ""
 		}
 		cases = append(cases, c)
 	}
 	for _, f := range r.Waived {
-		cases = append(cases, junitFinding(w, f).skip(fmt.Sprintf("waived until %s: %s", summary.Day(f.Waiver.Expires), f.Waiver.Reason)))
+		reason := fmt.Sprintf("waived until %s: %s", summary.Day(f.Waiver.Expires), f.Waiver.Reason)
+		cases = append(cases, junitFinding(w, f).skip(reason))
 	}
 	for _, f := range r.Excluded {
 		cases = append(cases, junitFinding(w, f).skip("excluded"))
 	}
 	for _, o := range r.Rules {
-		switch c := (junitCase{Name: o.Rule.ID, Class: string(o.Rule.Category)}); {
+		c := junitCase{Name: o.Rule.ID, Class: string(o.Rule.Category)}
+		switch {
 		case o.Outcome == rules.Fired && o.Reason == "":
 		case o.Excluded:
 			cases = append(cases, c.skip("excluded"))

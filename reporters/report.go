@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
@@ -21,15 +22,18 @@ type report struct {
 func Report(r *analyzer.Result) ([]byte, error) {
 	p := report{r: r}
 	p.verdict()
+	p.diagnoses()
 	p.summary()
-	p.sources()
 	if err := p.findings(); err != nil {
 		return nil, err
 	}
 	p.setAside()
 	p.Section("## Notes", r.Notes)
-	p.runs()
-	p.outcomes()
+	p.Fold("Recent runs, sources and rules", func() {
+		p.runs()
+		p.sources()
+		p.outcomes()
+	})
 	return p.Bytes(), nil
 }
 
@@ -59,10 +63,11 @@ func (p *report) verdict() {
 		p.Item("- %s (%s): %s", md.Code(string(source.Name)), source.Status, source.Explanation())
 	}
 	for _, group := range analyzer.ByID(analyzer.Where(p.r.Findings, p.r.Blocks)) {
-		p.Item("- %s %s: %s%s", severityIcon(group[0].Severity), md.Code(group[0].ID), group[0].Title, andMore(len(group)-1))
+		f := group[0]
+		p.Item("- %s %s: %s%s", severityIcon(f.Severity), md.Code(f.ID), f.Title, andMore(len(group)-1))
 	}
 	if n := summary.RuleCount(summary.NotChecked(p.r)); n > 0 {
-		p.Line("Not checked: %s, listed with the reasons under Rules.", text.Count(n, "rule"))
+		p.Line("Not checked: %s, listed with the reasons at the end.", text.Count(n, "rule"))
 	}
 	if base := p.r.Signals.Gate.Base; base != nil {
 		p.Line("Judged as a change to %s (%s).", md.Code(base.Ref), md.Code(base.Commit))
@@ -76,20 +81,47 @@ func andMore(n int) md.Inline {
 	return md.Format(", and %d more", n)
 }
 
-func (p *report) summary() {
-	counts := summary.Count(p.r.Findings)
-	p.Line("## Summary")
-	p.Table("Severity", "Findings")
-	p.Row(severityLabel(rules.Critical), counts.Critical)
-	p.Row(severityLabel(rules.Warning), counts.Warning)
-	p.Row(severityLabel(rules.Info), counts.Info)
-	p.Table("Category", "Findings")
-	for _, category := range rules.Categories() {
-		if only := p.r.Options.Categories; len(only) > 0 && !slices.Contains(only, category) {
-			p.Row(category.Label(), "left out by --categories")
-		} else {
-			p.Row(category.Label(), len(p.in(category)))
+// diagnoses folds those that have nothing to explain, where there are several.
+func (p *report) diagnoses() {
+	room := inComment
+	room.names, room.diffLines, room.scores = inFull.names, inFull.diffLines, inFull.scores
+	write := func(all []*diagnosis.Diagnosis) {
+		for _, d := range all {
+			p.Line("### %s", d.Label)
+			writeDiagnosis(&p.Document, d, room)
 		}
+	}
+	write(diagnosesWhere(p.r, (*diagnosis.Diagnosis).HasLoss))
+	others := diagnosesWhere(p.r, func(d *diagnosis.Diagnosis) bool { return !d.HasLoss() })
+	if len(others) > 0 && len(p.r.Diagnoses) > 1 {
+		p.Fold(md.Format("The scores of %s with no regression", text.Count(len(others), "suite")), func() {
+			write(others)
+		})
+	} else {
+		write(others)
+	}
+}
+
+func (p *report) summary() {
+	p.Line("## Summary")
+	p.Item("- **Findings:** %s", summary.Count(p.r.Findings))
+	for _, category := range rules.Categories() {
+		only, found := p.r.Options.Categories, len(p.in(category))
+		if len(only) > 0 && !slices.Contains(only, category) {
+			p.Item("  - %s: left out by --categories", category.Label())
+		} else if found > 0 {
+			p.Item("  - %s: %d", category.Label(), found)
+		}
+	}
+	suites := summary.SuitesOf(p.r)
+	if len(suites.Judged) > 0 {
+		p.Item("- **Judged:** %s", md.Codes(suites.Judged))
+	}
+	for _, remark := range suites.Remarks {
+		p.Item("  - %s", remark)
+	}
+	for _, suite := range suites.NotJudged {
+		p.Item("- **Not judged:** %s", suite)
 	}
 }
 
@@ -97,7 +129,8 @@ func (p *report) sources() {
 	p.Line("## Sources")
 	p.Table("Source", "Status", "Detail", "Time")
 	for _, source := range summary.Sources(p.r) {
-		p.Row(md.Code(string(source.Name)), source.Status, source.Explanation(), text.Number(source.Seconds*1000)+" ms")
+		took := text.Number(source.Seconds*1000) + " ms"
+		p.Row(md.Code(string(source.Name)), source.Status, source.Explanation(), took)
 	}
 }
 
@@ -107,14 +140,17 @@ func (p *report) setAside() {
 		p.Table("Severity", "ID", "Finding", "Reason", "Expires")
 	}
 	for _, f := range p.r.Waived {
-		p.Row(severityLabel(f.Severity), md.Code(f.ID), summary.Located(f.Summary, f.At), f.Waiver.Reason, summary.Day(f.Waiver.Expires))
+		p.Row(severityLabel(f.Severity), md.Code(f.ID), summary.Located(f.Summary, f.At),
+			f.Waiver.Reason, summary.Day(f.Waiver.Expires))
 	}
 	if len(p.r.Exclusions) > 0 {
 		p.Line("## Excluded")
 		p.Line("Excluded by flag or config: %s.", md.Codes(p.r.Exclusions))
 	}
 	for _, group := range analyzer.ByID(p.r.Excluded) {
-		p.Item("- %s %s: %s%s", severityLabel(group[0].Severity), md.Code(group[0].ID), summary.Located(group[0].Title, group[0].At), andMore(len(group)-1))
+		f := group[0]
+		title := summary.Located(f.Title, f.At)
+		p.Item("- %s %s: %s%s", severityLabel(f.Severity), md.Code(f.ID), title, andMore(len(group)-1))
 	}
 }
 
@@ -144,8 +180,8 @@ func (p *report) outcomes() {
 		}
 	}
 	p.Line("## Rules")
-	p.Line("%d fired, %d passed, %d not applicable, %d not checked.", len(ended[rules.Fired]), len(ended[rules.Passed]),
-		len(ended[rules.NotApplicable]), len(ended[rules.NotChecked]))
+	p.Line("%d fired, %d passed, %d not applicable, %d not checked.", len(ended[rules.Fired]),
+		len(ended[rules.Passed]), len(ended[rules.NotApplicable]), len(ended[rules.NotChecked]))
 	summary.WriteGaps(&p.Document, "### Not checked", summary.NotChecked(p.r))
 	summary.WriteGaps(&p.Document, "### Not applicable", summary.NotApplicable(p.r))
 	p.ids("### Fired", ended[rules.Fired])

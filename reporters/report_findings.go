@@ -32,7 +32,8 @@ func (p *report) findings() error {
 		p.Table("Severity", "ID", "Title", "Source")
 		for _, group := range groups {
 			f := group[0]
-			p.Row(severityLabel(f.Severity), md.Code(f.ID), md.Format("%s%s", withStanding(f.Title, f), andMore(len(group)-1)), f.Source)
+			title := md.Format("%s%s", withStanding(f.Title, f), andMore(len(group)-1))
+			p.Row(severityLabel(f.Severity), md.Code(f.ID), title, f.Source)
 		}
 		for _, group := range groups {
 			if err := p.group(group); err != nil {
@@ -40,7 +41,8 @@ func (p *report) findings() error {
 			}
 		}
 		if category == rules.Security {
-			p.Line("Reference: %s", md.Link("Security for AI workloads, in the Well-Architected Framework", securityGuidance))
+			const title = "Security for AI workloads, in the Well-Architected Framework"
+			p.Line("Reference: %s", md.Link(title, securityGuidance))
 		}
 	}
 	return nil
@@ -54,7 +56,8 @@ func (p *report) group(group []analyzer.Finding) error {
 	p.Item("- **Category:** %s", first.Category.Label())
 	p.Item("- **Source:** %s", first.Source)
 	if waf := first.WAF; waf.ItemID != "" || waf.URL != "" {
-		p.Item("- **WAF:** %s / %s, %s %s", waf.Pillar, waf.Area, md.Link(cmp.Or(waf.ItemID, "reference"), waf.URL), waf.Title)
+		link := md.Link(cmp.Or(waf.ItemID, "reference"), waf.URL)
+		p.Item("- **WAF:** %s / %s, %s %s", waf.Pillar, waf.Area, link, waf.Title)
 	}
 	if item := first.WAF.LandingZone; item != "" {
 		p.Item("- **AI Landing Zone:** %s", item)
@@ -66,7 +69,9 @@ func (p *report) group(group []analyzer.Finding) error {
 		p.place(first)
 		return p.finding(first, true)
 	}
-	sameAdvice := !slices.ContainsFunc(group, func(f analyzer.Finding) bool { return f.Recommendation != first.Recommendation })
+	sameAdvice := !slices.ContainsFunc(group, func(f analyzer.Finding) bool {
+		return f.Recommendation != first.Recommendation
+	})
 	if sameAdvice {
 		p.Line("**Recommendation:** %s", first.Recommendation)
 	}
@@ -99,36 +104,19 @@ func (p *report) finding(f analyzer.Finding, advise bool) error {
 	}
 	p.Section("**Suggested fixes:**", f.Fixes)
 	if f.Change != nil {
-		p.change(f.Change)
+		p.change(*f.Change)
+	}
+	if f.Change != nil || len(f.Rows) > 0 { // the diagnosis shows those cases better
+		return nil
 	}
 	evidence, err := indented(f.Evidence)
 	if err == nil && string(evidence) != "{}\n" {
-		p.Line("**Evidence:**")
-		p.JSON(evidence)
+		p.Fold("Evidence", func() { p.JSON(evidence) })
 	}
 	return err
 }
 
-func (p *report) change(change *evals.MetricChange) {
-	interval := "too few paired rows"
-	if ends := change.Interval(); ends != nil {
-		interval = signed(ends[0]) + " to " + signed(ends[1])
-	}
-	before, after := change.Before, change.After
-	p.Table("Baseline", "Before", "After", "Change", "95% interval", "Paired rows")
-	p.Row(change.Baseline, text.Number(before), text.Number(after), signed(after-before), interval, change.Pairs)
-	if len(change.Rows) > 0 {
-		p.Line("**Worst rows:**")
-		p.Table("Row", "Before", "After", "Input")
-	}
-	for _, row := range change.Rows {
-		p.Row(row.RowIndex, text.Number(row.Before), text.Number(row.After), row.Input)
-	}
-}
-
-func signed(change float64) string {
-	if change > 0 {
-		return "+" + text.Number(change)
-	}
-	return text.Number(change)
+func (p *report) change(c evals.MetricChange) {
+	p.Table("Baseline", "Before", "After", "Change", "95% interval", "Paired cases")
+	p.Row(c.Baseline, text.Number(c.Before), text.Number(c.After), text.Signed(c.After-c.Before), interval(c), c.Pairs)
 }

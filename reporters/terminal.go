@@ -23,7 +23,7 @@ type terminal struct {
 type painted string
 
 func (t *terminal) paint(s string, attributes ...color.Attribute) painted {
-	if !t.Color || s == "" {
+	if !t.Color || s == "" || len(attributes) == 0 {
 		return painted(text.Line(s))
 	}
 	style := color.New(attributes...)
@@ -51,6 +51,18 @@ func (t *terminal) hanging(label, words string) {
 		words = text.Wrap(words, strings.Repeat(" ", len(label)), t.Width)
 	}
 	t.line("%s%s", painted(label), painted(words))
+}
+
+// paragraph writes words after an indent, wrapped on a terminal, or nothing if there are none.
+func (t *terminal) paragraph(indent, words string, attributes ...color.Attribute) {
+	words = text.Line(words)
+	if t.Width > 0 {
+		words = text.Wrap(words, indent+"  ", t.Width)
+	}
+	for line := range strings.Lines(words) {
+		t.line("%s%s", painted(indent), t.paint(strings.TrimRight(line, "\n"), attributes...))
+		indent = ""
+	}
 }
 
 // shown is how many of n items to show.

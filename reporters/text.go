@@ -7,6 +7,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
@@ -33,7 +34,10 @@ func renderText(in Input) ([]byte, error) {
 	}
 	r := in.Workspaces[0].Result
 	t.verdict(in.Workspaces[0])
+	t.diagnoses(r, (*diagnosis.Diagnosis).HasLoss)
 	t.findings(r)
+	t.diagnoses(r, func(d *diagnosis.Diagnosis) bool { return !d.HasLoss() })
+	t.suites(r)
 	t.gaps(r)
 	t.totals(r)
 	t.files(r)
@@ -41,6 +45,20 @@ func renderText(in Input) ([]byte, error) {
 		t.line("Appended history: %s", t.fromHere(r.Workspace, history.File))
 	}
 	return t.out.Bytes(), nil
+}
+
+// Opening is the start of the summary, cut to one screen: the verdict, the worst diagnosis and the findings.
+func Opening(r *analyzer.Result, display Display) []byte {
+	t := terminal{Display: display}
+	t.verdict(analyzer.WorkspaceResult{Result: r})
+	if len(r.Diagnoses) > 0 {
+		t.line("")
+		room := inBrief
+		room.scores = 0
+		t.diagnosis(r.Diagnoses[0], room)
+	}
+	t.findings(r)
+	return t.out.Bytes()
 }
 
 // Faults explains exit code 1 when standard output is not for people.
@@ -81,7 +99,7 @@ func (t *terminal) findings(r *analyzer.Result) {
 		t.heading(r, first, len(group)-1)
 		t.hanging(indent, withStanding(first.Title, first))
 		if i < explainedRules && first.Severity > rules.Info && !isInherited(first) {
-			t.hanging(indent+"Next: ", first.Recommendation)
+			t.advise(r, first)
 		}
 	}
 	if more := len(groups) - listed; more > 0 {
@@ -106,11 +124,21 @@ func (t *terminal) explain(r *analyzer.Result, group []analyzer.Finding) {
 	shown := t.shown(len(group), listedSubjects)
 	for _, f := range group[:shown] {
 		t.heading(r, f, 0)
-		t.hanging(indent, message(f))
-		t.hanging(indent+"Next: ", f.Recommendation)
+		if isExplained(f) && !t.Verbose {
+			t.hanging(indent, f.Title)
+		} else {
+			t.hanging(indent, message(f))
+		}
+		t.advise(r, f)
 	}
 	if more := len(group) - shown; more > 0 {
 		t.line(indent+"and %d more like this in the report", more)
+	}
+}
+
+func (t *terminal) advise(r *analyzer.Result, f analyzer.Finding) {
+	if !isAdvised(r, f) {
+		t.hanging(indent+"Next: ", f.Recommendation)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
 )
@@ -22,6 +23,9 @@ func (t *terminal) workspaces(workspaces []analyzer.WorkspaceResult) {
 		const indent = "              "
 		for _, fault := range faults(w) {
 			t.hanging(indent, fault)
+		}
+		if w.Result != nil {
+			t.suitesInBrief(indent, w.Result)
 		}
 		isShown := func(f analyzer.Finding) bool { return t.Verbose || w.Result.Blocks(f) }
 		groups := analyzer.ByID(analyzer.Where(findingsOf(w), isShown))
@@ -54,4 +58,19 @@ func (t *terminal) tally(w analyzer.WorkspaceResult) string {
 		parts = append(parts, "release: "+string(r.Readiness.Status))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// suitesInBrief has a line for each suite that got worse or was not judged, and one that names those that were.
+func (t *terminal) suitesInBrief(indent string, r *analyzer.Result) {
+	losses := diagnosesWhere(r, (*diagnosis.Diagnosis).HasLoss)
+	for _, d := range losses[:t.shown(len(losses), listedSubjects)] {
+		t.hanging(indent, summary.Lead(d))
+	}
+	suites := summary.SuitesOf(r)
+	if len(suites.Judged) > 0 {
+		t.hanging(indent+"Judged: ", strings.Join(suites.Judged, "; "))
+	}
+	for _, suite := range suites.NotJudged {
+		t.hanging(indent+"Not judged: ", suite)
+	}
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
+// MustPassID is the id of the finding about cases that may never fail.
+const MustPassID = "regression.must_pass"
+
 var mustPass = Rule{
-	ID: "regression.must_pass", Title: "A case that must pass did not",
+	ID: MustPassID, Title: "A case that must pass did not",
 	Category: Quality, Severity: Critical, Origin: FromRuns, Source: runsSource, Needs: needsRuns,
 	Check: checkMustPass,
 }

@@ -132,8 +132,7 @@ func noteLoneCases(p *Pass, s *evals.Series) {
 	if c.BrokenCount == 0 || c.BrokenCount > few {
 		return
 	}
-	note := fmt.Sprintf("In %s, %s broke on %s, which cannot yet be told from a rare flake. "+
-		"If a case must never fail, list it under checks.regression.must_pass.",
+	note := fmt.Sprintf("In %s, %s broke on %s, which cannot yet be told from a rare flake. "+MustPassAdvice,
 		s.Label, text.Count(c.BrokenCount, "case"), c.Metric)
 	if c.OneDraw {
 		note += " " + recordAdvice

@@ -9,6 +9,9 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
+// MustPassAdvice is for cases that broke, and are too few to block on.
+const MustPassAdvice = "If a case must never fail, list it under checks.regression.must_pass."
+
 const recordAdvice = "A baseline of one run cannot show which cases are flaky: " +
 	`record one of several with 'agentops baseline record --eval "COMMAND"'.`
 
@@ -141,12 +144,11 @@ func settleAdvice(c evals.MetricChange) string {
 func regressionAdvice(p *Pass, s *evals.Series, c evals.MetricChange) string {
 	switch {
 	case c.Unsettled && c.Level != evals.Fine && c.BrokenCount > 0:
-		return settleAdvice(c) + " If a case must never fail, list it under checks.regression.must_pass."
+		return settleAdvice(c) + " " + MustPassAdvice
 	case c.Unsettled:
 		return settleAdvice(c)
 	case c.Metric == evals.Answered:
-		return "Read the agent's errors in " + runPlace(s.Newest()) + ", fix their cause, and run the eval again."
+		return "Fix the cause of the agent's errors, and run the eval again."
 	}
-	return "Find what changed in the prompt, model or tools. If the drop is intended, " +
-		acceptStep(p, s.Newest()) + "."
+	return "Fix the agent or, if the drop is intended, " + acceptStep(p, s.Newest()) + "."
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/rules"
 )
 
 // How much of a case is kept, in characters and in items.
@@ -50,6 +51,7 @@ func answerOf(detail evals.Detail, recordsCalls bool) Answer {
 // finish draws the conclusions that need a case's text.
 func (c *Case) finish() {
 	c.Name = cmp.Or(c.ID, text.Excerpt(c.Input, nameFromInput), fmt.Sprintf("case %d", c.Position+1))
+	c.MustPass = slices.Contains(c.Findings, rules.MustPassID)
 	c.Why = cmp.Or(c.After.Error, c.mainReason())
 	if c.Before != nil && c.Before.ToolCalls != nil && c.After.ToolCalls != nil && c.After.Error == "" {
 		c.ToolChange = toolChange(*c.Before, c.After)
@@ -96,17 +98,18 @@ func toolChange(before, after Answer) string {
 			changes = append(changes, fmt.Sprintf("calls %s %s, not %d", name, text.Count(now[name], "time"), then[name]))
 		}
 	}
-	if len(added) > 0 {
-		changes = slices.Insert(changes, 0, "now calls "+text.List(added))
-	}
-	if len(dropped) > 0 {
-		changes = slices.Insert(changes, 0, "no longer calls "+text.List(dropped))
-	}
 	switch {
-	case len(changes) > 0:
+	case len(added) > 0 && len(dropped) > 0:
+		changes = slices.Insert(changes, 0, "calls "+text.List(added)+" instead of "+text.List(dropped))
+	case len(added) > 0:
+		changes = slices.Insert(changes, 0, "now calls "+text.List(added))
+	case len(dropped) > 0:
+		changes = slices.Insert(changes, 0, "no longer calls "+text.List(dropped))
+	case len(changes) == 0 && !slices.Equal(before.toolNames, after.toolNames):
+		changes = []string{"calls them in another order: " + strings.Join(after.toolNames, " -> ")}
+	}
+	if len(changes) > 0 {
 		return text.Cut(strings.Join(changes, "; "), longestRemark)
-	case !slices.Equal(before.toolNames, after.toolNames):
-		return "calls the same tools in another order"
 	}
 	return argumentChange(before.ToolCalls, after.ToolCalls)
 }

@@ -139,7 +139,11 @@ func (d *Draft) findBaseline() {
 		evals.RollingBaseline:   text.Count(change.BaselineRuns, "earlier run"),
 		evals.InRunBaseline:     "the baseline in the run's own file",
 	}[change.Baseline]
-	d.diagnosis.Baseline = &Baseline{change.Baseline, cmp.Or(name, "the earlier run"), refTo(d.earlier)}
+	name = cmp.Or(name, "the earlier run")
+	if change.SharedOnly {
+		name += " (on the " + text.Count(change.Pairs, "case") + " that both scored)"
+	}
+	d.diagnosis.Baseline = &Baseline{change.Baseline, name, refTo(d.earlier)}
 }
 
 // Sides returns the runs whose set-ups are to be compared. The earlier is nil if there is no baseline.

@@ -104,6 +104,7 @@ type Score struct {
 type Slice struct {
 	Metric string `json:"metric"`
 	evals.SliceChange
+	InHeadline bool `json:"-"`
 }
 
 // Difference is one thing that is not the same on the two sides.
@@ -152,6 +153,7 @@ type Case struct {
 	Tags     []string `json:"tags,omitempty"`
 
 	Broke    bool        `json:"broke"`
+	MustPass bool        `json:"must_pass,omitzero"`
 	Findings []string    `json:"findings,omitempty"` // the ids of those that are about it
 	Scores   []CaseScore `json:"scores,omitempty"`   // those that moved or are at fault
 

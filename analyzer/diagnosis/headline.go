@@ -33,8 +33,9 @@ func (d *Draft) writeHeadline() {
 		out.Status, out.Headline = NotCompared, "No baseline to compare with"
 	default:
 		out.Status, out.Headline = NoRegression, "No regression against "+out.Baseline.Name
-		if c := d.changes[0]; c.SharedOnly {
-			out.Headline += ", on the " + text.Count(c.Pairs, "case") + " that both scored"
+		const few = 3 // among more, no case stands out
+		if out.BrokenCount > 0 && out.BrokenCount <= few {
+			out.NextStep = "So few cases cannot be told from a rare flake. " + rules.MustPassAdvice
 		}
 	}
 }
@@ -53,11 +54,8 @@ func headlineOf(c evals.MetricChange) string {
 			text.Percent(1-after), where, text.Percent(1-before))
 	case isLocal:
 		return sliceHeadline(c.Metric, slice)
-	case c.BrokenCount > 0 && c.BrokenCount < c.Pairs && c.Drop > 0:
-		return fmt.Sprintf("%d of %d cases broke, and %s %s",
-			c.BrokenCount, c.Pairs, c.Metric, rules.Move(c.Before, c.After))
-	case c.BrokenCount > 0 && c.Drop <= 0:
-		return fmt.Sprintf("%d of %d cases broke on %s, though its average held", c.BrokenCount, c.Pairs, c.Metric)
+	case c.BrokenCount > 0 && (c.Drop <= 0 || c.Breaks > c.Average): // the average would understate it
+		return fmt.Sprintf("%d of %d cases broke on %s", c.BrokenCount, c.Pairs, c.Metric)
 	}
 	return c.Metric + " " + rules.Move(c.Before, c.After)
 }
@@ -67,14 +65,14 @@ func sliceHeadline(metric string, slice evals.SliceChange) string {
 	before, after := slice.Before*cases, slice.After*cases
 	isWhole := func(count float64) bool { return math.Abs(count-math.Round(count)) < 1e-6 }
 	if metric != evals.PassRate || !isWhole(before) || !isWhole(after) {
-		return fmt.Sprintf("%s got worse: on its %d cases, %s %s",
-			slice.Name, slice.Cases, metric, rules.Move(slice.Before, slice.After))
+		return fmt.Sprintf("%s got worse, from %s to %s on %s",
+			slice.Name, text.Number(slice.Before), text.Number(slice.After), metric)
 	}
 	verb := "got worse"
 	if slice.After == 0 {
 		verb = "stopped working"
 	}
-	return fmt.Sprintf("%s %s: %.0f of %d cases passed, now %.0f", slice.Name, verb, before, slice.Cases, after)
+	return fmt.Sprintf("%s %s, from %.0f of %d passing to %.0f", slice.Name, verb, before, slice.Cases, after)
 }
 
 func certaintyOf(c evals.MetricChange) string {
@@ -130,13 +128,14 @@ func totalLoss(c evals.MetricChange) float64 {
 // slices names each slice once, by the worst metric that fell on it.
 func (d *Draft) slices() (found []Slice) {
 	const most = 20
-	for _, l := range d.losses {
+	for i, l := range d.losses {
 		if l.change == nil {
 			continue
 		}
+		main, _ := mainSlice(*l.change)
 		for _, slice := range standOut(*l.change) {
 			if len(found) < most && !slices.ContainsFunc(found, func(s Slice) bool { return s.Tag == slice.Tag }) {
-				found = append(found, Slice{l.metric, slice})
+				found = append(found, Slice{l.metric, slice, i == 0 && slice.Tag == main.Tag})
 			}
 		}
 	}

@@ -53,14 +53,18 @@ func (d *Draft) untestedScore(metric string) Score {
 }
 
 func (s *Score) compareWith(before float64) {
-	s.Before = &before
+	s.Before, s.Change = &before, ChangeOf(s.Metric, before, s.After)
+}
+
+// ChangeOf words a change for people: in plain percent for cost, tokens and latency. It is empty for none.
+func ChangeOf(metric string, before, after float64) string {
 	switch {
-	case text.Number(before) == text.Number(s.After):
-	case isExpense(s.Metric) && before > 0:
-		s.Change = percent(before, s.After)
-	default:
-		s.Change = text.Signed(s.After - before)
+	case text.Number(before) == text.Number(after):
+		return ""
+	case isExpense(metric) && before > 0:
+		return percent(before, after)
 	}
+	return text.Signed(after - before)
 }
 
 // percent is a change as a plain share of the old value.

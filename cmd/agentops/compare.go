@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 )
 
@@ -17,8 +18,8 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare A B",
 		Short: "Show how each metric moved from one eval run to another",
-		Long: `Show how each metric moved from run A to run B, with intervals and the rows
-that moved most.
+		Long: `Show what changed from run A to run B: the cases that broke with their old and
+new answers, the prompt and model, and each metric with its interval.
 
 A run is a results file of any runner, its folder, its name in the results
 folder, "latest" or "baseline". This is no gate: a regression still gives exit
@@ -41,7 +42,7 @@ code 0.`,
 			if err != nil {
 				return err
 			}
-			shown, err := reporters.RenderComparisons(format, comparisons, unmatched)
+			shown, err := reporters.RenderComparisons(format, displayOf(cmd), comparisons, unmatched)
 			if err != nil {
 				return err
 			}
@@ -58,4 +59,10 @@ code 0.`,
 func openEvals(cmd *cobra.Command, options analyzer.Options) (*analyzer.Evals, error) {
 	options.Now = time.Now()
 	return analyzer.OpenEvals(cmd.Context(), options)
+}
+
+// displayOf describes the terminal of a command that prints no summary of a check.
+func displayOf(cmd *cobra.Command) reporters.Display {
+	outputs := withTerminal(cmd, publish.Outputs{})
+	return reporters.Display{Color: outputs.Color, Width: outputs.Width, Verbose: outputs.Verbose}
 }

@@ -3,6 +3,8 @@ package markdown
 import (
 	"bytes"
 	"strings"
+
+	"github.com/agentops/agentops/internal/text"
 )
 
 // Document is Markdown under construction. Its formats and arguments are those of Format.
@@ -50,6 +52,38 @@ func (d *Document) Row(cells ...any) {
 
 // JSON adds encoded JSON as a code block. No line of JSON starts with a backtick, so none can end the block.
 func (d *Document) JSON(encoded []byte) { d.add(paragraph, "```json\n"+string(encoded)+"```") }
+
+// Diff adds lines as a code block in the colours of a diff, or nothing if there are none. Each must start with a sign
+// or a word of Doctor's own, so that none can end the block.
+func (d *Document) Diff(lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	var block strings.Builder
+	for _, line := range lines {
+		block.WriteString(text.Line(line) + "\n")
+	}
+	d.add(paragraph, "```diff\n"+block.String()+"```")
+}
+
+// Fold hides what write adds behind a caption, which is HTML.
+func (d *Document) Fold(caption Inline, write func()) {
+	d.Line("<details><summary>%s</summary>", caption)
+	write()
+	d.Line("</details>")
+}
+
+// Within keeps what write adds only if the document then has at most size bytes, and reports whether it did.
+func (d *Document) Within(size int, write func()) bool {
+	length, open := d.out.Len(), d.open
+	write()
+	if d.out.Len() > size {
+		d.out.Truncate(length)
+		d.open = open
+		return false
+	}
+	return true
+}
 
 // Len is the size so far, in bytes.
 func (d *Document) Len() int { return d.out.Len() }

@@ -57,7 +57,8 @@ func Codes(names []string) Inline {
 
 // Link is a label that leads to an http or https address. With any other address it is the label alone.
 func Link(label, address string) Inline {
-	if lower := strings.ToLower(address); !strings.HasPrefix(lower, "https://") && !strings.HasPrefix(lower, "http://") {
+	lower := strings.ToLower(address)
+	if !strings.HasPrefix(lower, "https://") && !strings.HasPrefix(lower, "http://") {
 		return Text(label)
 	}
 	var target strings.Builder
@@ -79,7 +80,8 @@ func isLive(word string) bool {
 
 func code(s string) string {
 	// Renderers disagree on where a span with these ends, above all in a table.
-	if bare := strings.ReplaceAll(s, redact.Mask, ""); s == "" || strings.ContainsAny(bare, "`|<") || strings.Contains(s, "](") {
+	bare := strings.ReplaceAll(s, redact.Mask, "")
+	if s == "" || strings.ContainsAny(bare, "`|<") || strings.Contains(s, "](") {
 		return escape(s, true)
 	}
 	return "`" + s + "`"

@@ -58,11 +58,11 @@ func Standing(f analyzer.Finding) string {
 	}
 	switch f.Standing {
 	case analyzer.Existing:
-		return "existing, does not gate"
+		return "existing, does not block"
 	case analyzer.Outside:
-		return "outside this change, does not gate"
+		return "outside this change, does not block"
 	case analyzer.Advisory:
-		return "advisory, does not gate"
+		return "advisory, does not block"
 	}
 	return ""
 }
@@ -87,16 +87,16 @@ func Reason(r *analyzer.Result) string {
 	}
 	floor := r.Options.Floor
 	reaching := len(analyzer.Where(r.Findings, func(f analyzer.Finding) bool { return f.Severity >= floor }))
-	switch gating := len(analyzer.Where(r.Findings, r.Blocks)); {
-	case gating > 0:
-		reasons = append(reasons, fmt.Sprintf("%s at or above the %s floor.", text.Count(gating, "finding"), floor))
+	switch blocking := len(analyzer.Where(r.Findings, r.Blocks)); {
+	case blocking > 0:
+		reasons = append(reasons, fmt.Sprintf("%s at or above the %s floor.", text.Count(blocking, "finding"), floor))
 	case len(reasons) > 0: // what was not read may hide findings, so there is no all-clear to give
 	case len(r.Findings) == 0:
 		reasons = append(reasons, "No findings in what was checked.")
 	case floor == rules.Never:
 		reasons = append(reasons, "With --severity-fail none, no finding fails the run.")
 	case reaching > 0:
-		reasons = append(reasons, fmt.Sprintf("No finding that gates reaches the %s floor.", floor))
+		reasons = append(reasons, fmt.Sprintf("No finding that counts reaches the %s floor.", floor))
 	default:
 		reasons = append(reasons, fmt.Sprintf("No finding reaches the %s floor.", floor))
 	}

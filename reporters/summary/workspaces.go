@@ -10,7 +10,9 @@ import (
 
 // Word is a verdict as a heading has it.
 func Word(v analyzer.Verdict) string {
-	return map[analyzer.Verdict]string{analyzer.Pass: "Pass", analyzer.Fail: "Fail", analyzer.Incomplete: "Incomplete"}[v]
+	return map[analyzer.Verdict]string{
+		analyzer.Pass: "Pass", analyzer.Fail: "Fail", analyzer.Incomplete: "Incomplete",
+	}[v]
 }
 
 // Overall sums up several workspaces, as in "Fail (3 workspaces: 0 incomplete, 1 failed, 2 passed)".
@@ -19,7 +21,8 @@ func Overall(workspaces []analyzer.WorkspaceResult) string {
 	for _, w := range workspaces {
 		count[w.Verdict()]++
 	}
-	return fmt.Sprintf("%s (%s: %d incomplete, %d failed, %d passed)", Word(analyzer.Worst(workspaces)), text.Count(len(workspaces), "workspace"),
+	return fmt.Sprintf("%s (%s: %d incomplete, %d failed, %d passed)",
+		Word(analyzer.Worst(workspaces)), text.Count(len(workspaces), "workspace"),
 		count[analyzer.Incomplete], count[analyzer.Fail], count[analyzer.Pass])
 }
 

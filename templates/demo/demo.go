@@ -1,4 +1,5 @@
-// Package demo writes a sample project whose newest agent version is worse, yet still meets its thresholds.
+// Package demo writes a sample project in which a prompt edit breaks one topic, while the agent still meets its
+// thresholds. Its runs are made up: no model is called.
 package demo
 
 import (
@@ -10,9 +11,6 @@ import (
 	"path"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources/results"
 	"github.com/agentops/agentops/templates"
@@ -22,108 +20,58 @@ import (
 var embedded embed.FS
 
 const (
-	dataset = ".agentops/data/returns.jsonl"
-	nights  = 5
+	promptFile = "prompt.md"
+	goodLine   = "Check the policy before you promise a refund."
+	badLine    = "Keep customers happy, and settle refunds fast."
 )
 
-// Write fills an empty folder with the project, its pipelines, a baseline, and one eval run a day up to now.
-func Write(folder string, now time.Time) error {
+// Write fills an empty folder with the project, its pipelines, and a good eval run on each of the last few days.
+// It returns the paths of those runs.
+func Write(dir *files.Dir, now time.Time) (runs []string, err error) {
+	const nights = 4
 	project, err := fs.Sub(embedded, "project")
-	if err != nil {
-		return err
-	}
-	if err := os.CopyFS(folder, project); err != nil {
-		return fmt.Errorf("cannot write the sample project: %w", err)
-	}
-	if _, err := templates.Generate(templates.Workflows{
-		Dir: folder, Platform: "github", Kinds: []string{"pr", "doctor", "prod"}, DeployMode: "placeholder", Gate: "critical",
-	}); err != nil {
-		return err
-	}
-	dir, err := files.OpenDir(folder)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	for night := range nights {
-		finished := now.UTC().Truncate(time.Second).AddDate(0, 0, night+1-nights)
-		data, err := runFile(project, finished, night == nights-1)
-		if err == nil {
-			err = dir.Write(path.Join(results.DefaultConfig().Path, finished.Format("2006-01-02T15-04-05Z"), "results.json"), data)
-		}
-		if err == nil && night == 0 {
-			err = dir.Write(path.Join(results.BaselineFolder, "results.json"), data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type run struct {
-	Version  int       `json:"version"`
-	Started  time.Time `json:"started_at"`
-	Finished time.Time `json:"finished_at"`
-	Target   struct {
-		Kind    string `json:"kind"`
-		Raw     string `json:"raw"`
-		Name    string `json:"name"`
-		Version string `json:"version"`
-	} `json:"target"`
-	Dataset string             `json:"dataset_path"`
-	Rows    []row              `json:"rows"`
-	Means   map[string]float64 `json:"aggregate_metrics"`
-	Summary struct {
-		Total   int  `json:"items_total"`
-		NoError int  `json:"items_passed_all"`
-		Passed  bool `json:"overall_passed"`
-	} `json:"summary"`
-}
-
-type row struct {
-	Index   int     `json:"row_index"`
-	Input   string  `json:"input"`
-	Latency float64 `json:"latency_seconds"`
-	Scores  []score `json:"metrics"`
-}
-
-type score struct {
-	Name  string  `json:"name"`
-	Value float64 `json:"value"`
-}
-
-// runFile scores every answer 5 for groundedness, but in the regressed version every other one 3.
-func runFile(project fs.FS, finished time.Time, regressed bool) ([]byte, error) {
-	r := run{Version: 1, Started: finished.Add(-time.Minute), Finished: finished, Dataset: dataset, Means: map[string]float64{}}
-	r.Target.Kind, r.Target.Name, r.Target.Version = "foundry_prompt", "returns-desk", "3"
-	if regressed {
-		r.Target.Version = "4"
-	}
-	r.Target.Raw = r.Target.Name + ":" + r.Target.Version
-	questions, err := fs.ReadFile(project, dataset)
 	if err != nil {
 		return nil, err
 	}
-	for line := range bytes.Lines(questions) {
-		i := len(r.Rows)
-		next := row{Index: i, Latency: 1 + float64(i%4)/4}
-		if err := json.Unmarshal(line, &next); err != nil {
+	if err := os.CopyFS(dir.Path, project); err != nil {
+		return nil, fmt.Errorf("cannot write the sample project: %w", err)
+	}
+	_, err = templates.Generate(templates.Workflows{
+		Dir: dir.Path, Platform: "github", Kinds: []string{"pr", "doctor", "prod"}, DeployMode: "placeholder",
+		Gate: "critical",
+	})
+	if err != nil {
+		return nil, err
+	}
+	for night := range nights {
+		name, err := writeRun(dir, now.AddDate(0, 0, night-nights), false)
+		if err != nil {
 			return nil, err
 		}
-		groundedness := 5.0
-		if regressed && i%2 == 1 {
-			groundedness = 3
-		}
-		next.Scores = []score{{"groundedness", groundedness}, {"coherence", 5 - float64(i%3/2)}, {"avg_latency_seconds", next.Latency}}
-		for _, s := range next.Scores {
-			r.Means[s.Name] += s.Value
-		}
-		r.Rows = append(r.Rows, next)
+		runs = append(runs, dir.Abs(name))
 	}
-	for name := range r.Means {
-		r.Means[name] /= float64(len(r.Rows))
+	return runs, nil
+}
+
+// EditPrompt changes a line of the prompt, and adds the run that comes of it.
+func EditPrompt(dir *files.Dir, now time.Time) error {
+	prompt, err := files.Read(dir.FS(), promptFile)
+	if err != nil {
+		return err
 	}
-	r.Summary.Total, r.Summary.NoError, r.Summary.Passed = len(r.Rows), len(r.Rows), true
-	return json.Marshal(r, json.Deterministic(true), jsontext.WithIndent("  "))
+	if err := dir.Write(promptFile, bytes.Replace(prompt, []byte(goodLine), []byte(badLine), 1)); err != nil {
+		return err
+	}
+	_, err = writeRun(dir, now, true)
+	return err
+}
+
+func writeRun(dir *files.Dir, finished time.Time, edited bool) (name string, err error) {
+	finished = finished.UTC().Truncate(time.Second)
+	data, err := runFile(finished, edited)
+	if err != nil {
+		return "", err
+	}
+	name = path.Join(results.DefaultConfig().Path, finished.Format("2006-01-02T15-04-05Z"), "results.json")
+	return name, dir.Write(name, data)
 }

@@ -1,6 +1,7 @@
 version: 1
-agent: "returns-desk:4"
-dataset: .agentops/data/returns.jsonl
+agent: "shop-support:4"
+prompt_file: prompt.md
+dataset: .agentops/data/support.jsonl
 thresholds:
   groundedness: ">=3"
   coherence: ">=3"
