@@ -15,9 +15,8 @@ import (
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/azure"
+	"github.com/agentops/agentops/sources/codedigest"
 	"github.com/agentops/agentops/sources/env"
-	"github.com/agentops/agentops/sources/provenance"
-	"github.com/agentops/agentops/sources/workspace"
 )
 
 // Analyze checks one workspace. An error means bad usage or a broken settings file; a source that fails is part of
@@ -32,6 +31,7 @@ func Analyze(ctx context.Context, options Options) (*Result, error) {
 type shared struct {
 	mutex        sync.Mutex
 	repositories map[string]*checkout.Repository
+	codes        map[string]func() (*codedigest.Code, error) // by root
 	azure        *azure.Session
 	oneEval      sync.Mutex // evals would share ports, rate limits and the terminal
 }
@@ -48,6 +48,7 @@ type analysis struct {
 	config  Config         // the gate's
 	env     *env.Env
 	signals *sources.Signals
+	code    func() (*codedigest.Code, error) // read once, and not before an eval has ended
 
 	recalled    []sources.ID // see Result
 	statusMutex sync.Mutex
@@ -69,9 +70,9 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 	if err := a.openTrees(ctx); err != nil {
 		return nil, err
 	}
-	if options.Provenance {
-		go a.tree.Commit() // Git is slow to start, and its answer is remembered
-	}
+	codedigest.NoteReports(a.dir, a.options.Reports)
+	a.code = sync.OnceValues(func() (*codedigest.Code, error) { return a.digestCode(ctx) })
+	a.startProvenance()
 	if err := a.loadGate(ctx); err != nil {
 		return nil, err
 	}
@@ -89,7 +90,9 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		Options: options, Config: a.config, Signals: a.signals, Recalled: a.recalled,
 	}
 	a.runRules(ctx, rules.All(), checklist, result)
-	a.diagnose(ctx, result)
+	judged, failingCases := a.describeRuns()
+	a.diagnose(ctx, result, failingCases)
+	result.Runs = judged
 	reword(result.Findings, result.Waived, result.Excluded)
 	result.Readiness = DecideReadiness(result)
 	result.ResultsPaths, result.ConfigFile = a.givenPaths()
@@ -100,8 +103,9 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		}
 	}
 	if options.Provenance {
-		configs := []string{workspace.ProjectFile, a.gate.configFile, WaiversFile, knowledge.ChecklistFile}
-		result.Provenance = provenance.Record(a.tree, configs, a.signals)
+		if err := a.recordProvenance(result); err != nil {
+			return nil, err
+		}
 	}
 	result.Duration = time.Since(started)
 	return result, nil

@@ -4,9 +4,11 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/codedigest"
 )
@@ -29,7 +31,7 @@ func (a *analysis) readCode(ctx context.Context) {
 		}
 	}
 	if len(stamps) > 0 {
-		a.matchStamps(ctx, stamps)
+		a.matchStamps(stamps)
 	}
 	evaluated = slices.DeleteFunc(evaluated, func(name string) bool { return !fs.ValidPath(name) })
 	if len(evaluated) > 0 {
@@ -37,9 +39,9 @@ func (a *analysis) readCode(ctx context.Context) {
 	}
 }
 
-func (a *analysis) matchStamps(ctx context.Context, stamps map[string]evals.Stamp) {
+func (a *analysis) matchStamps(stamps map[string]evals.Stamp) {
 	matches := &a.signals.Code.Matches
-	now, err := codedigest.Read(ctx, a.dir)
+	now, err := a.code()
 	if err != nil {
 		matches.Unread = err.Error()
 		return
@@ -47,6 +49,28 @@ func (a *analysis) matchStamps(ctx context.Context, stamps map[string]evals.Stam
 	for digest, stamp := range stamps {
 		matches.Value[digest] = now.Matches(stamp)
 	}
+}
+
+// digestCode reads a repository once for all its workspaces, unless their evals may change it.
+func (a *analysis) digestCode(ctx context.Context) (*codedigest.Code, error) {
+	root := checkout.Root(a.dir.Path)
+	if root == "" || a.options.Eval != nil {
+		return codedigest.Read(ctx, a.dir)
+	}
+	a.mutex.Lock()
+	if a.codes == nil {
+		a.codes = map[string]func() (*codedigest.Code, error){}
+	}
+	if a.codes[root] == nil {
+		a.codes[root] = sync.OnceValues(func() (*codedigest.Code, error) { return codedigest.Read(ctx, a.dir) })
+	}
+	read := a.codes[root]
+	a.mutex.Unlock()
+	code, err := read()
+	if err != nil {
+		return nil, err
+	}
+	return code.For(ctx, a.dir)
 }
 
 func (a *analysis) dateFiles(ctx context.Context, names []string) {

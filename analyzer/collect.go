@@ -10,7 +10,6 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/sources"
-	"github.com/agentops/agentops/sources/codedigest"
 	"github.com/agentops/agentops/sources/env"
 	"github.com/agentops/agentops/sources/m365"
 	"github.com/agentops/agentops/sources/receipts"
@@ -21,7 +20,6 @@ import (
 // collect reads the local sources side by side, then the cloud, which needs their answers, and last groups the runs.
 func (a *analysis) collect(ctx context.Context) error {
 	signals := a.signals
-	codedigest.NoteReports(a.dir, a.options.Reports)
 	a.env = env.Load(a.tree.FS, a.options.LookupEnv)
 	var local errgroup.Group
 	a.start(&local, sources.ResultsID, func() (sources.Status, error) { return a.readResults(ctx) })

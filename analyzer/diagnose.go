@@ -9,9 +9,9 @@ import (
 	"github.com/agentops/agentops/rules"
 )
 
-// diagnose explains each current series, and reads the text of the cases that it and the findings quote.
-func (a *analysis) diagnose(ctx context.Context, result *Result) {
-	var requests []rules.DetailRequest
+// diagnose explains each current series, and reads the text of the cases that it and the findings quote, in one
+// pass with the other requests.
+func (a *analysis) diagnose(ctx context.Context, result *Result, requests []rules.DetailRequest) {
 	bySeries := map[*evals.Series][]diagnosis.Finding{}
 	for i, f := range result.AllFindings() {
 		setAside := i >= len(result.Findings)

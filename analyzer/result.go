@@ -41,7 +41,10 @@ type Result struct {
 	Exclusions []string // the ids and prefixes that were excluded
 	Rules      []RuleOutcome
 	Notes      []string // context that is no finding
+
+	// These are only for an evidence pack.
 	Provenance sources.Provenance
+	Runs       []sources.JudgedRun
 }
 
 // Finding is what a rule found, and how much it counts.

@@ -161,6 +161,8 @@ type Artifact struct {
 	Counts             map[string]int `json:"counts"`
 	CheckpointsCovered []string       `json:"checkpoints_covered"`
 	CheckpointsMissing []string       `json:"checkpoints_missing"`
+	// Failure says how the file records a failure, if it does. Its status is still present.
+	Failure string `json:"failure,omitempty"`
 
 	At     Location `json:"-"` // the file, or the setting that names a missing one
 	Unread bool     `json:"-"` // it is FileInvalid only because it could not be read

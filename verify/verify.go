@@ -5,10 +5,12 @@ package verify
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/reporters/evidence"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources/provenance"
 )
@@ -39,12 +41,34 @@ func Pack(ctx context.Context, request Request) (*Outcome, error) {
 		return nil, err
 	}
 	o := &Outcome{pack: pack, required: request.Require}
-	o.Comparison, err = provenance.Compare(ctx, request.Workspace, pack.Doctor.Provenance)
+	o.Comparison, err = provenance.Compare(ctx, request.Workspace, pack.Doctor.Provenance, request.brought(pack))
 	if err != nil {
 		return nil, err
 	}
+	// Settings that were broken by an edit are no reason to hide that edit.
+	if err := o.checkRuns(ctx, request.Workspace); err != nil && len(o.Changed) == 0 {
+		return nil, fmt.Errorf("cannot look for newer runs: %w", err)
+	}
 	o.checkEdits()
 	return o, o.checkSignatures(request.Signers)
+}
+
+// brought lists what may have been put in the checkout only to verify it.
+func (r Request) brought(pack *storedPack) (paths []string) {
+	var names []string
+	for _, name := range evidence.Files() {
+		names = append(names, filepath.Join(pack.folder, name))
+	}
+	for _, name := range append(names, pack.folder, r.Folder, "/dev/stdout", r.Signers) {
+		absolute, err := filepath.Abs(name)
+		if err == nil {
+			absolute, err = filepath.EvalSymlinks(absolute)
+		}
+		if err == nil && name != "" {
+			paths = append(paths, absolute)
+		}
+	}
+	return paths
 }
 
 // Verified reports whether the pack met every demand.
@@ -73,6 +97,7 @@ func (o *Outcome) String() string {
 			list("Held back by:", o.pack.Warnings)
 		}
 	}
+	list("The pack says:", o.pack.Doctor.Doubts())
 	list("Signed:", o.signed)
 	list("Not checked:", o.NotChecked)
 	if o.Verified() {

@@ -59,6 +59,9 @@ func (f *doctorFlags) reportFiles() []string {
 			names = append(names, overAll)
 		}
 	}
+	if key, err := filepath.Abs(f.signKey); f.signKey != "" && err == nil { // no output, but no code either
+		names = append(names, key)
+	}
 	for _, stream := range []string{"/dev/stdout", "/dev/stderr"} {
 		if target, err := filepath.EvalSymlinks(stream); err == nil {
 			names = append(names, target)

@@ -33,3 +33,22 @@ func ListFiles(ctx context.Context, root string) (tracked map[string]bool, repos
 	}
 	return tracked, repositories, err
 }
+
+// Edited returns the tracked files, from the repository's root, that are not as they were committed. It is empty
+// outside Git, and where Git cannot tell the commit either.
+func (t *Tree) Edited() []string {
+	if t.repository == nil {
+		return nil
+	}
+	return t.repository.edited()
+}
+
+func (r *Repository) listEdited(ctx context.Context) (names []string) {
+	status, _ := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+	for entry := range strings.SplitSeq(status, "\x00") {
+		if len(entry) > len("XY ") {
+			names = append(names, entry[len("XY "):])
+		}
+	}
+	return names
+}

@@ -21,6 +21,7 @@ type Repository struct {
 	dir     *files.Dir
 	head    func() (string, error)
 	shallow func() bool
+	edited  func() []string
 
 	mutex     sync.Mutex
 	revisions map[string]*revision
@@ -56,6 +57,7 @@ func OpenRepository(ctx context.Context, root string) (*Repository, error) {
 		answer, _ := r.git(ctx, "rev-parse", "--is-shallow-repository")
 		return answer == "true"
 	})
+	r.edited = sync.OnceValue(func() []string { return r.listEdited(ctx) })
 	return r, nil
 }
 

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -15,15 +16,17 @@ type Doctor struct {
 	Counts      summary.Counts  `json:"counts"`
 	TopFindings []Finding       `json:"top_findings"`
 
-	Verdict      analyzer.Verdict   `json:"verdict"`
-	Base         *sources.Base      `json:"base,omitempty"`
-	Sources      []summary.Source   `json:"sources"`
-	NotChecked   []summary.Gap      `json:"not_checked"`
-	Exclusions   []string           `json:"exclusions"`
-	Excluded     []Finding          `json:"excluded"`
-	Waivers      []WaivedFinding    `json:"waivers"`
-	GuardLogHead sources.GuardHead  `json:"guard_log_head,omitzero"` // shows if the log is later cut short
-	Provenance   sources.Provenance `json:"provenance"`
+	Verdict      analyzer.Verdict    `json:"verdict"`
+	Base         *sources.Base       `json:"base,omitempty"`
+	Sources      []summary.Source    `json:"sources"`
+	NotChecked   []summary.Gap       `json:"not_checked"`
+	Exclusions   []string            `json:"exclusions"`
+	Excluded     []Finding           `json:"excluded"`
+	Suites       []evals.Suite       `json:"suites"`
+	Runs         []sources.JudgedRun `json:"runs"`
+	Waivers      []WaivedFinding     `json:"waivers"`
+	GuardLogHead sources.GuardHead   `json:"guard_log_head,omitzero"` // shows if the log is later cut short
+	Provenance   sources.Provenance  `json:"provenance"`
 
 	MarkdownSHA256 string `json:"markdown_sha256,omitempty"` // see MarkdownHash
 }
@@ -55,6 +58,7 @@ func newDoctor(r *analyzer.Result) Doctor {
 		Status: "ok", Total: len(r.Findings), MaxSeverity: counts.Max(), Counts: counts,
 		Verdict: r.Verdict(), Base: r.Signals.Gate.Base, Sources: summary.Sources(r), NotChecked: summary.NotChecked(r),
 		Exclusions: r.Exclusions, GuardLogHead: r.Signals.Guard.LogHead, Provenance: r.Provenance,
+		Suites: r.Signals.Evals.Suites, Runs: r.Runs,
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), top)] {
 		doctor.TopFindings = append(doctor.TopFindings, named(f))

@@ -26,13 +26,10 @@ func (p *Pack) markdown() []byte {
 	if p.scored != nil {
 		d.Item("- **Eval:** %s", p.scored.describe())
 	}
-	if commit := p.Doctor.Provenance.Commit; commit != "" {
-		d.Item("- **Commit:** %s", md.Code(commit))
-	} else if reason := p.Doctor.Provenance.CommitUnread; reason != "" {
-		d.Item("- **Commit:** unknown: %s", reason)
-	}
+	p.Doctor.subject(&d)
 	d.Section("## Blocking items", p.Blockers)
 	d.Section("## Warnings", p.Warnings)
+	p.Doctor.suites(&d)
 	d.Section("## Ready signals", p.Ready)
 	p.Doctor.findings(&d)
 	d.Line("## Readiness checks")
@@ -102,8 +99,8 @@ func (doctor *Doctor) findings(d *md.Document) {
 
 func (doctor *Doctor) provenance(d *md.Document) {
 	d.Line("## Provenance")
-	d.Line("Made by agentops %s. `agentops evidence verify` tells whether a checkout still has this commit and "+
-		"these files.", doctor.Provenance.ToolVersion)
+	d.Line("Made by agentops %s. `agentops evidence verify` tells whether a checkout still has this commit, this "+
+		"code and these files.", doctor.Provenance.ToolVersion)
 	if base := doctor.Base; base != nil {
 		d.Line("Judged as a change to %s (%s).", md.Code(base.Ref), md.Code(base.Commit))
 	}

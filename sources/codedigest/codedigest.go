@@ -24,6 +24,8 @@ type Code struct {
 	root      string
 	files     []file   // in order
 	outputs   []string // the notes of outputs that kept files out
+	tracked   map[string]bool
+	notesOf   map[string]bool // the workspaces whose notes were read
 }
 
 type file struct {
@@ -47,8 +49,9 @@ func (c *Code) Reread(ctx context.Context) (*Code, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the code: %w", err)
 	}
-	now := &Code{workspace: c.workspace, root: c.root}
-	names, outputs := withoutOutputs(listed, readNotes(c.workspace, c.root, listed))
+	now := &Code{workspace: c.workspace, root: c.root, tracked: listed}
+	now.notesOf = workspacesAmong(c.workspace, c.root, listed)
+	names, outputs := withoutOutputs(listed, readNotes(now.notesOf))
 	now.outputs = outputs
 	now.files, err = c.hashAll(ctx, names)
 	if err != nil {

@@ -67,8 +67,8 @@ func addNotes(workspace *files.Dir, writer string, names []string) {
 	}
 }
 
-// readNotes also reads those of the repository's other workspaces, whose outputs are no more code than this one's.
-func readNotes(workspace *files.Dir, root string, listed map[string]bool) notes {
+// workspacesAmong also finds the repository's other workspaces, whose outputs are no more code than this one's.
+func workspacesAmong(workspace *files.Dir, root string, listed map[string]bool) map[string]bool {
 	folders := map[string]bool{workspace.Path: true}
 	for name := range listed {
 		if folder, _, inside := splitState(name); inside {
@@ -77,6 +77,10 @@ func readNotes(workspace *files.Dir, root string, listed map[string]bool) notes 
 			folders[filepath.Join(root, path.Dir(name))] = true
 		}
 	}
+	return folders
+}
+
+func readNotes(folders map[string]bool) notes {
 	all := notes{byDoctor: {}, byEval: {}}
 	for folder := range folders {
 		all.read(folder)

@@ -14,6 +14,7 @@ import (
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/codedigest"
 )
 
 // Comparison holds a record against a workspace as it is now. Each entry is a line for people.
@@ -21,8 +22,9 @@ type Comparison struct {
 	Changed, Same, NotChecked []string
 }
 
-// Compare checks the recorded commit and files against a workspace.
-func Compare(ctx context.Context, workspace string, record sources.Provenance) (Comparison, error) {
+// Compare checks the recorded commit, code and files against a workspace. What was brought along to verify it, such
+// as the downloaded pack, is given by absolute paths, and is not taken for new code.
+func Compare(ctx context.Context, workspace string, record sources.Provenance, brought []string) (Comparison, error) {
 	dir, err := files.OpenWorkspace(workspace)
 	if err != nil {
 		return Comparison{}, err
@@ -43,6 +45,15 @@ func Compare(ctx context.Context, workspace string, record sources.Provenance) (
 	}
 	var c Comparison
 	c.commit(record, tree.Commit())
+	if record.Code == nil {
+		c.NotChecked = append(c.NotChecked, "code that is not committed: the pack is too old to hold a digest of it")
+	} else {
+		code, err := codedigest.Read(ctx, dir)
+		if err != nil {
+			return Comparison{}, err
+		}
+		c.code(tree, code, record.Code, brought)
+	}
 	recorded := map[string]bool{}
 	for _, file := range record.Files {
 		recorded[redact.String(file.Path)] = true

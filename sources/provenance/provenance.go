@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,7 +26,7 @@ import (
 const outside = "it is outside the repository"
 
 // Record hashes the config files, which may be absent, and the prompt, datasets, baselines and runs behind the signals.
-func Record(tree *checkout.Tree, configs []string, signals *sources.Signals) sources.Provenance {
+func Record(tree *checkout.Tree, configs []string, signals *sources.Signals, now time.Time) sources.Provenance {
 	record := sources.Provenance{ToolVersion: version.Number()}
 	seen := map[string]bool{"": true}
 	add := func(role sources.FileRole, sum string, names ...string) {
@@ -46,7 +47,14 @@ func Record(tree *checkout.Tree, configs []string, signals *sources.Signals) sou
 	add(sources.DatasetRole, "", datasets(signals)...)
 	add(sources.BaselineRole, "", baselines(tree)...)
 	for _, series := range signals.Evals.Current() {
-		add(sources.RunRole, series.Newest().SHA256, series.Newest().File)
+		for _, run := range series.Runs {
+			if run != series.Newest() && !run.Time.After(now) { // one from a fast clock would later look new
+				continue
+			}
+			for _, part := range slices.Concat(run.Parts, []*evals.Run{run}) {
+				add(sources.RunRole, part.SHA256, part.File)
+			}
+		}
 	}
 
 	var group errgroup.Group

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -49,7 +50,7 @@ func TestRecord(t *testing.T) {
 		{Path: "run.json", Role: sources.RunRole, SHA256: "as it was read"},
 	}
 	if diff := cmp.Diff(want, Record(tree, []string{"agentops.yaml", "absent.yaml", flagged},
-		signals).Files); diff != "" {
+		signals, time.Now()).Files); diff != "" {
 		t.Error(diff)
 	}
 }
