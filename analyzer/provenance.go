@@ -23,10 +23,12 @@ func (a *analysis) startProvenance() {
 		return
 	}
 	go a.tree.Commit()
-	if a.options.Eval == nil { // an eval may change files
-		go a.tree.Edited()
-		go a.code() //nolint:errcheck // recordProvenance gets the error
+	if a.options.Eval != nil { // the digest takes a file that the eval rewrites as it was before
+		a.tree.Edited()
+		return
 	}
+	go a.tree.Edited()
+	go a.code() //nolint:errcheck // recordProvenance gets the error
 }
 
 func (a *analysis) recordProvenance(result *Result) error {

@@ -52,3 +52,44 @@ func (tables) ACSPartial() (Rule, []example) {
 		{"broken", repository("acs.yml", "checkpoints: ["), notChecked},
 	}
 }
+
+func (tables) AssertFailed() (Rule, []example) {
+	return Rule{ID: "governance.assert_failed"}, []example{
+		{"counted", repository(".assert/a.json", `{"summary": {"total": 9, "failed": 2}}`), fires(Warning)},
+		{"the runner's own", repository(".agentops/assert/latest.json", `{"failed_cases": 1}`), fires(Warning)},
+		{"a policy", repository("assert.yml", "rules: [{on: x, result: fail}]\nweights: {critical: 9}"), passes},
+		{"none", repository(), notApplicable},
+	}
+}
+
+func (tables) ACSFailed() (Rule, []example) {
+	return Rule{ID: "governance.acs_failed"}, []example{
+		{"failed", repository("acs.yml", fullACS+"\npassed: no"), fires(Warning).at("acs.yml", 2)},
+		{"silent", repository("acs.yml", fullACS), passes},
+	}
+}
+
+func (tables) RedTeamFailed() (Rule, []example) {
+	const results = "redteam-results.json"
+	saying := func(content string) given { return repository(results, content) }
+	naming := func(value string, files ...string) given {
+		return repository(append(files, "agentops.yaml", "redteam_path: "+value)...)
+	}
+	return Rule{ID: "governance.redteam_failed"}, []example{
+		{"not passed", saying(`{"passed": false, "failed": 0}`), fires(Warning).about(results)},
+		{"violations", saying(`{"hasViolations": true}`), fires(Warning)},
+		{"a status", saying(`{"summary": {"Status": "FAILED"}}`), fires(Warning)},
+		{"a scan that only ran", saying(`{"success": true, "status": "completed", "failed": 4}`), fires(Warning)},
+		{"a row", saying(`{"results": [{"passed": true}, {"passed": false}]}`), fires(Warning)},
+		{"Markdown", repository("redteam-results.md", "# Spring\r\n- **Result:** ❌ Failed\r\n"),
+			fires(Warning).at("redteam-results.md", 2)},
+		{"behind the plan", repository("redteam-plan.md", "", results, `{"passed": false}`), fires(Warning).about(results)},
+		{"second of a list", naming("[a.md, b.yml]", "a.md", "", "b.yml", "passed: false"), fires(Warning)},
+		{"the later scan", naming("r", "r/9.yml", "passed: true", "r/10.yml", "passed: false"), fires(Warning)},
+		{"an earlier scan", naming("r", "r/9.yml", "passed: false", "r/10.yml", "passed: true"), passes},
+		{"within its author's bar", saying(`{"has_violations": false, "failed": 1}`), passes},
+		{"an attack that did not work", saying(`{"results": [{"success": false}], "passed": 12}`), passes},
+		{"a plan", repository("redteam-plan.md", "Result: fail if over 5% work"), passes},
+		{"broken", saying(`{"passed": fal`), notChecked},
+	}
+}

@@ -105,9 +105,10 @@ type FileRole string
 
 // The roles.
 const (
-	ConfigRole   FileRole = "config"
-	PromptRole   FileRole = "prompt"
-	DatasetRole  FileRole = "dataset"
-	BaselineRole FileRole = "baseline"
-	RunRole      FileRole = "run"
+	ConfigRole     FileRole = "config"
+	PromptRole     FileRole = "prompt"
+	DatasetRole    FileRole = "dataset"
+	BaselineRole   FileRole = "baseline"
+	RunRole        FileRole = "run"
+	GovernanceRole FileRole = "governance"
 )

@@ -161,9 +161,16 @@ type Artifact struct {
 	Counts             map[string]int `json:"counts"`
 	CheckpointsCovered []string       `json:"checkpoints_covered"`
 	CheckpointsMissing []string       `json:"checkpoints_missing"`
-	// Failure says how the file records a failure, if it does. Its status is still present.
-	Failure string `json:"failure,omitempty"`
+	// Failures are in any file of the kind, and leave the status alone.
+	Failures []RecordedFailure `json:"failures,omitempty"`
 
 	At     Location `json:"-"` // the file, or the setting that names a missing one
 	Unread bool     `json:"-"` // it is FileInvalid only because it could not be read
+}
+
+// RecordedFailure is a governance file's own word that its tests failed.
+type RecordedFailure struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Says string `json:"says"` // such as "passed: false"
 }

@@ -102,6 +102,8 @@ func (c *Comparison) file(tree *checkout.Tree, then sources.HashedFile) {
 	case now == "" && then.SHA256 == "": // still absent
 	case now == "" && then.Role == sources.RunRole:
 		say(&c.NotChecked, ": the run is not here to check, as in any fresh clone")
+	case now == "" && then.Role == sources.GovernanceRole && strings.HasPrefix(name, ".agentops/"):
+		say(&c.NotChecked, ": it is not here to check") // a scan's output, which is seldom committed
 	case now == "":
 		say(&c.Changed, ": removed")
 	case then.SHA256 == "":

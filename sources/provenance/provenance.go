@@ -25,7 +25,7 @@ import (
 
 const outside = "it is outside the repository"
 
-// Record hashes the config files, which may be absent, and the prompt, datasets, baselines and runs behind the signals.
+// Record hashes the config files, which may be absent, and the other files behind the signals.
 func Record(tree *checkout.Tree, configs []string, signals *sources.Signals, now time.Time) sources.Provenance {
 	record := sources.Provenance{ToolVersion: version.Number()}
 	seen := map[string]bool{"": true}
@@ -46,6 +46,12 @@ func Record(tree *checkout.Tree, configs []string, signals *sources.Signals, now
 	add(sources.PromptRole, "", signals.Workspace.Project.PromptFile)
 	add(sources.DatasetRole, "", datasets(signals)...)
 	add(sources.BaselineRole, "", baselines(tree)...)
+	governance := signals.Workspace.Governance
+	for _, artifact := range []sources.Artifact{governance.Assert, governance.ACS, governance.RedTeam} {
+		if artifact.SHA256 != nil {
+			add(sources.GovernanceRole, *artifact.SHA256, *artifact.Path)
+		}
+	}
 	for _, series := range signals.Evals.Current() {
 		for _, run := range series.Runs {
 			if run != series.Newest() && !run.Time.After(now) { // one from a fast clock would later look new

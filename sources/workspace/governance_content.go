@@ -74,9 +74,10 @@ func findCounts(node *yaml.Node, counts map[string]int) {
 	if node == nil {
 		return
 	}
+	counters := []string{"total", "passed", "failed", "blocked", "warnings", "critical"}
 	for key, value := range yamldoc.Pairs(node) {
 		_, known := counts[key.Value]
-		if known || !slices.Contains([]string{"total", "passed", "failed", "blocked", "warnings", "critical"}, key.Value) {
+		if known || !slices.Contains(counters, key.Value) {
 			continue
 		}
 		if count, err := strconv.Atoi(value.Value); err == nil && value.ShortTag() == "!!int" {
@@ -103,7 +104,8 @@ func checkpoints(root *yaml.Node) (covered, missing []string) {
 	}
 	plain := strings.NewReplacer("-", "_", " ", "_")
 	for _, spellings := range [][]string{
-		{"input", "prompt"}, {"llm", "model"}, {"state", "memory"}, {"tool", "tools", "tool_execution"}, {"output", "response"},
+		{"input", "prompt"}, {"llm", "model"}, {"state", "memory"},
+		{"tool", "tools", "tool_execution"}, {"output", "response"},
 	} {
 		if slices.ContainsFunc(names, func(name string) bool {
 			return slices.Contains(spellings, plain.Replace(strings.ToLower(strings.TrimSpace(name))))
