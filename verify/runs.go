@@ -70,7 +70,7 @@ func (o *Outcome) checkSeries(s *evals.Series, recorded recordedRuns) {
 		ranAt = made
 	}
 	followsRecorded := slices.ContainsFunc(runs, recorded.has)
-	if !followsRecorded && run.Time.Before(ranAt) {
+	if !followsRecorded && run.Time.Before(ranAt.Truncate(time.Second)) { // many runners keep whole seconds
 		return
 	}
 	which := fmt.Sprintf("%s, of %s", run.File, summary.Clock(run.Time))
