@@ -62,7 +62,8 @@ func (f suiteFile) content() string {
 		return fmt.Sprintf(`{"results": {"timestamp": %q, "prompts": [{"provider": "small"}], "results": [%s]},
 			"config": {"description": %q}}`, when, f.rows(row(shape), `%q: %d`), f.suite)
 	case "azure":
-		return fmt.Sprintf(`{"rows": [%s], "metrics": {}}`, f.rows(row(`{"inputs.query": %q, %s}`), `"outputs.qa.%s": %d`))
+		return fmt.Sprintf(`{"rows": [%s], "metrics": {}}`,
+			f.rows(row(`{"inputs.query": %q, %s}`), `"outputs.qa.%s": %d`))
 	}
 	return "input," + strings.Join(f.metrics, ",") + "\n" + f.rows(row("%s,%s"), "%[2]d") + "\n"
 }
@@ -112,7 +113,7 @@ func failingWorkspace(random *rand.Rand) (baselines, runs []suiteFile) {
 
 // mishaps each change one run's file. A file that is left with no path has been removed.
 func mishaps(random *rand.Rand) map[string]func(*suiteFile) {
-	hours := func() time.Duration { return []time.Duration{3, 7, 20, 30, 200, 9000}[random.IntN(6)] * time.Hour }
+	hours := func() time.Duration { return time.Duration([]int{3, 7, 20, 30, 200, 9000}[random.IntN(6)]) * time.Hour }
 	return map[string]func(*suiteFile){
 		"removed":             func(f *suiteFile) { f.path = "" },
 		"cut short":           func(f *suiteFile) { f.keptShare = 0.001 + 0.9*random.Float64() },
@@ -166,7 +167,8 @@ func TestNoMishapTurnsAFailureIntoACleanPass(t *testing.T) {
 			for i := range healthy {
 				healthy[i].isBad = false
 			}
-			before, after := worstOfRuns(t, slices.Concat(baselines, healthy)), worstOfRuns(t, slices.Concat(baselines, runs))
+			before, after := worstOfRuns(t, slices.Concat(baselines, healthy)),
+				worstOfRuns(t, slices.Concat(baselines, runs))
 			if before >= rules.Warning || after != rules.Critical {
 				t.Fatalf("seed %d: the worst finding is %v when healthy, and %v when failing", seed, before, after)
 			}
@@ -216,9 +218,11 @@ func TestTheNewestRunHidesNoneThatStillCounts(t *testing.T) {
 		"a clock that is ahead":  {[]storedRun{baseline, {hoursAgo: -3, scores: all(5)}, {scores: all(3)}}, regressed},
 		"with nothing behind it": {[]storedRun{baseline, {hoursAgo: -3, scores: all(5)}, {scores: all(5)}}, ""},
 		"a cheaper model":        {[]storedRun{baseline, {scores: all(3), agent: "model:small"}}, regressed},
-		"many bad runs":          {nights("", slices.Concat(fakerun.Repeat(5, 3), fakerun.Repeat(3, 25))...), regressed},
-		"a retired failure":      {append(nights("", 5, 5, 5), weekly(40)), "warning opex.suite_missing"},
-		"that is stale":          {append(good, weekly(400)), ""},
+		"many bad runs": {
+			nights("", slices.Concat(fakerun.Repeat(5, 3), fakerun.Repeat(3, 25))...), regressed,
+		},
+		"a retired failure": {append(nights("", 5, 5, 5), weekly(40)), "warning opex.suite_missing"},
+		"that is stale":     {append(good, weekly(400)), ""},
 	} {
 		if got := runFindings(t, c.runs); got != c.want {
 			t.Errorf("%s gives %q, want %q", name, got, c.want)

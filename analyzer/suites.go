@@ -28,8 +28,8 @@ func (a *analysis) accountForSuites() {
 		switch {
 		case isWhole:
 			s.Faults = faults
-		case len(faults) == 0 && !(mayBeTheOne && assessed.Worst() > s.Whole.Worst()):
-		case len(faults) > 0 && slices.Equal(faults, criticalIDs(rules.FindingsOn(in, *s.Whole))): // said once is enough
+		case len(faults) == 0 && (!mayBeTheOne || assessed.Worst() <= s.Whole.Worst()): // it hides nothing
+		case len(faults) > 0 && slices.Equal(faults, criticalIDs(rules.FindingsOn(in, *s.Whole))): // said already
 		case onlyWarns:
 			s.Faults = faults
 			found.Series = append(found.Series, s)

@@ -62,7 +62,8 @@ func (b *baselines) sharing(run *Run) []holder[*Run] {
 	return found
 }
 
-// closestOwn is for a run that names no dataset. Of its agent's baselines, it prefers one that measures the same things.
+// closestOwn is for a run that names no dataset. Of its agent's baselines, it prefers one that measures the same
+// things.
 func (b *baselines) closestOwn(run *Run) (closest *Run) {
 	agent := agentOf(run)
 	for _, h := range b.sharing(run) {

@@ -44,7 +44,8 @@ func Assemble(results Results) []*Series {
 
 // byTime leaves runs of one time as their source ordered them: it knows that run-10 follows run-9.
 func byTime(a, b *Run) int {
-	return cmp.Or(compareBools(a.Fresh, b.Fresh), a.Time.Compare(b.Time)) // a fresh run is last, whatever the clocks say
+	// a fresh run is last, whatever the clocks say
+	return cmp.Or(compareBools(a.Fresh, b.Fresh), a.Time.Compare(b.Time))
 }
 
 // grouping is the series so far.

@@ -21,8 +21,10 @@ func TestAgentsLoseTheirVersionAndSecrets(t *testing.T) {
 			{Kind: "http_json", Raw: hosted, Name: "support"},
 		},
 		"bot.example.com/api/chat": {
-			{Raw: "https://Bot.example.com/api/v2/chat/"}, {Raw: "http://me:pw@bot.example.com/api/chat?code=1&api-version=2#top"},
-			{Raw: "https://bot.example.com/api/versions/beta/chat"}, {Raw: "https://bot.example.com/api/chat/version/4"},
+			{Raw: "https://Bot.example.com/api/v2/chat/"},
+			{Raw: "http://me:pw@bot.example.com/api/chat?code=1&api-version=2#top"},
+			{Raw: "https://bot.example.com/api/versions/beta/chat"},
+			{Raw: "https://bot.example.com/api/chat/version/4"},
 			{Raw: "https://bot.example.com/api/chat:4"},
 		},
 		"localhost:8080/bots/12?agent=billing": {{Raw: "http://localhost:8080/bots/12?key=1&agent=billing"}},
@@ -41,7 +43,8 @@ func TestASuiteOutlivesManyRunsOnSampledInputs(t *testing.T) {
 	var results evals.Results
 	for night := range 200 {
 		age, scores, unnamed := float64(24*night), fakerun.Scores{"fluency": {4, 4}}, fakerun.Dataset("")
-		results.Runs = append(results.Runs, fakerun.New(age, scores, unnamed), fakerun.New(age+1, scores, unnamed, fakerun.From(2+2*night)))
+		results.Runs = append(results.Runs, fakerun.New(age, scores, unnamed),
+			fakerun.New(age+1, scores, unnamed, fakerun.From(2+2*night)))
 	}
 	if got := len(evals.Group(results)); got != 201 {
 		t.Errorf("got %d series, want the suite and 200 samples", got)
@@ -67,7 +70,8 @@ func TestNamesakesKeepTheirNumbers(t *testing.T) {
 func TestRunsOfOneTimeKeepTheirOrder(t *testing.T) {
 	for _, dataset := range []string{"smoke", ""} {
 		scores := fakerun.Scores{"fluency": {4}}
-		ninth, tenth := fakerun.New(1, scores, fakerun.Dataset(dataset)), fakerun.New(1, scores, fakerun.Dataset(dataset))
+		ninth, tenth := fakerun.New(1, scores, fakerun.Dataset(dataset)),
+			fakerun.New(1, scores, fakerun.Dataset(dataset))
 		ninth.File, tenth.File = "run-9.json", "run-10.json"
 		if got := evals.Group(evals.Results{Runs: []*evals.Run{ninth, tenth}})[0].Newest(); got != tenth {
 			t.Errorf("on dataset %q, the newest is %s", dataset, got.File)
@@ -89,7 +93,8 @@ func TestGroup(t *testing.T) {
 	byRunner := func(runner string) fakerun.Option {
 		return func(run *evals.Run) { run.Runner, run.Target, run.Dataset = runner, evals.Target{}, "" }
 	}
-	unnamed, tools, billing, from := fakerun.Dataset(""), fakerun.Dataset("tools"), fakerun.Agent("billing", "1"), fakerun.From
+	unnamed, tools, billing, from := fakerun.Dataset(""), fakerun.Dataset("tools"), fakerun.Agent("billing", "1"),
+		fakerun.From
 
 	safety := fakerun.Scores{"violence": fakerun.Repeat(0, 10)}
 
@@ -99,15 +104,20 @@ func TestGroup(t *testing.T) {
 		runs, baselines runs
 		want            string
 	}{
-		{"agent and dataset split", runs{run(1), run(2, tools), run(3, billing), run(4, fakerun.Agent("support", "1"))}, nil, "4 1 | 3 | 2"},
-		{"no dataset joins by inputs", runs{run(3), run(2, tools, from(50)), run(1, unnamed, from(54)), run(4, unnamed)}, nil, "4 3 | 2 1"},
+		{"agent and dataset split",
+			runs{run(1), run(2, tools), run(3, billing), run(4, fakerun.Agent("support", "1"))}, nil, "4 1 | 3 | 2"},
+		{"no dataset joins by inputs",
+			runs{run(3), run(2, tools, from(50)), run(1, unnamed, from(54)), run(4, unnamed)}, nil, "4 3 | 2 1"},
 		{"half is not most", runs{run(2, unnamed), run(1, unnamed, from(5))}, nil, "2 | 1"},
 		{"a suite may grow", runs{run(2, unnamed), sized(1, 40, unnamed)}, nil, "2 1"},
 		{"the best fit wins", runs{sized(3, 40), run(2, tools), run(1, unnamed)}, nil, "3 | 2 1"},
 		{"never another agent's", runs{run(2), run(1, unnamed, billing)}, nil, "2 | 1"},
-		{"nor another runner's", runs{run(3, byRunner("a")), run(2, byRunner("b")), run(1, byRunner("a"))}, nil, "3 1 | 2"},
-		{"no inputs either", runs{run(2, unnamed, fakerun.NoRows), run(1, unnamed, fakerun.NoRows)}, runs{run(9, unnamed, fakerun.NoRows)}, "2 1 (9)"},
-		{"cloud runs go by inputs", runs{run(3, inCloud("a")), run(2, inCloud("a"), from(50)), run(1, inCloud("b"))}, nil, "3 1 | 2"},
+		{"nor another runner's", runs{run(3, byRunner("a")), run(2, byRunner("b")), run(1, byRunner("a"))}, nil,
+			"3 1 | 2"},
+		{"no inputs either", runs{run(2, unnamed, fakerun.NoRows), run(1, unnamed, fakerun.NoRows)},
+			runs{run(9, unnamed, fakerun.NoRows)}, "2 1 (9)"},
+		{"cloud runs go by inputs", runs{run(3, inCloud("a")), run(2, inCloud("a"), from(50)), run(1, inCloud("b"))},
+			nil, "3 1 | 2"},
 
 		{"a baseline by name", runs{run(2, from(50)), run(1, tools, from(90))}, runs{run(9)}, "2 (9) | 1"},
 		{"by inputs, once no run has the name", runs{run(1, tools, from(4))}, runs{run(9)}, "1 (9)"},
@@ -128,7 +138,8 @@ func TestGroup(t *testing.T) {
 		{"other metrics are another suite", runs{run(2, unnamed), fakerun.New(1, safety, unnamed)}, nil, "2 | 1"},
 		{"its own comes first", runs{run(1, billing)}, runs{run(9, billing), run(8)}, "1 (9)"},
 		{"a third takes the newer", runs{run(1, fakerun.Agent("sales", "1"))}, runs{run(9, billing), run(8)}, "1 (8)"},
-		{"each unnamed suite its own", runs{run(2, unnamed), run(1, unnamed, from(50))}, runs{run(9, unnamed), run(8, unnamed, from(50))}, "2 (9) | 1 (8)"},
+		{"each unnamed suite its own", runs{run(2, unnamed), run(1, unnamed, from(50))},
+			runs{run(9, unnamed), run(8, unnamed, from(50))}, "2 (9) | 1 (8)"},
 	} {
 		var got []string
 		names := map[string]bool{}

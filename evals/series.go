@@ -8,7 +8,7 @@ type Series struct {
 	Current bool   // its newest run counts
 	// PassedOver is set on a series that stops at a run which is not the newest, and on one that is not current.
 	PassedOver Cause
-	Whole *Series // the one that it stops short of, if any
+	Whole      *Series // the one that it stops short of, if any
 	// Faults are the ids of the critical findings that a series which is not current would have.
 	Faults []string
 

@@ -39,7 +39,8 @@ func TestShardsAndReruns(t *testing.T) {
 		{"a suite that grew", runs{left(2), whole(1)}, nil, "10 20"},
 		{"or was edited", runs{whole(2), part(1, 2, 20)}, nil, "20 20"},
 		{"or was cut down, and accepted", runs{whole(3), left(1)}, runs{left(2)}, "20 10"},
-		{"what this check ran stands alone", runs{left(2), right(1, func(r *evals.Run) { r.Fresh = true })}, nil, "10 10"},
+		{"what this check ran stands alone", runs{left(2), right(1, func(r *evals.Run) { r.Fresh = true })}, nil,
+			"10 10"},
 	} {
 		var got []string
 		for _, run := range evals.Assemble(evals.Results{Runs: c.runs, Baselines: c.baselines})[0].Runs {
@@ -80,7 +81,8 @@ func TestEachPromptOfASwappedMatrixTakesItsOwnBaseline(t *testing.T) {
 	scores := fakerun.Scores{"fluency": {4, 4}}
 	for i := range 3 {
 		results.Runs = append(results.Runs, fakerun.New(1, scores, onAgent(fmt.Sprintf("prompt %d on small", i))))
-		results.Baselines = append(results.Baselines, fakerun.New(9, scores, onAgent(fmt.Sprintf("prompt %d on large", i))))
+		results.Baselines = append(results.Baselines,
+			fakerun.New(9, scores, onAgent(fmt.Sprintf("prompt %d on large", i))))
 	}
 	for i, s := range evals.Group(results) {
 		if s.Committed != results.Baselines[i] || !s.Borrowed {

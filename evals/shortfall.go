@@ -27,7 +27,8 @@ func findShortfalls(all []*Series) {
 	for _, s := range held {
 		s.Shortfall = shortfallOf(s.Newest(), s.Committed)
 	}
-	for _, siblings := range groupBy(held, func(s *Series) takenBy { return takenBy{s.Committed, agentOf(s.Newest())} }) {
+	taken := func(s *Series) takenBy { return takenBy{s.Committed, agentOf(s.Newest())} }
+	for _, siblings := range groupBy(held, taken) {
 		if len(siblings) > 1 {
 			shareCases(siblings)
 		}

@@ -101,7 +101,8 @@ func lacksCases(s *evals.Series) string {
 func (in *incompleteness) addCases(p *Pass, s *evals.Series) {
 	const wholeSuite = "Run the whole suite, without --partial, before a release."
 	short := s.Shortfall
-	in.evidence.BaselineCases, in.evidence.AbsentCases, in.evidence.UnscoredCases = short.Cases, short.Absent, short.Unscored
+	in.evidence.BaselineCases, in.evidence.AbsentCases = short.Cases, short.Absent
+	in.evidence.UnscoredCases = short.Unscored
 	unaccounted := short.Unscored
 	if !p.Evals.Scope.Partial {
 		unaccounted += short.Absent

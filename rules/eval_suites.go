@@ -65,8 +65,8 @@ func reportCovered(p *Pass, suite evals.Suite) {
 	reportSuite(p, suite, Finding{
 		Title:   "The baseline of " + suite.Label + " is out of use",
 		Summary: fmt.Sprintf("No run was compared with the baseline of %s: %s.", suite.Label, suite.Reason),
-		Recommendation: fmt.Sprintf("If the one has replaced the other, as after a change of model or name, remove %s from Git. "+
-			"Otherwise run it too.", suite.Baseline),
+		Recommendation: fmt.Sprintf("If the one has replaced the other, as after a change of model or name, "+
+			"remove %s from Git. Otherwise run it too.", suite.Baseline),
 	})
 }
 

@@ -34,7 +34,8 @@ func (tables) EvalIncomplete() (Rule, []example) {
 		scoredRun(1, "tone", scoreRows(0.5, 10), lowerIsBetter(false)),
 	)
 	lastCaseOnly := fakerun.Scores{"coherence": scoreRows(4, 20), "tone": scoreRows(nan, 19, 1, 1)}
-	withoutLastCase := withRuns(fakerun.New(9, lastCaseOnly, fakerun.Committed), scoredRun(1, "coherence", scoreRows(4, 19)))
+	withoutLastCase := withRuns(fakerun.New(9, lastCaseOnly, fakerun.Committed),
+		scoredRun(1, "coherence", scoreRows(4, 19)))
 	return evalIncomplete, []example{
 		{"a blank run may be any suite's", withRuns(blank, fineRun(1)), fires(Critical).saying("no later run")},
 		{"10%", unscored(1), passes},
@@ -66,7 +67,8 @@ func (tables) EvalIncomplete() (Rule, []example) {
 		{"empty cells", againstBaseline("coherence", scoreRows(4, 10), scoreRows(4, 4, nan, 6), didNotApply),
 			fires(Critical).saying("no score of coherence for 6 cases")},
 
-		{"from 0-1 to 1-5", againstBaseline("tone", scoreRows(0.9, 10), scoreRows(1, 2, 2, 8)), fires(Warning).saying("scale")},
+		{"from 0-1 to 1-5", againstBaseline("tone", scoreRows(0.9, 10), scoreRows(1, 2, 2, 8)),
+			fires(Warning).saying("scale")},
 		{"from 1-5 to percent", againstBaseline("tone", scoreRows(5, 10), scoreRows(20, 10)), fires(Warning)},
 		{"from 1-5 to 0-1", againstBaseline("tone", scoreRows(4, 10), scoreRows(0.8, 10)), fires(Warning)},
 		{"a fall is for the comparison", againstBaseline("tone", scoreRows(5, 10), scoreRows(1, 10)), passes},
@@ -74,7 +76,8 @@ func (tables) EvalIncomplete() (Rule, []example) {
 		{"a count that fell", againstBaseline("errors", scoreRows(2, 10), scoreRows(1, 10)), passes},
 		{"one outlier", againstBaseline("steps", scoreRows(4, 10), scoreRows(4, 9, 12, 1)), passes},
 		{"a direction that turned", reversed, fires(Warning).saying("whether higher is better")},
-		{"which a setting decides", all(configured(func(c *Config) { c.Regression.LowerIsBetter = []string{"Tone"} }), reversed),
+		{"which a setting decides",
+			all(configured(func(c *Config) { c.Regression.LowerIsBetter = []string{"Tone"} }), reversed),
 			passes},
 	}
 }
@@ -101,10 +104,12 @@ func (tables) SuiteMissing() (Rule, []example) {
 		{"though it was named", all(requiringEval, only("smoke", "tools"), withoutTools), fires(Critical)},
 		{"a mistyped name", all(requiringEval, only("smoek"), withoutTools), fires(Critical).saying("smoek")},
 		{"another model took it", all(requiringEval, withRuns(smoke, fineRun(1, other))), passes},
-		{"and has its own now", all(requiringEval, withRuns(smoke, fineRun(2, other, fakerun.Committed), fineRun(1, other))),
+		{"and has its own now", all(requiringEval,
+			withRuns(smoke, fineRun(2, other, fakerun.Committed), fineRun(1, other))),
 			fires(Warning).saying("out of use")},
 		{"a weekly suite", withRuns(tools(900, fakerun.Committed), tools(150), fineRun(1)), passes},
-		{"that has stopped", withRuns(tools(900, fakerun.Committed), tools(400), fineRun(1)), fires(Warning).saying("is old")},
+		{"that has stopped", withRuns(tools(900, fakerun.Committed), tools(400), fineRun(1)),
+			fires(Warning).saying("is old")},
 		{"a replaced model's old run", withRuns(smoke, fineRun(400), fineRun(1, other)), passes},
 		{"a retired suite", withRuns(tools(30), fineRun(1)), passes},
 		{"that had failed", all(requiringEval, withRuns(tools(30), fineRun(1)), failedBefore), fires(Warning)},

@@ -47,7 +47,8 @@ func checkEvalTarget(p *Pass) {
 	name := evals.Versioned(wanted)
 	p.Report(Finding{
 		Subject: wanted.Name, At: p.Workspace.Project.AgentAt, Severity: criticalIf(p.RequireEval),
-		Summary:        fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", name, text.List(evaluated)),
+		Summary: fmt.Sprintf("agentops.yaml names %s, but the newest runs are of %s.", name,
+			text.List(evaluated)),
 		Recommendation: fmt.Sprintf("Run the eval against %s, or correct the agent key of agentops.yaml.", name),
 		Evidence: struct {
 			Agent     string   `json:"agent"`

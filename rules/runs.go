@@ -26,7 +26,8 @@ const (
 
 var needsRuns = []sources.ID{sources.ResultsID}
 
-// currentSeries returns the series whose newest run counts. With none, the rule has not passed: it had nothing to check.
+// currentSeries returns the series whose newest run counts. With none, the rule has not passed: it had nothing to
+// check.
 func currentSeries(p *Pass) []*evals.Series {
 	current := p.Evals.Current()
 	if len(current) == 0 {

@@ -52,8 +52,8 @@ var nameDate = sync.OnceValue(func() *regexp.Regexp {
 var modelDate = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		date     = `20\d\d-?[01]\d-?[0-3]\d`
-		families = `(?:chat)?gpt|o[1-9]|claude|sonnet|haiku|opus|gemini|gemma|[a-z]+stral|mixtral|llama|qwen|deepseek|` +
-			`phi|grok|command|nova|codex|kimi|glm`
+		families = `(?:chat)?gpt|o[1-9]|claude|sonnet|haiku|opus|gemini|gemma|[a-z]+stral|mixtral|llama|` +
+			`qwen|deepseek|phi|grok|command|nova|codex|kimi|glm`
 		family = `(?:` + families + `)(?:\d[a-z\d.]*)?(?:[-_.][a-z\d.]{1,9}){0,4}?`
 		size   = `mini|nano|turbo|preview|instruct|flash|pro|\d+b`
 	)
@@ -61,15 +61,13 @@ var modelDate = sync.OnceValue(func() *regexp.Regexp {
 		`($|[-_]` + date + `|[-_][a-z]|[-_]\d{1,3}(?:[./]|$)|\.[a-z]|/)`)
 })
 
-// dateInName finds the last date in a file's or folder's name that is no part of a model's. A time of day without a Z is
-// local, as DeepEval writes it.
+// dateInName finds the last date in a file's or folder's name that is no part of a model's. A time of day without
+// a Z is local, as DeepEval writes it.
 func dateInName(name string) (when time.Time) {
 	if !strings.Contains(name, "20") { // spares most runs of Doctor the compiling
 		return when
 	}
-	if !strings.HasPrefix(name, "20") || strings.ContainsAny(name, "abceghilmopq") { // a bare time, as most are, names no model
-		name = modelDate().ReplaceAllString(name, " $1")
-	}
+	name = modelDate().ReplaceAllString(name, " $1")
 	for _, m := range nameDate().FindAllStringSubmatch(name, -1) {
 		zone := time.UTC
 		if m[4] != "" && m[7] == "" {

@@ -31,7 +31,8 @@ func (f *file) detailRank() int {
 	return 0
 }
 
-// withoutExports drops the files that repeat a runner's file beside them, as `promptfoo eval -o a.json -o a.csv` writes.
+// withoutExports drops the files that repeat a runner's file beside them, as `promptfoo eval -o a.json -o a.csv`
+// writes.
 func withoutExports(all []*file) []*file {
 	originals := map[string][]*file{}
 	for _, f := range only(all, (*file).isFromRunner) {

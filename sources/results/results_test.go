@@ -18,12 +18,13 @@ import (
 )
 
 // outcome lists the runs by id, then the unreadable files, with "!" before those that may be the newest.
-func outcome(history evals.Results) (list []string) {
-	for _, run := range history.Runs {
+func outcome(found evals.Results) (list []string) {
+	for _, run := range found.Runs {
 		list = append(list, run.ID)
 	}
-	for _, u := range history.Unreadable {
-		list = append(list, map[bool]string{true: "!", false: "?"}[u.MayBeNewest]+strings.TrimPrefix(u.At.File, ".agentops/results/"))
+	for _, u := range found.Unreadable {
+		list = append(list, map[bool]string{true: "!", false: "?"}[u.MayBeNewest]+strings.TrimPrefix(u.At.File,
+			".agentops/results/"))
 	}
 	return list
 }
@@ -42,7 +43,8 @@ func TestWhichFilesCount(t *testing.T) {
 	}{
 		"the time inside orders runs": {tree{"a/results.json": good(1), "b/results.json": good(2)}, []string{"b", "a"}},
 		"a late timestamp wins": {
-			tree{"a/results.json": strings.Replace(good(1), `"summary"`, `"timestamp": "2026-03-09", "summary"`, 1), "b/results.json": good(2)},
+			tree{"a/results.json": strings.Replace(good(1), `"summary"`, `"timestamp": "2026-03-09", "summary"`, 1),
+				"b/results.json": good(2)},
 			[]string{"a", "b"},
 		},
 		"lookback counts per series": {
@@ -60,10 +62,13 @@ func TestWhichFilesCount(t *testing.T) {
 			[]string{id(40), id(20), id(2), id(1)},
 		},
 		"any depth": {
-			tree{"ci/job 7/out/a.json": good(2), "2026-03-10/linux/results.json": good(1), "x/node_modules/a.json": "{"},
+			tree{"ci/job 7/out/a.json": good(2), "2026-03-10/linux/results.json": good(1),
+				"x/node_modules/a.json": "{"},
 			[]string{"ci/job 7/out/a.json", "2026-03-10/linux"},
 		},
-		"a broken file deep down": {tree{fileOf(2): good(2), "a/b/c/out.json": "{"}, []string{id(2), "!a/b/c/out.json"}},
+		"a broken file deep down": {
+			tree{fileOf(2): good(2), "a/b/c/out.json": "{"}, []string{id(2), "!a/b/c/out.json"},
+		},
 		"a run's own attachments": {tree{fileOf(1): good(1), folderOf(1) + "traces/1.json": "{"}, []string{id(1)}},
 		"a model's date is not the run's": {
 			tree{"2026-03-09.json": azure(4), "gpt-4.1-mini-2025-04-14.json": azure(2)},
@@ -79,43 +84,71 @@ func TestWhichFilesCount(t *testing.T) {
 		"one with other scores is a run": {
 			tree{"a.json": azure(4), "b.csv": "input,fluency\nQ,1\n"}, []string{"b.csv", "a.json"},
 		},
-		"or with other rows":            {tree{"a.json": good(1), "a.csv": "input,fluency\nQ,1\n"}, []string{"a.json", "a.csv"}},
-		"a table that cannot be placed": {tree{"a.json": good(1), "b.csv": "x,y\nq,2\n"}, []string{"a.json", "!b.csv"}},
-		"latest copies a sibling":       {tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)}},
-		"latest was saved again":        {tree{fileOf(1): good(1), latest: good(1) + "\r\n"}, []string{id(1)}},
-		"latest is a new run":           {tree{fileOf(2): good(2), latest: good(1)}, []string{id(2), "latest"}},
-		"latest is stale":               {tree{fileOf(1): good(1), latest: good(2)}, []string{"latest", id(1)}},
-		"latest differs at that time":   {tree{fileOf(1): good(1), latest: result(1, "a", 5, 4)}, []string{id(1), "latest"}},
-		"latest is damaged": {
-			tree{fileOf(1): good(1), latest: strings.Replace(good(1), `"summary"`, `?summary"`, 1)}, []string{id(1), "!" + latest},
+		"or with other rows": {
+			tree{"a.json": good(1), "a.csv": "input,fluency\nQ,1\n"}, []string{"a.json", "a.csv"},
 		},
-		"latest is empty":           {tree{fileOf(1): good(1), latest: ""}, []string{id(1), "!" + latest}},
-		"latest has no run":         {tree{fileOf(1): good(1), "latest/report.md": "x"}, []string{id(1), "!" + latest}},
-		"the newest is cut short":   {tree{fileOf(2): good(2), fileOf(1): cut(1)}, []string{id(2), "!" + fileOf(1)}},
-		"the newest is missing":     {tree{fileOf(2): good(2), folderOf(1): ""}, []string{id(2), "!" + fileOf(1)}},
-		"the newest is no run":      {tree{fileOf(2): good(2), fileOf(1): `{"version": 1}`}, []string{id(2), "!" + fileOf(1)}},
-		"an older run is empty":     {tree{fileOf(2): "", fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
-		"by over a day":             {tree{fileOf(26): "", fileOf(1): good(1)}, []string{id(1), "?" + fileOf(26)}},
-		"an older run moves up":     {tree{fileOf(3): good(3), fileOf(2): cut(2), fileOf(1): good(1)}, []string{id(3), id(1), "?" + fileOf(2)}},
-		"broken before the window":  {tree{fileOf(40): "", fileOf(30): cut(30), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(2), id(1)}},
-		"another suite's is broken": {tree{fileOf(2): result(2, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
-		"however long ago":          {tree{fileOf(90): result(90, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(90)}},
-		"a run from the future":     {tree{fileOf(-25): good(-25), fileOf(-1): good(-1)}, []string{id(-1), "!" + fileOf(-25)}},
+		"a table that cannot be placed": {tree{"a.json": good(1), "b.csv": "x,y\nq,2\n"}, []string{"a.json", "!b.csv"}},
+		"latest copies a sibling": {
+			tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)},
+		},
+		"latest was saved again": {tree{fileOf(1): good(1), latest: good(1) + "\r\n"}, []string{id(1)}},
+		"latest is a new run":    {tree{fileOf(2): good(2), latest: good(1)}, []string{id(2), "latest"}},
+		"latest is stale":        {tree{fileOf(1): good(1), latest: good(2)}, []string{"latest", id(1)}},
+		"latest differs at that time": {
+			tree{fileOf(1): good(1), latest: result(1, "a", 5, 4)}, []string{id(1), "latest"},
+		},
+		"latest is damaged": {
+			tree{fileOf(1): good(1), latest: strings.Replace(good(1), `"summary"`, `?summary"`, 1)},
+			[]string{id(1), "!" + latest},
+		},
+		"latest is empty":         {tree{fileOf(1): good(1), latest: ""}, []string{id(1), "!" + latest}},
+		"latest has no run":       {tree{fileOf(1): good(1), "latest/report.md": "x"}, []string{id(1), "!" + latest}},
+		"the newest is cut short": {tree{fileOf(2): good(2), fileOf(1): cut(1)}, []string{id(2), "!" + fileOf(1)}},
+		"the newest is missing":   {tree{fileOf(2): good(2), folderOf(1): ""}, []string{id(2), "!" + fileOf(1)}},
+		"the newest is no run": {
+			tree{fileOf(2): good(2), fileOf(1): `{"version": 1}`}, []string{id(2), "!" + fileOf(1)},
+		},
+		"an older run is empty": {tree{fileOf(2): "", fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)}},
+		"by over a day":         {tree{fileOf(26): "", fileOf(1): good(1)}, []string{id(1), "?" + fileOf(26)}},
+		"an older run moves up": {
+			tree{fileOf(3): good(3), fileOf(2): cut(2), fileOf(1): good(1)}, []string{id(3), id(1), "?" + fileOf(2)},
+		},
+		"broken before the window": {
+			tree{fileOf(40): "", fileOf(30): cut(30), fileOf(2): good(2), fileOf(1): good(1)}, []string{id(2), id(1)},
+		},
+		"another suite's is broken": {
+			tree{fileOf(2): result(2, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(2)},
+		},
+		"however long ago": {
+			tree{fileOf(90): result(90, "b", 4, 5)[:400], fileOf(1): good(1)}, []string{id(1), "!" + fileOf(90)},
+		},
+		"a run from the future": {
+			tree{fileOf(-25): good(-25), fileOf(-1): good(-1)}, []string{id(-1), "!" + fileOf(-25)},
+		},
 		"side files are passed over": {
 			tree{
-				fileOf(1): good(1), folderOf(1) + "cloud.json": `{"dataset_path": "x"}`, folderOf(1) + "log.json": "", "notes/": "",
-				".gitkeep": "", "README": "text", "logs.json": "{}", ".deepeval-cache.json": "{}", ".latest_test_run.json": `{"testRunLink": ""}`,
+				fileOf(1): good(1), folderOf(1) + "cloud.json": `{"dataset_path": "x"}`, folderOf(1) + "log.json": "",
+				"notes/":   "",
+				".gitkeep": "", "README": "text", "logs.json": "{}", ".deepeval-cache.json": "{}",
+				".latest_test_run.json": `{"testRunLink": ""}`,
 			},
 			[]string{id(1)},
 		},
 		"content decides, not the extension": {
-			tree{"gpt-4.1": azure(4), "out.txt": azure(4), "out.json.bak": azure(4), "log.txt": "{"}, []string{"gpt-4.1", "out.txt"},
+			tree{"gpt-4.1": azure(4), "out.txt": azure(4), "out.json.bak": azure(4), "log.txt": "{"},
+			[]string{"gpt-4.1", "out.txt"},
 		},
 		"an old DeepEval export is empty": {tree{"20260309_101500": ""}, []string{"!20260309_101500"}},
-		"a stray file is named":           {tree{fileOf(1): good(1), "notes.json": `{"metrics": {}}`}, []string{id(1), "?notes.json"}},
-		"a stray file is all":             {tree{"notes.json": "[]"}, []string{"?notes.json"}},
-		"a loose file is garbage":         {tree{fileOf(1): good(1), "eval.json": "Error: quota"}, []string{id(1), "!eval.json"}},
-		"a run with its own notes":        {tree{"20260310/out.json": azure(4), "20260310/meta.json": "{}"}, []string{"20260310/out.json"}},
+		"a stray file is named": {
+			tree{fileOf(1): good(1), "notes.json": `{"metrics": {}}`}, []string{id(1), "?notes.json"},
+		},
+		"a stray file is all": {tree{"notes.json": "[]"}, []string{"?notes.json"}},
+		"a loose file is garbage": {
+			tree{fileOf(1): good(1), "eval.json": "Error: quota"}, []string{id(1), "!eval.json"},
+		},
+		"a run with its own notes": {
+			tree{"20260310/out.json": azure(4), "20260310/meta.json": "{}"}, []string{"20260310/out.json"},
+		},
 		"dates in names": {
 			tree{"z-2026-03-01.jsonl": azure(4), "a_20260302_101500.json": azure(4), "m-2026-03-03.json": azure(4)},
 			[]string{"z-2026-03-01.jsonl", "a_20260302_101500.json", "m-2026-03-03.json"},
@@ -125,7 +158,8 @@ func TestWhichFilesCount(t *testing.T) {
 			[]string{"2026-03-01.json", "2026-03-02.json", "latest.json"},
 		},
 		"DeepEval's copies count once": {
-			tree{".latest_test_run.json": `{"testRunData": ` + deep + "}", ".latest_run_full.json": deep, "test_run_20260309_101500.json": deep},
+			tree{".latest_test_run.json": `{"testRunData": ` + deep + "}", ".latest_run_full.json": deep,
+				"test_run_20260309_101500.json": deep},
 			[]string{"test_run_20260309_101500.json"},
 		},
 		"DeepEval's last run is empty": {tree{".latest_test_run.json": ""}, []string{"!.latest_test_run.json"}},
@@ -180,7 +214,8 @@ func TestALargeFileReadsLikeASmallOne(t *testing.T) {
 }
 
 func TestHashesTheRunsThatMayBeJudged(t *testing.T) {
-	contents := tree{fileOf(90): result(90, "c", 4), fileOf(3): result(3, "a", 4), fileOf(2): result(2, "b", 4), fileOf(1): result(1, "a", 4)}
+	contents := tree{fileOf(90): result(90, "c", 4), fileOf(3): result(3, "a", 4), fileOf(2): result(2, "b", 4),
+		fileOf(1): result(1, "a", 4)}
 	request := workspace(t, contents)
 	request.Hash = true
 	var got []string
@@ -197,15 +232,17 @@ func TestPlaces(t *testing.T) {
 
 	absolute := request
 	absolute.Config.Path = elsewhere
-	if runs := read(t, absolute).Runs; len(runs) != 1 || runs[0].File != filepath.ToSlash(filepath.Join(elsewhere, fileOf(1))) {
+	if runs := read(t, absolute).Runs; len(runs) != 1 ||
+		runs[0].File != filepath.ToSlash(filepath.Join(elsewhere, fileOf(1))) {
 		t.Errorf("an absolute folder gave %+v", runs)
 	}
 	given := request
-	given.Paths = []string{filepath.Join(elsewhere, "bad.json"), request.Dir.Abs(".agentops/results"), request.Dir.Abs(".agentops/results/" + fileOf(2))}
-	if history := read(t, given); len(history.Runs) != 1 || len(history.Unreadable) != 1 || !history.Unreadable[0].MayBeNewest {
-		t.Errorf("overlapping paths gave %v", outcome(history))
-	} else if history.Folder != request.Config.Path || history.RunFolders != 1 {
-		t.Errorf("the configured folder, given by name, is %q with %d runs", history.Folder, history.RunFolders)
+	given.Paths = []string{filepath.Join(elsewhere, "bad.json"), request.Dir.Abs(".agentops/results"),
+		request.Dir.Abs(".agentops/results/" + fileOf(2))}
+	if found := read(t, given); len(found.Runs) != 1 || len(found.Unreadable) != 1 || !found.Unreadable[0].MayBeNewest {
+		t.Errorf("overlapping paths gave %v", outcome(found))
+	} else if found.Folder != request.Config.Path || found.RunFolders != 1 {
+		t.Errorf("the configured folder, given by name, is %q with %d runs", found.Folder, found.RunFolders)
 	}
 	given.Paths = []string{filepath.Join(elsewhere, "typo")}
 	if _, _, err := Read(t.Context(), given); err == nil || !strings.Contains(err.Error(), "typo") {
@@ -228,12 +265,12 @@ func TestLinksStayInside(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	history := read(t, request)
-	if len(history.Runs) != 1 || len(history.Unreadable) != 2 || !strings.Contains(history.Unreadable[0].Reason, "link") {
-		t.Errorf("got %v: %+v", outcome(history), history.Unreadable)
+	found := read(t, request)
+	if len(found.Runs) != 1 || len(found.Unreadable) != 2 || !strings.Contains(found.Unreadable[0].Reason, "link") {
+		t.Errorf("got %v: %+v", outcome(found), found.Unreadable)
 	}
 	request.Config.Path = ".agentops/linked"
-	if history, status, _ := Read(t.Context(), request); status.State != sources.Failed || len(history.Runs) > 0 {
+	if found, status, _ := Read(t.Context(), request); status.State != sources.Failed || len(found.Runs) > 0 {
 		t.Errorf("a linked results folder gave %+v", status)
 	}
 }
@@ -245,8 +282,10 @@ func TestAFileOverTheLimitIsRefused(t *testing.T) {
 }
 
 func TestAFileOfAnotherKindSaysWhatWasExpected(t *testing.T) {
-	for _, content := range []string{"query,score\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`, zipOf(t, 0, "notes.txt", "")} {
-		if reason := read(t, workspace(t, tree{"out.json": content})).Unreadable[0].Reason; !strings.Contains(reason, knownFormats) {
+	for _, content := range []string{"query,score\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`,
+		zipOf(t, 0, "notes.txt", "")} {
+		if reason := read(t, workspace(t, tree{"out.json": content})).Unreadable[0].Reason; !strings.Contains(reason,
+			knownFormats) {
 			t.Errorf("%q: %s", content, reason)
 		}
 	}
@@ -254,7 +293,8 @@ func TestAFileOfAnotherKindSaysWhatWasExpected(t *testing.T) {
 
 func TestListLoadsOnDemand(t *testing.T) {
 	lateID := strings.TrimSuffix(strings.TrimSpace(result(2, "a", 3)), "}") + `, "run_id": "late"}`
-	request := workspace(t, tree{fileOf(2): lateID, fileOf(1): result(1, "a", 4), "latest/results.json": result(1, "a", 4)})
+	request := workspace(t, tree{fileOf(2): lateID, fileOf(1): result(1, "a", 4),
+		"latest/results.json": result(1, "a", 4)})
 	listed, _, err := List(t.Context(), request)
 	if must(t, err); len(listed) != 2 || len(listed[1].Head.Rows.Index) > 0 {
 		t.Fatalf("got %+v", listed)

@@ -138,17 +138,14 @@ func (w *window) filesLacking(recent []*evals.Run) int {
 	return lacking * filesPerRun
 }
 
-// filesToBetterRun finds the sound runs behind regressions that nobody has checked. Where a head has no scores, it reads
-// only a few runs, further and further apart, and the oldest.
+// filesToBetterRun finds the sound runs behind regressions that nobody has checked. Where heads have no scores, it
+// reads just two runs: the oldest, and one that is two lookbacks further back.
 func (w *window) filesToBetterRun(earlier []placedRun, recent []*evals.Run) int {
-	const stride = 8
-	next := w.Config.LookbackRuns
+	last := len(earlier) - 1
+	samples := slices.Compact([]*file{earlier[min(2*w.Config.LookbackRuns, last)].file, earlier[last].file})
+	lacksScores := func(f *file) bool { return f.err == nil && !f.whole && len(f.runs[0].Metrics) == 0 }
+	readEach(only(samples, lacksScores), func(f *file) { f.read(false) })
 	for i, p := range earlier {
-		isProbe := i >= next || i == len(earlier)-1
-		if isProbe && p.err == nil && len(p.run().Metrics) == 0 {
-			next *= stride
-			p.read(false)
-		}
 		if p.err == nil && p.position < len(p.runs) && w.Reach.WasBetter(p.run(), recent) {
 			return i + w.Config.LookbackRuns
 		}

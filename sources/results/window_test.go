@@ -45,7 +45,7 @@ func TestALongHistoryIsReadOnlyAsFarAsItMatters(t *testing.T) {
 	}{
 		"steady":                            {0, Reach{WasBetter: wasBetter}, 10},
 		"regressions that were reported":    {0, Reach{Regressed: reported}, 24},
-		"regressions that nobody checked":   {14, Reach{WasBetter: wasBetter}, 30},
+		"regressions that nobody checked":   {14, Reach{WasBetter: wasBetter}, 40},
 		"though only the first run is good": {nights - 1, Reach{WasBetter: wasBetter}, nights},
 	} {
 		contents := tree{}
