@@ -229,3 +229,14 @@ func TestTheNewestRunHidesNoneThatStillCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppingACaseDoesNotDiluteTheOthersWithEarlierPasses(t *testing.T) {
+	good := fakerun.Scores{"groundedness": fakerun.Repeat(5, 12)}
+	baseline := storedRun{hoursAgo: 900, scores: good, folder: "baseline"}
+	bad := storedRun{scores: fakerun.Scores{"groundedness": slices.Concat(fakerun.Repeat(1, 5), fakerun.Repeat(5, 6))}}
+	alone := runFindings(t, []storedRun{baseline, bad})
+	pooled := runFindings(t, []storedRun{baseline, {hoursAgo: 1, scores: good}, bad})
+	if alone == "" || strings.HasPrefix(alone, "info") || !strings.HasPrefix(pooled, alone) {
+		t.Errorf("by itself the run gives %q, and after a good one %q", alone, pooled)
+	}
+}

@@ -24,7 +24,7 @@ func (a *analysis) accountForSuites() {
 		found.Assess(&assessed, a.signals.Gate.Thresholds, policy, lookback)
 		faults := criticalIDs(rules.FindingsOn(in, assessed))
 		// A run that may well be the one to judge counts for any regression. The others do only if they block.
-		mayBeTheOne := s.PassedOver == evals.Named || s.PassedOver == evals.MaybeNewest
+		mayBeTheOne := slices.Contains([]evals.Cause{evals.Named, evals.MaybeNewest, evals.Diluted}, s.PassedOver)
 		switch {
 		case isWhole:
 			s.Faults = faults

@@ -9,7 +9,7 @@ import (
 // Cause says why a run is not simply the newest of a current series.
 type Cause int
 
-// The causes. The first two are of a whole series, and the others of an earlier run of one that is current.
+// The causes. The first two are of a whole series, and the others of a part of one that is current.
 const (
 	Retired     Cause = iota + 1 // it has not run lately, and has no committed baseline
 	NotFresh                     // the eval that this check ran did not make it
@@ -18,6 +18,8 @@ const (
 	Named                        // --results names its file
 	OtherModel                   // it is of another model, which its runner does not take for another agent
 	MaybeNewest                  // the clocks do not show that it is older
+	// it is the newest file, and has most of the cases of an earlier one that it was pooled with
+	Diluted
 )
 
 // PassedOver returns the series that are not current and, as series that stop there, the earlier runs which the
@@ -27,6 +29,9 @@ func (r *Results) PassedOver(now time.Time) (all []*Series) {
 		if !s.Current {
 			all = append(all, s)
 			continue
+		}
+		if alone := s.newestFileAlone(r.Runs); alone != nil {
+			all = append(all, alone)
 		}
 		for _, earlier := range s.earlierRuns(r.Scope, now) {
 			if earlier.Newest().Fresh == s.Newest().Fresh { // a check that made its own runs is about those alone
@@ -42,7 +47,10 @@ func (r *Results) Assess(s *Series, thresholds []Threshold, policy Policy, lookb
 	whole := *s
 	whole.Runs, whole.Current = s.uncut, true
 	newComparer(*r, thresholds, policy, lookbackRuns).assessCurrent([]*Series{&whole})
-	s.Assessment, s.Shortfall = whole.Assessment, whole.Shortfall
+	s.Assessment = whole.Assessment
+	if s.PassedOver != Diluted { // the pooled run answers for what is absent
+		s.Shortfall = whole.Shortfall
+	}
 }
 
 func (s *Series) earlierRuns(scope Scope, now time.Time) (found []*Series) {
@@ -74,6 +82,34 @@ func (s *Series) earlierRuns(scope Scope, now time.Time) (found []*Series) {
 	return found
 }
 
+// newestFileAlone is for a run that lacks a few cases of the one before it. Pooling keeps their failures in sight, but
+// the earlier passes would then make new failures look like flakes.
+func (s *Series) newestFileAlone(files []*Run) *Series {
+	pooled := s.Newest()
+	if len(pooled.Parts) < 2 || pooled.Fresh {
+		return nil
+	}
+	i := slices.IndexFunc(files, func(file *Run) bool { return file.File == pooled.File && Key(file) == Key(pooled) })
+	if i < 0 {
+		return nil
+	}
+	cases, drawsAgain := 0, 0
+	for mine, theirs := range Pairs(files[i], pooled) {
+		cases++
+		if len(mine) > 0 && len(theirs) > len(mine) {
+			drawsAgain++
+		}
+	}
+	if 2*drawsAgain <= cases {
+		return nil
+	}
+	whole := *s
+	whole.uncut = append(slices.Clone(s.uncut[:len(s.uncut)-1]), files[i])
+	alone := whole.upTo(len(whole.uncut)-1, Diluted)
+	alone.Whole = s
+	return alone
+}
+
 func (s *Series) upTo(last int, cause Cause) *Series {
 	runs := slices.Clip(s.uncut[:last+1])
 	run := runs[last]
@@ -87,7 +123,7 @@ func (s *Series) upTo(last int, cause Cause) *Series {
 	earlier := &Series{
 		Name: s.Name + which, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause, Whole: s,
 	}
-	if cause == Named || !predates(run, s.Committed) {
+	if cause == Named || cause == Diluted || !predates(run, s.Committed) {
 		earlier.Committed, earlier.Borrowed = s.Committed, s.Borrowed
 	}
 	return earlier

@@ -103,6 +103,7 @@ func (c Cause) reason() string {
 		Pinned:      "it is the last run of the version that agentops.yaml pins",
 		Named:       "--results names its file",
 		OtherModel:  "it is the last run of its model",
+		Diluted:     "it is worse by itself than with the earlier files of its run",
 		MaybeNewest: "the dates do not show that a later run has replaced it",
 	}[c]
 }

@@ -145,6 +145,7 @@ func FindingsOn(in Inputs, s evals.Series) (findings []Finding) {
 	signals := *in.Signals
 	s.Current = true
 	signals.Evals.Series = []*evals.Series{&s}
+	signals.Evals.Scope.Partial = signals.Evals.Scope.Partial || s.PassedOver == evals.Diluted
 	in.Signals, in.RequireEval = &signals, false
 	for _, rule := range append(OfOneRun(), mustPass) {
 		findings = append(findings, rule.Run(in).Findings...)
