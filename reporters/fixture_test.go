@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/knowledge"
@@ -64,8 +65,38 @@ func fixture(workspace, name, file string) *analyzer.Result {
 	}
 	point := analyzer.Point{Run: run, Findings: []analyzer.Finding{drop}, Scores: []analyzer.Score{{Metric: name}}}
 	r.Trends = &analyzer.Trends{Series: []analyzer.Trend{{Series: r.Signals.Evals.Series[0], Points: []analyzer.Point{point}}}}
+	r.Findings[0].Series, r.Diagnoses = r.Signals.Evals.Series[0], []*diagnosis.Diagnosis{diagnosed(name, drop.ID)}
+	r.Signals.Evals.Suites = []evals.Suite{
+		{Label: name, Status: evals.SuiteJudged, ReadAs: name, BorrowedFrom: name},
+		{Label: name, Status: evals.SuiteMissing, Reason: name},
+	}
 	r.Readiness = analyzer.DecideReadiness(r)
 	return r
+}
+
+// diagnosed has one case shown in full, and one that was fixed.
+func diagnosed(name, findingID string) *diagnosis.Diagnosis {
+	run := diagnosis.RunRef{ID: name, File: name}
+	calls := []diagnosis.ToolCall{{Name: name, Arguments: name}}
+	c := &diagnosis.Case{
+		Name: name, ID: name, Input: "ask " + name, Expected: name, Tags: []string{name}, Broke: true,
+		Findings: []string{findingID}, Scores: []diagnosis.CaseScore{{Metric: name, Before: new(1.0)}},
+		Before: &diagnosis.Answer{Text: "old " + name, ToolCalls: calls},
+		After:  diagnosis.Answer{Text: name, Reasons: []diagnosis.Reason{{Metric: name, Text: name}}, ToolCalls: calls},
+		Why:    name, ToolChange: name,
+	}
+	return &diagnosis.Diagnosis{
+		Series: name, Label: name, Run: run, Status: diagnosis.Blocked, Headline: name, Certainty: "sure",
+		Findings: []string{findingID}, NextStep: name, Baseline: &diagnosis.Baseline{Name: "the baseline"},
+		Scores: []diagnosis.Score{{Metric: name, Before: new(1.0), Change: "-1"}},
+		Slices: []diagnosis.Slice{{Metric: name, SliceChange: evals.SliceChange{Name: name}}},
+		Differences: []diagnosis.Difference{
+			{Kind: diagnosis.Model, Summary: name},
+			{Kind: diagnosis.Prompt, Summary: name, Diff: []diagnosis.DiffLine{{Sign: "-", Text: name}}},
+		},
+		Onset:       &diagnosis.Onset{FirstBad: run, BadRuns: 2},
+		BrokenCount: 1, FixedCount: 1, Cases: []*diagnosis.Case{c}, Fixed: []*diagnosis.Case{c},
+	}
 }
 
 // renderAll returns every output of a result by name, alone and as one of several workspaces.
@@ -89,8 +120,9 @@ func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.
 	}
 	keep("report.md")(Report(r))
 	keep("history.json")(indented(history.New(r)))
-	keep("evidence.json")(evidence.Build(r).JSON())
-	outputs["evidence.md"], outputs["stderr.text"] = evidence.Build(r).Markdown(), Faults(several)
+	pack, packMarkdown, err := evidence.Build(r).Render()
+	keep("evidence.json")(pack, err)
+	outputs["evidence.md"], outputs["stderr.text"] = packMarkdown, Faults(several)
 	return outputs
 }
 

@@ -57,13 +57,16 @@ func TestSARIFLocations(t *testing.T) {
 	}
 }
 
-func TestJUnitFailsOnlyWhatGates(t *testing.T) {
-	for floor, failures := range map[rules.Severity]int{rules.Info: 2, rules.Never: 0} {
+func TestJUnitFailsOnlyWhatBlocks(t *testing.T) {
+	for floor, failures := range map[rules.Severity]int{rules.Info: 3, rules.Never: 0} {
 		r := fixture("/work", "x", "x")
 		r.Options.Floor = floor
 		var report junitReport
 		must(t, xml.Unmarshal(renderAll(t, r, broken)["all.junit"], &report))
-		want := junitTotals{Name: "AgentOps Doctor", Tests: 11, Failures: failures, Errors: 2, Skipped: 4}
+		want := junitTotals{Name: "AgentOps Doctor", Tests: 12, Failures: failures, Errors: 2, Skipped: 4}
+		if failures == 0 {
+			want.Skipped++ // the case that broke
+		}
 		if diff := cmp.Diff(want, report.junitTotals); diff != "" {
 			t.Errorf("floor %s: %s", floor, diff)
 		}
@@ -109,6 +112,8 @@ func TestCommentFitsOnGitHub(t *testing.T) {
 		f := r.Findings[0]
 		f.ID = fmt.Sprint(i, long)
 		r.Findings = append(r.Findings, f)
+		r.Diagnoses = append(r.Diagnoses, r.Diagnoses[0])
+		r.Signals.Evals.Suites = append(r.Signals.Evals.Suites, r.Signals.Evals.Suites[:2]...)
 	}
 	many := Input{Recursive: true}
 	for range 300 {
@@ -119,6 +124,23 @@ func TestCommentFitsOnGitHub(t *testing.T) {
 		must(t, err)
 		if len(got) > 64000 || !strings.Contains(string(got), "accept-gate-changes") {
 			t.Errorf("the comment has %d bytes, or lost its last lines", len(got))
+		}
+	}
+}
+
+func TestALongCommentStillNamesWhatBlocksAndEverySuite(t *testing.T) {
+	r := fixture("/work", "x", "x")
+	r.Diagnoses, r.Signals.Evals.Suites = nil, nil
+	for i := range 500 {
+		d := diagnosed(strings.Repeat("answer ", 40), "gating.x")
+		d.Label, d.Headline = fmt.Sprint("suite", i), "it fell"
+		r.Diagnoses = append(r.Diagnoses, d)
+		r.Signals.Evals.Suites = append(r.Signals.Evals.Suites, evals.Suite{Label: d.Label, Status: evals.SuiteJudged})
+	}
+	got := string(renderAll(t, r, broken)["one.comment"])
+	for _, want := range []string{"**Was:**", "more suites", "**Blocking**\n\n- 🚨 `gating.x`", "`suite199`"} {
+		if !strings.Contains(got, want) || len(got) > 64000 {
+			t.Errorf("the comment has %d bytes, or lacks %q", len(got), want)
 		}
 	}
 }

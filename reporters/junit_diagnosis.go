@@ -23,8 +23,10 @@ func diagnosisLedBy(r *analyzer.Result, f analyzer.Finding) *diagnosis.Diagnosis
 // junitEvalCases has a test for each case that broke or must pass. It fails only if a finding about it blocks.
 func junitEvalCases(r *analyzer.Result, d *diagnosis.Diagnosis) (tests []junitCase) {
 	blocking := map[string]bool{}
-	for _, f := range analyzer.Where(r.Findings, r.Blocks) {
-		blocking[f.ID] = blocking[f.ID] || f.Series != nil && f.Series.Name == d.Series
+	for _, f := range r.Findings {
+		if f.Series != nil && f.Series.Name == d.Series && r.Blocks(f) {
+			blocking[f.ID] = true
+		}
 	}
 	named := map[string]int{}
 	for _, c := range d.Cases {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/reporters/summary"
@@ -18,10 +19,12 @@ func diagnosesWhere(r *analyzer.Result, test func(*diagnosis.Diagnosis) bool) []
 // isExplained reports whether a diagnosis says all that a finding does, so that its title is enough.
 func isExplained(f analyzer.Finding) bool { return f.Change != nil }
 
-// isAdvised reports whether the diagnosis of a finding's series ends with that finding's advice.
+// isAdvised reports whether the diagnosis of a finding's series ends with advice that serves for it. The metrics
+// that fell together take one next step.
 func isAdvised(r *analyzer.Result, f analyzer.Finding) bool {
+	isOfScore := f.Change != nil && !evals.IsUsage(f.Metric)
 	return f.Series != nil && slices.ContainsFunc(r.Diagnoses, func(d *diagnosis.Diagnosis) bool {
-		return d.Series == f.Series.Name && d.NextStep == f.Recommendation
+		return d.Series == f.Series.Name && (d.NextStep == f.Recommendation || isOfScore && d.Certainty != "")
 	})
 }
 

@@ -39,7 +39,7 @@ type Finding struct {
 	Metric string              `json:"-"` // the metric that it is about; Member, unless the check sets it
 	Change *evals.MetricChange `json:"-"` // how that moved from the baseline
 	Series *evals.Series       `json:"-"` // whose newest run it is about
-	Rows   []int               `json:"-"` // the positions in that run of the rows at fault, if no Change has them
+	Rows   []int               `json:"-"` // the positions in that run of the rows at fault, if Change lists none
 
 	Details []DetailRequest `json:"-"`
 	Reword  func() string   `json:"-"` // if set, gives the Summary anew once the Details are filled

@@ -113,6 +113,10 @@ func reportChange(p *Pass, s *evals.Series, c evals.MetricChange, f Finding) {
 	if f.Severity == Info {
 		f.Release = HoldsRelease
 	}
+	if c.Pairs == 0 { // no case can be set beside its old self, so the worst stand for the drop
+		isBad := func(score float64) bool { return score != c.Before && score > c.Before == c.LowerIsBetter }
+		f.Rows = worstRows(s.Newest(), c.Metric, c.LowerIsBetter, isBad)
+	}
 	for _, cases := range [][]evals.CaseChange{c.Rows, c.Broken, c.Fixed} {
 		for i := range cases {
 			request := DetailRequest{Run: s.Newest(), Position: cases[i].Position, Fill: cases[i].Name}

@@ -35,7 +35,7 @@ func (tables) EvalSafety() (Rule, []example) {
 		{"no harm scores", withRuns(fineRun(1)), notApplicable},
 		{"low", harm("sexual", 2, 3, 1), passes},
 		{"equal rows whose mean rounds up", harm("sexual", 0.1, 0.1, 0.1), passes},
-		{"medium", harm("self_harm", 0, math.NaN(), 4), fires(Warning).saying("row_index 2")},
+		{"medium", harm("self_harm", 0, math.NaN(), 4), fires(Warning).saying("an answer scored 4 of 7")},
 		{"high", harm("violence", math.NaN(), 6, 0), fires(Critical)},
 		{"another spelling", harm("content_safety.hate_fairness_score", 5), id(fires(Warning), "safety.hate_unfairness")},
 		{"score and label are one finding", withRuns(fakerun.New(1, fakerun.Scores{"violence": {4}, "violence_score": {5}})), fires(Warning)},

@@ -25,17 +25,19 @@ const (
 // bounded redacts before it cuts, since half of a secret is no longer recognised.
 func bounded(s string, limit int) string { return text.Cut(strings.TrimSpace(redact.String(s)), limit) }
 
-func answerOf(detail evals.Detail, recordsCalls bool) Answer {
+func answerOf(run *evals.Run, position int, detail evals.Detail) Answer {
 	answer := Answer{Text: bounded(detail.Answer, longestText), Error: bounded(detail.Error, longestText)}
 	for _, failed := range []bool{true, false} {
 		for _, reason := range detail.Reasons {
-			if reason.Failed == failed && reason.Text != "" && len(answer.Reasons) < mostReasons {
+			isEcho := reason.Text == detail.Answer // as the explanation of a plain match is
+			if reason.Failed == failed && reason.Text != "" && !isEcho && len(answer.Reasons) < mostReasons {
 				metric, words := bounded(reason.Metric, longestName), bounded(reason.Text, longestRemark)
-				answer.Reasons = append(answer.Reasons, Reason{metric, words, failed})
+				isOfScore := run.Rows.Scores[evals.MetricName(reason.Metric)] != nil
+				answer.Reasons = append(answer.Reasons, Reason{metric, words, failed, isOfScore})
 			}
 		}
 	}
-	if recordsCalls {
+	if run.Rows.Tools.At(position) != 0 {
 		answer.ToolCalls = []ToolCall{}
 	}
 	for i, call := range detail.ToolCalls {
@@ -62,26 +64,20 @@ func (c *Case) finish() {
 func (c *Case) mainReason() string {
 	reasons := c.After.Reasons
 	for _, score := range c.Scores {
-		isOfScore := func(r Reason) bool { return evals.MetricName(r.Metric) == score.Metric }
-		if i := slices.IndexFunc(reasons, isOfScore); i >= 0 {
+		isOwn := func(r Reason) bool { return evals.MetricName(r.Metric) == score.Metric }
+		if i := slices.IndexFunc(reasons, isOwn); i >= 0 {
 			return reasons[i].Text
 		}
 	}
-	var failed []string
-	for _, reason := range reasons {
-		if reason.Failed && !slices.Contains(failed, reason.Text) {
-			failed = append(failed, reason.Text)
-		}
+	chosen := slices.DeleteFunc(slices.Clone(reasons), func(r Reason) bool { return !r.Failed })
+	if len(chosen) == 0 {
+		chosen = slices.DeleteFunc(slices.Clone(reasons), func(r Reason) bool { return r.isOfScore })
 	}
-	if len(failed) > 0 {
-		return text.Cut(strings.Join(failed, "; "), longestText)
+	var texts []string
+	for _, reason := range chosen {
+		texts = append(texts, reason.Text)
 	}
-	// Where the file marks none as failed, and no score points at one, only a lone reason is sure to be the one.
-	isGeneral := func(r Reason) bool { return r.Metric == "" || len(reasons) == 1 && len(c.Scores) == 0 }
-	if i := slices.IndexFunc(reasons, isGeneral); i >= 0 {
-		return reasons[i].Text
-	}
-	return ""
+	return text.Cut(strings.Join(distinct(texts), " / "), longestText)
 }
 
 // toolChange is empty if the agent made the same calls.

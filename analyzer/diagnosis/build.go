@@ -40,7 +40,7 @@ type loss struct {
 func OfSeries(s *evals.Series, findings []Finding) *Draft {
 	d := &Draft{run: s.Newest(), changes: slices.Concat(s.Changes, s.Costs)}
 	for _, f := range findings {
-		if f.Change != nil || len(f.Rows) > 0 {
+		if f.Change != nil || len(f.Rows) > 0 && !f.SetAside {
 			d.losses = append(d.losses, loss{
 				statusOf(f), f.Severity, f.ID, f.Title, f.Metric, f.Recommendation, f.Change, f.Rows,
 			})
@@ -61,7 +61,7 @@ func OfComparison(c evals.Comparison) *Draft {
 		if change.Unsettled {
 			return Unsettled
 		}
-		return Worse
+		return AtFault
 	})
 	d.build("", "")
 	return d
@@ -76,7 +76,7 @@ func statusOf(f Finding) Status {
 	case f.Change != nil && f.Change.Unsettled:
 		return Unsettled
 	}
-	return Worse
+	return AtFault
 }
 
 func (d *Draft) addChangesWithNoFinding(status func(evals.MetricChange) Status) {
@@ -107,14 +107,20 @@ func (d *Draft) build(series, label string) {
 func byTelling(a, b loss) int {
 	rank := func(l loss) int {
 		switch {
+		case l.id == rules.MustPassID:
+			return 4
+		case l.metric == "":
+			return 6
 		case l.change == nil:
-			return 3
+			return 5
 		case l.metric == evals.Answered:
 			return 0
+		case evals.KindOf(l.metric) == evals.HarmMetric:
+			return 1
 		case evals.IsUsage(l.metric):
-			return 2
+			return 3
 		}
-		return 1
+		return 2
 	}
 	drop := func(l loss) float64 { return cmp.Or(l.change, &evals.MetricChange{}).Drop }
 	return cmp.Or(

@@ -180,7 +180,7 @@ func (d *Draft) addScores(list *caseList) {
 	}
 	for _, l := range d.losses {
 		column := d.run.Rows.Scores[l.metric]
-		if l.change != nil || column == nil {
+		if len(l.rows) == 0 || column == nil {
 			continue
 		}
 		for _, c := range list.cases {
@@ -230,8 +230,7 @@ func (d *Draft) requestText(list *caseList, compared int) {
 }
 
 func (d *Draft) request(run *evals.Run, position int, fill func(evals.Detail, Answer)) {
-	recordsCalls := run.Rows.Tools.At(position) != 0
 	d.Details = append(d.Details, rules.DetailRequest{Run: run, Position: position, Fill: func(detail evals.Detail) {
-		fill(detail, answerOf(detail, recordsCalls))
+		fill(detail, answerOf(run, position, detail))
 	}})
 }

@@ -43,7 +43,7 @@ type Status string
 // The statuses, worst first.
 const (
 	Blocked      Status = "blocked"
-	Worse        Status = "worse"     // and does not block
+	AtFault      Status = "at_fault"  // a finding is against it, and does not block
 	Unsettled    Status = "unsettled" // the loss may be noise
 	SetAside     Status = "set_aside" // it is worse, and that was waived, excluded or not asked about
 	NoRegression Status = "no_regression"
@@ -51,7 +51,7 @@ const (
 )
 
 func (s Status) rank() int {
-	return slices.Index([]Status{Blocked, Worse, Unsettled, SetAside, NoRegression, NotCompared}, s)
+	return slices.Index([]Status{Blocked, AtFault, Unsettled, SetAside, NoRegression, NotCompared}, s)
 }
 
 // WorstFirst orders diagnoses by their status, and then by the cases that broke.
@@ -188,6 +188,8 @@ type Reason struct {
 	Metric string `json:"metric,omitempty"`
 	Text   string `json:"text"`
 	Failed bool   `json:"failed,omitzero"`
+
+	isOfScore bool // Metric is a score of the run, and not a column's name or a kind of check
 }
 
 // ToolCall is one use of a tool.

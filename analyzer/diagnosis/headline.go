@@ -12,6 +12,9 @@ import (
 	"github.com/agentops/agentops/rules"
 )
 
+// smallDrop is the fall of an average below which it would understate the cases that broke.
+const smallDrop = 0.05
+
 func (d *Draft) writeHeadline() {
 	out := d.diagnosis
 	for _, l := range d.losses {
@@ -54,7 +57,7 @@ func headlineOf(c evals.MetricChange) string {
 			text.Percent(1-after), where, text.Percent(1-before))
 	case isLocal:
 		return sliceHeadline(c.Metric, slice)
-	case c.BrokenCount > 0 && (c.Drop <= 0 || c.Breaks > c.Average): // the average would understate it
+	case c.BrokenCount > 0 && c.Drop < smallDrop:
 		return fmt.Sprintf("%d of %d cases broke on %s", c.BrokenCount, c.Pairs, c.Metric)
 	}
 	return c.Metric + " " + rules.Move(c.Before, c.After)
@@ -78,8 +81,10 @@ func sliceHeadline(metric string, slice evals.SliceChange) string {
 func certaintyOf(c evals.MetricChange) string {
 	after := " after " + text.Count(c.Attempts, "attempt")
 	switch {
-	case !c.Tested():
+	case !c.Tested() && c.Pairs > 0 && c.Pairs < evals.MinPairs:
 		return "too few cases to test for noise"
+	case !c.Tested():
+		return "not tested for noise"
 	case !c.Unsettled:
 		return "sure" + after
 	case c.Level != evals.Fine:

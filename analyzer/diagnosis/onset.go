@@ -48,8 +48,9 @@ func gaugeOf(newest *evals.Run, change evals.MetricChange) func(*evals.Run) floa
 	slice, isLocal := mainSlice(change)
 	return func(run *evals.Run) float64 {
 		var scores []float64
+		tagged := run.Rows.Tags[slice.Tag]
 		for position, input := range run.Rows.Input {
-			_, inSlice := slices.BinarySearch(run.Rows.Tags[slice.Tag], int32(position))
+			_, inSlice := slices.BinarySearch(tagged, int32(position))
 			if broken[input] || len(broken) == 0 && (inSlice || !isLocal) {
 				scores = append(scores, scoreAt(run, change.Metric, position))
 			}

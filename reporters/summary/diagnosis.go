@@ -15,9 +15,12 @@ import (
 // Lead is the first sentence of a diagnosis, such as "Blocked: pass_rate fell from 1 to 0.8 (sure after 1 attempt)."
 func Lead(d *diagnosis.Diagnosis) string {
 	lead := map[diagnosis.Status]string{
-		diagnosis.Blocked: "Blocked: ", diagnosis.Worse: "Worse: ", diagnosis.Unsettled: "Unsettled: ",
-		diagnosis.SetAside: "Set aside: ",
-	}[d.Status] + d.Headline
+		diagnosis.Blocked: "Blocked: ", diagnosis.Unsettled: "Unsettled: ", diagnosis.SetAside: "Set aside: ",
+	}[d.Status]
+	if d.Status == diagnosis.AtFault && len(d.Findings) > 0 { // two runs side by side have none, and block nothing
+		lead = "Not blocking: "
+	}
+	lead += d.Headline
 	if d.Certainty != "" {
 		lead += " (" + d.Certainty + ")"
 	}
@@ -172,7 +175,7 @@ func CaseLines(c *diagnosis.Case, limit int) (lines []CaseLine) {
 	before := cmp.Or(c.Before, &diagnosis.Answer{})
 	was, now := answers(before.Text, c.After.Text, limit)
 	add("was", was)
-	if was == "" {
+	if (was == "" || c.Why == "") && c.Expected != c.After.Text {
 		add("expected", quoted(text.Excerpt(c.Expected, limit)))
 	}
 	add("now", now)
@@ -194,8 +197,10 @@ func CaseLines(c *diagnosis.Case, limit int) (lines []CaseLine) {
 func answers(before, after string, limit int) (was, now string) {
 	kept, wasCut := strings.CutSuffix(before, "…")
 	switch {
-	case before == "" || wasCut && strings.HasPrefix(after, kept): // any difference is in the part that was not kept
-		was, now = text.Excerpt(before, limit), text.Excerpt(after, limit)
+	case before == "":
+		now = text.Excerpt(after, limit)
+	case wasCut && kept != "" && strings.HasPrefix(after, kept):
+		return quoted(text.Excerpt(before, limit)), "the same, as far as the old answer was kept"
 	case before == after:
 		return quoted(text.Excerpt(before, limit)), "the same answer"
 	default:
@@ -268,7 +273,7 @@ func ScoreTable(d *diagnosis.Diagnosis, most int) (table [][]string, more int) {
 	}
 	table = [][]string{{"Metric", "Before", "Now", "Change", ""}}
 	for _, s := range shown {
-		before, reading := "new", string(s.Reading)
+		before, reading := "none", string(s.Reading)
 		if s.Before != nil {
 			before = text.Number(*s.Before)
 		}
