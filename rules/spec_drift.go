@@ -10,7 +10,8 @@ import (
 
 var evaluatorDrift = Rule{
 	ID: "opex.spec_conformance.evaluator_drift", Title: "A spec names an evaluator that does not run",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkEvaluatorDrift,
 }
 
@@ -22,7 +23,8 @@ func checkEvaluatorDrift(p *Pass) {
 	}
 	seen := map[string]bool{}
 	for _, spec := range specs(p) {
-		missing := slices.DeleteFunc(slices.Clone(spec.Evaluators), func(m sources.Mention) bool { return running[evaluatorKey(m.Text)] })
+		runs := func(m sources.Mention) bool { return running[evaluatorKey(m.Text)] }
+		missing := slices.DeleteFunc(slices.Clone(spec.Evaluators), runs)
 		switch {
 		case len(missing) == 0:
 		case declared.Unread != "":
@@ -32,8 +34,10 @@ func checkEvaluatorDrift(p *Pass) {
 		default:
 			reportOnce(p, seen, missing, func(name string) Finding {
 				return Finding{
-					Summary:        fmt.Sprintf("%s names %s, which neither agentops.yaml nor a bundle selects.", spec.File, name),
-					Recommendation: fmt.Sprintf("List %s under evaluators in agentops.yaml, beside those that run now, or take it out of the spec.", name),
+					Summary: fmt.Sprintf("%s names %s, which neither agentops.yaml nor a bundle selects.",
+						spec.File, name),
+					Recommendation: fmt.Sprintf("List %s under evaluators in agentops.yaml, beside those that run "+
+						"now, or take it out of the spec.", name),
 					Evidence: struct {
 						Missing []string `json:"missing_evaluators"`
 					}{[]string{name}},
@@ -51,7 +55,8 @@ func evaluatorKey(name string) string {
 
 var datasetDrift = Rule{
 	ID: "opex.spec_conformance.dataset_drift", Title: "A spec names a dataset that does not exist",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkDatasetDrift,
 }
 
@@ -64,8 +69,10 @@ func checkDatasetDrift(p *Pass) {
 		}
 		reportOnce(p, seen, missing, func(name string) Finding {
 			return Finding{
-				Summary:        fmt.Sprintf("%s names the dataset %s, which agentops.yaml does not use and the workspace does not hold.", spec.File, name),
-				Recommendation: fmt.Sprintf("Add the dataset under .agentops/data/, or correct its name in %s.", spec.File),
+				Summary: fmt.Sprintf("%s names the dataset %s, which agentops.yaml does not use and the "+
+					"workspace does not hold.", spec.File, name),
+				Recommendation: fmt.Sprintf("Add the dataset under .agentops/data/, or correct its name in %s.",
+					spec.File),
 				Evidence: struct {
 					Missing []string `json:"missing_datasets"`
 				}{[]string{name}},
@@ -76,7 +83,8 @@ func checkDatasetDrift(p *Pass) {
 
 var agentDrift = Rule{
 	ID: "opex.spec_conformance.agent_drift", Title: "A spec names another agent than the one evaluated",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkAgentDrift,
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
-// specs returns the documents to judge.
+// specs returns the documents to check.
 func specs(p *Pass) []sources.Spec {
 	read := p.Workspace.Specs
 	switch {
@@ -37,7 +37,8 @@ func reportOnce(p *Pass, seen map[string]bool, mentions []sources.Mention, findi
 
 var specMissing = Rule{
 	ID: "opex.spec_conformance.spec_missing", Title: "The place for a spec is empty",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkSpecExists,
 }
 
@@ -48,9 +49,11 @@ func checkSpecExists(p *Pass) {
 			paths = append(paths, filepath.Join(p.Workspace.Path, hint))
 		}
 		p.Report(Finding{
-			Subject:        read.Hints[0],
-			Summary:        fmt.Sprintf("The project has %s, but no spec that says what the agent should do.", text.List(read.Hints)),
-			Recommendation: fmt.Sprintf("Write specs/FEATURE/spec.md or AGENTS.md, or remove %s.", text.List(read.Hints)),
+			Subject: read.Hints[0],
+			Summary: fmt.Sprintf("The project has %s, but no spec that says what the agent should do.",
+				text.List(read.Hints)),
+			Recommendation: fmt.Sprintf("Write specs/FEATURE/spec.md or AGENTS.md, or remove %s.",
+				text.List(read.Hints)),
 			Evidence: struct {
 				Hints []string `json:"hint_paths"`
 			}{paths},
@@ -60,7 +63,8 @@ func checkSpecExists(p *Pass) {
 
 var tasksStale = Rule{
 	ID: "opex.spec_conformance.tasks_stale", Title: "Open tasks have been left",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkTaskAge,
 }
 
@@ -74,8 +78,10 @@ func checkTaskAge(p *Pass) {
 		if days := p.Now.Sub(changed).Hours() / 24; ok && days > float64(limit) {
 			p.Report(Finding{
 				Subject: spec.File, At: spec.FirstOpen,
-				Summary:        fmt.Sprintf("%s has %s, and its spec last changed %s ago.", spec.File, text.Count(spec.OpenTasks, "open task"), text.Count(int(days), "day")),
-				Recommendation: fmt.Sprintf("In %s, tick what is done and delete what is no longer planned.", spec.File),
+				Summary: fmt.Sprintf("%s has %s, and its spec last changed %s ago.", spec.File,
+					text.Count(spec.OpenTasks, "open task"), text.Count(int(days), "day")),
+				Recommendation: fmt.Sprintf("In %s, tick what is done and delete what is no longer planned.",
+					spec.File),
 				Evidence: struct {
 					Format    string  `json:"format"`
 					OpenTasks int     `json:"open_tasks"`
@@ -89,7 +95,8 @@ func checkTaskAge(p *Pass) {
 
 var tasksOrphaned = Rule{
 	ID: "opex.spec_conformance.tasks_orphaned", Title: "A finished task names a file that does not exist",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "spec_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "spec_workspace", Needs: fromWorkspace,
 	Check: checkTaskPaths,
 }
 
@@ -99,8 +106,9 @@ func checkTaskPaths(p *Pass) {
 		orphans, _ := known(p, spec.Orphans)
 		reportOnce(p, seen, orphans, func(file string) Finding {
 			return Finding{
-				Summary:        fmt.Sprintf("A ticked task names %s, which is nowhere in the workspace.", file),
-				Recommendation: fmt.Sprintf("Correct the path in %s, or untick the task if the work was never done.", spec.File),
+				Summary: fmt.Sprintf("A ticked task names %s, which is nowhere in the workspace.", file),
+				Recommendation: fmt.Sprintf("Correct the path in %s, or untick the task if the work was never done.",
+					spec.File),
 				Evidence: struct {
 					Format  string   `json:"format"`
 					Missing []string `json:"missing_paths"`

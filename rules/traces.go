@@ -12,13 +12,16 @@ import (
 
 var noTraceManifest = Rule{
 	ID: "opex.release.no_trace_regression_dataset", Title: "Promoted traces have no valid manifest",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: releaseSource, Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: releaseSource, Needs: fromWorkspace,
 	Check: checkTraceManifest,
 }
 
 func checkTraceManifest(p *Pass) {
 	data, _ := known(p, p.Workspace.DataFiles)
-	promoted := slices.IndexFunc(data, func(file string) bool { return strings.HasPrefix(path.Base(file), "trace-regression") })
+	promoted := slices.IndexFunc(data, func(file string) bool {
+		return strings.HasPrefix(path.Base(file), "trace-regression")
+	})
 	switch traces := p.Workspace.Traces; {
 	case promoted < 0:
 		p.NotApplicable("no production traces have been promoted to a dataset")
@@ -29,7 +32,8 @@ func checkTraceManifest(p *Pass) {
 			Subject: sources.TraceManifestFile, At: sources.Location{File: data[promoted]},
 			Summary: "Nothing says where the rows of " + data[promoted] + " came from: " +
 				cmp.Or(traces.Error, sources.TraceManifestFile+" is missing") + ".",
-			Recommendation: "Promote the traces again with your eval runner, and commit " + sources.TraceManifestFile + " with the dataset.",
+			Recommendation: "Promote the traces again with your eval runner, and commit " + sources.TraceManifestFile +
+				" with the dataset.",
 			Evidence: struct {
 				Manifest string `json:"manifest"`
 			}{filepath.Join(p.Workspace.Path, sources.TraceManifestFile)},
@@ -42,7 +46,8 @@ var fromWorkspaceAndFoundry = []sources.ID{sources.WorkspaceID, sources.FoundryI
 
 var noMultiTurn = Rule{
 	ID: "observability.multiturn_coverage_missing", Title: "No eval covers a conversation",
-	Category: Quality, Severity: Info, Origin: FromRepository, Source: "observability", Needs: fromWorkspaceAndFoundry,
+	Category: Quality, Severity: Info, Origin: FromRepository,
+	Source: "observability", Needs: fromWorkspaceAndFoundry,
 	Check: func(p *Pass) {
 		adviseUnless(p, p.Workspace.Tracing().MultiTurn,
 			"The dataset is not marked as multi-turn, so faults that take several turns to appear may go unseen.",
@@ -52,17 +57,20 @@ var noMultiTurn = Rule{
 
 var noTraceSampling = Rule{
 	ID: "observability.trace_sampling_missing", Title: "Production traces are not sampled",
-	Category: OperationalExcellence, Severity: Info, Origin: FromRepository, Source: "observability", Needs: fromWorkspaceAndFoundry,
+	Category: OperationalExcellence, Severity: Info, Origin: FromRepository,
+	Source: "observability", Needs: fromWorkspaceAndFoundry,
 	Check: func(p *Pass) {
 		adviseUnless(p, p.Workspace.Tracing().Sampling,
-			"Nothing says that production traces are sampled for evals, so the dataset may drift away from what users ask.",
+			"Nothing says that production traces are sampled for evals, so the dataset may drift away from "+
+				"what users ask.",
 			"Sample traces in Foundry, then set observability.trace_sampling.enabled: true in agentops.yaml.")
 	},
 }
 
 var noTraceReplay = Rule{
 	ID: "observability.trace_replay_missing", Title: "Reviewers have no trace to replay",
-	Category: OperationalExcellence, Severity: Info, Origin: FromRepository, Source: "observability", Needs: fromWorkspaceAndFoundry,
+	Category: OperationalExcellence, Severity: Info, Origin: FromRepository,
+	Source: "observability", Needs: fromWorkspaceAndFoundry,
 	Check: func(p *Pass) {
 		adviseUnless(p, len(p.Workspace.Tracing().ReplayURLs) > 0,
 			"The release evidence links to no trace, so a reviewer cannot watch the agent at work.",

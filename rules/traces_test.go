@@ -32,9 +32,11 @@ func (tables) NoMultiTurn() (Rule, []example) {
 }
 
 func (tables) NoTraceSampling() (Rule, []example) {
-	return tracingExamples(noTraceSampling, "observability: {trace_sampling: {enabled: true}}", `"sampling_policies": ["errors"]`)
+	return tracingExamples(noTraceSampling, "observability: {trace_sampling: {enabled: true}}",
+		`"sampling_policies": ["errors"]`)
 }
 
 func (tables) NoTraceReplay() (Rule, []example) {
-	return tracingExamples(noTraceReplay, "observability: {trace_replay_url: https://example.com/t}", `"replay_urls": ["https://example.com/t"]`)
+	return tracingExamples(noTraceReplay, "observability: {trace_replay_url: https://example.com/t}",
+		`"replay_urls": ["https://example.com/t"]`)
 }

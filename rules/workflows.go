@@ -11,7 +11,8 @@ import (
 
 var noPRGate = Rule{
 	ID: "opex.no_pr_gate", Title: "No workflow checks pull requests",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkGateExists,
 }
 
@@ -23,9 +24,11 @@ func checkGateExists(p *Pass) {
 		p.NotApplicable("the repository has no workflows")
 	default:
 		p.Report(Finding{
-			Subject:        "pull requests",
-			Summary:        "No workflow runs 'agentops doctor' or 'agentops eval run' on pull requests, so no change is held to the agent's earlier scores.",
-			Recommendation: "Run '" + generateCommand(ci, "pr") + "', or run 'agentops doctor' after the evals of your pull request workflow.",
+			Subject: "pull requests",
+			Summary: "No workflow runs 'agentops doctor' or 'agentops eval run' on pull requests, so no change is " +
+				"held to the agent's earlier scores.",
+			Recommendation: "Run '" + generateCommand(ci, "pr") +
+				"', or run 'agentops doctor --eval COMMAND' in your pull request workflow.",
 		})
 	}
 }
@@ -49,7 +52,7 @@ func generateCommand(ci sources.CI, kinds string) string {
 	return command
 }
 
-// gates returns the workflows that check pull requests. With none, the rule has nothing to judge.
+// gates returns the workflows that check pull requests. With none, the rule has nothing to look at.
 func gates(p *Pass) []sources.Workflow {
 	found := p.Workspace.CI.Where(sources.Workflow.IsGate)
 	if len(found) == 0 && !mayHaveMissed(p, onPullRequest) {
@@ -60,7 +63,8 @@ func gates(p *Pass) []sources.Workflow {
 
 var gateNotEnforced = Rule{
 	ID: "opex.pr_gate_not_enforced", Title: "The pull request gate cannot fail",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkGateCanFail,
 }
 
@@ -77,8 +81,9 @@ func checkGateCanFail(p *Pass) {
 		last := calls[len(calls)-1]
 		p.Report(Finding{
 			Subject: gate.File, At: last.At,
-			Summary:        fmt.Sprintf("%s stays green when the check fails: %s.", gate.File, last.Swallowed),
-			Recommendation: fmt.Sprintf("Let the exit code of the command at %s end the job. To block less, raise --severity-fail or add a waiver.", last.At),
+			Summary: fmt.Sprintf("%s stays green when the check fails: %s.", gate.File, last.Swallowed),
+			Recommendation: fmt.Sprintf("Let the exit code of the command at %s end the job. To block less, raise "+
+				"--severity-fail or add a waiver.", last.At),
 			Evidence: struct {
 				File        string `json:"file"`
 				SwallowedBy string `json:"swallowed_by"`
@@ -89,7 +94,8 @@ func checkGateCanFail(p *Pass) {
 
 var noDeployWorkflow = Rule{
 	ID: "opex.no_deploy_workflow", Title: "No workflow checks a release",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkDeployExists,
 }
 
@@ -104,10 +110,12 @@ func checkDeployExists(p *Pass) {
 		severity = Warning
 	}
 	p.Report(Finding{
-		Severity:       severity,
-		Subject:        "releases",
-		Summary:        "Pull requests are checked, but no workflow runs Doctor, an eval or azd on a push, a release or a start by hand.",
-		Recommendation: "Run '" + generateCommand(ci, "prod") + "', or add 'agentops doctor --evidence-pack' to the workflow that deploys the agent.",
+		Severity: severity,
+		Subject:  "releases",
+		Summary: "Pull requests are checked, but no workflow runs Doctor, an eval or azd on a push, a release " +
+			"or a start by hand.",
+		Recommendation: "Run '" + generateCommand(ci, "prod") +
+			"', or add 'agentops doctor --evidence-pack' to the workflow that deploys the agent.",
 	})
 }
 
@@ -125,7 +133,8 @@ func gitHubWorkflows(p *Pass, hasRole func(sources.Workflow) bool) []sources.Wor
 
 var workflowConcurrency = Rule{
 	ID: "opex.workflow_concurrency_lock", Title: "Runs of a workflow can overlap",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkConcurrency,
 }
 
@@ -134,9 +143,11 @@ func checkConcurrency(p *Pass) {
 		if !workflow.Concurrency {
 			p.Report(Finding{
 				Subject: workflow.File, At: sources.Location{File: workflow.File, Line: 1},
-				Summary:        workflow.File + " has no top-level concurrency group, so two runs can evaluate or deploy the agent at once.",
-				Recommendation: "Add the top-level line concurrency: ${{ github.workflow }}-${{ github.ref }} to " + workflow.File + ".",
-				Evidence:       filesEvidence{[]string{path.Base(workflow.File)}},
+				Summary: workflow.File +
+					" has no top-level concurrency group, so two runs can evaluate or deploy the agent at once.",
+				Recommendation: "Add the top-level line concurrency: ${{ github.workflow }}-${{ github.ref }} to " +
+					workflow.File + ".",
+				Evidence: filesEvidence{[]string{path.Base(workflow.File)}},
 			})
 		}
 	}
@@ -144,7 +155,8 @@ func checkConcurrency(p *Pass) {
 
 var actionPinning = Rule{
 	ID: "opex.workflow_action_sha_pinning", Title: "An action is not pinned to a commit",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkActionPins,
 }
 
@@ -176,7 +188,8 @@ func checkActionPins(p *Pass) {
 			}
 			p.Report(Finding{
 				Subject: subject, At: use.At,
-				Summary:        use.Ref + " can be pointed at other code, which would then run with this workflow's credentials.",
+				Summary: use.Ref +
+					" can be pointed at other code, which would then run with this workflow's credentials.",
 				Recommendation: fmt.Sprintf("At %s, use %s.", use.At, pin),
 				Evidence: struct {
 					Offenders []unpinnedAction `json:"offenders"`

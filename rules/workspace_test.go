@@ -31,7 +31,8 @@ func repository(namesAndContents ...string) given {
 		specs := in.Config.OperationalExcellence.Specs
 		var err error
 		in.Workspace, err = workspace.Read(t.Context(), workspace.Request{
-			Tree: checkout.FromFS(tree), Dir: &files.Dir{Path: "/agent"}, Getenv: func(name string) string { return env[name] },
+			Tree: checkout.FromFS(tree), Dir: &files.Dir{Path: "/agent"},
+			Getenv:        func(name string) string { return env[name] },
 			ResultsFolder: ".agentops/results", ReadSpecs: specs.Enabled, SpecDetectors: specs.Detectors,
 		})
 		if err != nil {

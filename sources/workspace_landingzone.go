@@ -35,7 +35,8 @@ func (s *Signals) LandingZoneGaps() []string {
 	note(!zone.EvalConfig && !s.Evals.FromAnotherRunner(), "there is no agentops.yaml, so nothing evaluates the agent")
 	if zone.WorkflowsUnknown == "" {
 		note(!zone.AzdWorkflow, "no deploy workflow runs azd provision")
-		note(zone.AzdWorkflow && zone.PreflightScript && !zone.PreflightInWorkflow, "neither a deploy workflow nor an azd hook runs "+PreflightScript)
+		note(zone.AzdWorkflow && zone.PreflightScript && !zone.PreflightInWorkflow,
+			"neither a deploy workflow nor an azd hook runs "+PreflightScript)
 		note(!zone.PrivateRunner, "the network is isolated, and no deploy workflow uses a runner inside it")
 	}
 	return gaps

@@ -92,7 +92,9 @@ func datasetColumns(fsys fs.FS, name string) (context, tools bool, err error) {
 }
 
 // declaredEvaluators adds those of the rubrics and the bundles.
-func declaredEvaluators(fsys fs.FS, project sources.Project, bundles sources.Read[[]sources.Definition]) sources.Read[[]string] {
+func declaredEvaluators(
+	fsys fs.FS, project sources.Project, bundles sources.Read[[]sources.Definition],
+) sources.Read[[]string] {
 	read := Evaluators(fsys, project)
 	read.Value, read.Unread = slices.Clone(read.Value), cmp.Or(read.Unread, bundles.Unread)
 	for _, rubric := range project.Rubrics {

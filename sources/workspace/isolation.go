@@ -50,17 +50,19 @@ func (r *zoneReader) readParameters() {
 		r.zone.Isolated = bicepIsolates(bicep)
 	} else if slices.ContainsFunc(switches, func(value string) bool { return strings.EqualFold(value, "true") }) {
 		r.zone.Isolated = true
-	} else if i := slices.IndexFunc(switches, func(value string) bool { return strings.Contains(value, "${") }); i >= 0 {
+	} else if i := slices.IndexFunc(switches, hasVariable); i >= 0 {
 		r.zone.IsolationUnknown = fmt.Sprintf("%s leaves network isolation to %s, which is not set", name, switches[i])
 	}
 }
 
 func (r *zoneReader) readInfra(file string) (name, content string) {
 	for _, folder := range []string{".", r.infraFolder} {
-		if name = path.Join(folder, file); fs.ValidPath(name) {
-			if content = r.read(name); content != "" {
-				break
-			}
+		name = path.Join(folder, file)
+		if fs.ValidPath(name) {
+			content = r.read(name)
+		}
+		if content != "" {
+			break
 		}
 	}
 	return name, content
@@ -84,14 +86,18 @@ func plainName(s string) string {
 }
 
 func namesPrivateNetwork(plain string) bool {
-	return text.ContainsAny(plain, "networkisolation", "privateendpoint", "azurefirewall", "bastion", "jumpbox", "acrtask", "hubintegration")
+	return text.ContainsAny(plain, "networkisolation", "privateendpoint", "azurefirewall", "bastion", "jumpbox",
+		"acrtask", "hubintegration")
 }
 
 // bicepIsolates goes by the default of the main switch, or else by what the template declares.
 func bicepIsolates(bicep string) bool {
 	code := regexp.MustCompile(`(?s:/\*.*?\*/)|(?m:(^|\s)//.*|^\s*@description\(.*)`).ReplaceAllString(bicep, "")
-	if preset := regexp.MustCompile(`(?i)param\s+network_?isolation\s+\w+\s*=\s*'?(\w+)`).FindStringSubmatch(code); preset != nil {
+	declaration := regexp.MustCompile(`(?i)param\s+network_?isolation\s+\w+\s*=\s*'?(\w+)`)
+	if preset := declaration.FindStringSubmatch(code); preset != nil {
 		return preset[1] == "true"
 	}
 	return namesPrivateNetwork(plainName(code))
 }
+
+func hasVariable(value string) bool { return strings.Contains(value, "${") }

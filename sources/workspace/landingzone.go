@@ -45,7 +45,8 @@ func readLandingZone(request Request, ci sources.CI, hasProject bool) sources.Re
 	for _, workflow := range ci.Where(sources.Workflow.IsDeploy) {
 		provisions := workflow.Runs(sources.AzdProvision)
 		zone.AzdWorkflow = zone.AzdWorkflow || provisions
-		zone.PreflightInWorkflow = zone.PreflightInWorkflow || workflow.NamesPreflight || provisions && r.hookRunsPreflight
+		runsPreflight := workflow.NamesPreflight || provisions && r.hookRunsPreflight
+		zone.PreflightInWorkflow = zone.PreflightInWorkflow || runsPreflight
 		if workflow.OwnRunner { // which serves any network
 			zone.PrivateRunner, zone.IsolationUnknown = true, ""
 		}
@@ -96,7 +97,8 @@ func (r *zoneReader) readAzdProject() {
 	}
 	for event, hook := range yamldoc.Pairs(yamldoc.Get(root, "hooks")) {
 		if r.reachesPreflight(hook) {
-			r.signal(sources.Location{File: name, Line: event.Line}, "the "+event.Value+" hook runs "+sources.PreflightScript)
+			at := sources.Location{File: name, Line: event.Line}
+			r.signal(at, "the "+event.Value+" hook runs "+sources.PreflightScript)
 			r.zone.PreflightScript, r.hookRunsPreflight = true, true
 		}
 	}
@@ -115,7 +117,8 @@ func (r *zoneReader) reachesPreflight(hook *yaml.Node) bool {
 		if !hasExtension(script, ".sh", ".ps1") || !fs.ValidPath(script) || r.hookScripts[script] {
 			continue
 		}
-		if r.hookScripts[script] = true; names(r.read(script)) {
+		r.hookScripts[script] = true
+		if names(r.read(script)) {
 			return true
 		}
 	}

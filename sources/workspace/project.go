@@ -22,7 +22,7 @@ import (
 // ProjectFile is the eval runner's config, which names the agent.
 const ProjectFile = sources.ProjectFile
 
-// config is the part of ProjectFile that Doctor reads. The other keys are the eval runner's, which keeps gaining new ones.
+// config is the part of ProjectFile that Doctor reads. The other keys are the eval runner's, which keeps gaining more.
 type config struct {
 	Agent         string                 `yaml:"agent"`
 	Dataset       string                 `yaml:"dataset"`
@@ -86,7 +86,8 @@ func (c config) project() sources.Project {
 	for _, metric := range slices.Sorted(maps.Keys(c.Thresholds)) {
 		if bound := c.Thresholds[metric]; bound.operator != "" {
 			project.Thresholds = append(project.Thresholds,
-				evals.Threshold{Metric: metric, Operator: bound.operator, Value: bound.value, At: c.at("thresholds." + metric)})
+				evals.Threshold{Metric: metric, Operator: bound.operator, Value: bound.value,
+					At: c.at("thresholds." + metric)})
 		}
 	}
 	return project
@@ -101,7 +102,8 @@ func evaluatedAgent(fsys fs.FS, project sources.Project) sources.Read[evals.Targ
 	if files.Absent(err) {
 		run, err = readYAML(fsys, "run.yaml")
 	}
-	return sources.Read[evals.Target]{Value: evals.ParseTarget(yamldoc.Text(yamldoc.Get(run, "target", "endpoint", "agent_id"))), Unread: reason(err)}
+	agent := yamldoc.Text(yamldoc.Get(run, "target", "endpoint", "agent_id"))
+	return sources.Read[evals.Target]{Value: evals.ParseTarget(agent), Unread: reason(err)}
 }
 
 type threshold struct {
@@ -122,8 +124,10 @@ func (t *threshold) UnmarshalText(typed []byte) error {
 	number := strings.TrimLeft(string(typed), "<>=")
 	operator := cmp.Or(strings.TrimSuffix(string(typed), number), ">=")
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) || !slices.Contains([]string{">=", "<=", ">", "<", "=="}, operator) {
-		return fmt.Errorf(`"%s" is not a threshold; write one such as ">=3", "<=0.5" or true`, text.Excerpt(string(typed), 40))
+	isOperator := slices.Contains([]string{">=", "<=", ">", "<", "=="}, operator)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) || !isOperator {
+		return fmt.Errorf(`"%s" is not a threshold; write one such as ">=3", "<=0.5" or true`,
+			text.Excerpt(string(typed), 40))
 	}
 	*t = threshold{operator, value}
 	return nil

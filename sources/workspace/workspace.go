@@ -116,7 +116,8 @@ func reason(err error) string {
 
 // slashPath cleans a path that may have been typed on Windows.
 func slashPath(typed string) string {
-	if typed = strings.TrimSpace(typed); typed == "" || strings.Contains(typed, "://") {
+	typed = strings.TrimSpace(typed)
+	if typed == "" || strings.Contains(typed, "://") {
 		return typed
 	}
 	return path.Clean(strings.ReplaceAll(typed, `\`, "/"))

@@ -24,7 +24,8 @@ func filesOf(namesAndContents ...string) fstest.MapFS {
 }
 
 func requestFor(tree *checkout.Tree) Request {
-	return Request{Tree: tree, Dir: &files.Dir{}, Getenv: func(string) string { return "" }, ResultsFolder: ".agentops/results", ReadSpecs: true}
+	return Request{Tree: tree, Dir: &files.Dir{}, Getenv: func(string) string { return "" },
+		ResultsFolder: ".agentops/results", ReadSpecs: true}
 }
 
 func read(t *testing.T, namesAndContents ...string) sources.Workspace {
@@ -49,7 +50,8 @@ identity: {a_key_of_a_later_runner: [1]}
 `, "\n", "\r\n")).Project
 	at := func(line int) sources.Location { return sources.Location{File: ProjectFile, Line: line} }
 	want := sources.Project{
-		Present: true, Agent: evals.Target{Kind: "foundry_prompt", Raw: "support:3", Name: "support", Version: "3"}, AgentAt: at(1),
+		Present: true, Agent: evals.Target{Kind: "foundry_prompt", Raw: "support:3", Name: "support", Version: "3"},
+		AgentAt: at(1),
 		Dataset: "data/smoke.jsonl",
 		Thresholds: []evals.Threshold{
 			{Metric: "a", Operator: ">=", Value: 3.5, At: at(4)}, {Metric: "b", Operator: ">=", Value: 4, At: at(5)},
@@ -92,21 +94,25 @@ func TestAgentKinds(t *testing.T) {
 
 func TestImpliedEvaluators(t *testing.T) {
 	for rows, want := range map[string]string{
-		`{"context": null, "tool_calls": [ ]}`:                      "Similarity ResponseCompleteness",
-		"\uFEFF{\"context\": \"a\"}\r\n\r\n{\"context\": \"\"}\r\n": "Groundedness Relevance Retrieval ResponseCompleteness",
-		`{"tool_definitions": [{"name": "a"}]}`:                     "ToolCallAccuracy IntentResolution TaskAdherence",
+		`{"context": null, "tool_calls": [ ]}`: "Similarity ResponseCompleteness",
+		"\uFEFF{\"context\": \"a\"}\r\n\r\n{\"context\": \"\"}\r\n": "Groundedness Relevance Retrieval " +
+			"ResponseCompleteness",
+		`{"tool_definitions": [{"name": "a"}]}`: "ToolCallAccuracy IntentResolution TaskAdherence",
 	} {
 		got := Evaluators(filesOf("a.jsonl", rows), sources.Project{Present: true, Dataset: "a.jsonl"})
-		if names := strings.ReplaceAll(strings.Join(got.Value, " "), "Evaluator", ""); names != "Coherence Fluency "+want || got.Unread != "" {
+		if names := strings.ReplaceAll(strings.Join(got.Value, " "), "Evaluator", ""); names != "Coherence Fluency "+
+			want || got.Unread != "" {
 			t.Errorf("%q gives %+v, want %s", rows, got, want)
 		}
 	}
 }
 
 func TestGovernanceSummary(t *testing.T) {
-	const results = `{"runs": [{"total": 9, "failed": "2"}, {"failed": 1}], "total": 12, "campaign": "Spring \ud83d\ude00", "version": 1.10}`
+	const results = `{"runs": [{"total": 9, "failed": "2"}, {"failed": 1}], "total": 12, ` +
+		`"campaign": "Spring \ud83d\ude00", "version": 1.10}`
 	got := read(t, "redteam-results.json", results, "redteam-results.yaml", "[").Governance.RedTeam
-	if got.Status != sources.FilePresent || *got.Name != "Spring 😀" || got.SchemaVersion != "1.10" || *got.Size != len(results) || len(*got.SHA256) != 64 {
+	if got.Status != sources.FilePresent || *got.Name != "Spring 😀" || got.SchemaVersion != "1.10" ||
+		*got.Size != len(results) || len(*got.SHA256) != 64 {
 		t.Errorf("got %+v", got)
 	}
 	if diff := cmp.Diff(map[string]int{"total": 12, "failed": 1}, got.Counts); diff != "" {
@@ -121,25 +127,32 @@ func TestOfficialEval(t *testing.T) {
 		`{"status": "queued"}`:                               nil,
 		`{"status": "success"`:                               nil,
 	} {
-		got := read(t, sources.OfficialMetadataFile, `{"agent_ids": ["a:1", "b:2"]}`, sources.OfficialResultFile, result).OfficialEval
-		if got.Status != sources.FileOK || got.Metadata.AgentIDs != "a:1,b:2" || !got.ResultRecorded || !cmp.Equal(got.Passed, want) {
+		got := read(t, sources.OfficialMetadataFile, `{"agent_ids": ["a:1", "b:2"]}`, sources.OfficialResultFile,
+			result).OfficialEval
+		if got.Status != sources.FileOK || got.Metadata.AgentIDs != "a:1,b:2" || !got.ResultRecorded ||
+			!cmp.Equal(got.Passed, want) {
 			t.Errorf("%s gives %+v", result, got)
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add("agent: a:1\ndataset: a.jsonl\nthresholds: {a: '<=1'}\nacs_path: acs.yml\ncheckpoints: [input]\nhooks: {a: {run: b.sh}}")
-	f.Add(`{"ailz_tag": 1, "lineage": {}, "agent_ids": "a", "parameters": {"networkIsolation": {"value": "${A=true}"}}}`)
+	f.Add("agent: a:1\ndataset: a.jsonl\nthresholds: {a: '<=1'}\nacs_path: acs.yml\ncheckpoints: [input]\n" +
+		"hooks: {a: {run: b.sh}}")
+	f.Add(`{"ailz_tag": 1, "lineage": {}, "agent_ids": "a", ` +
+		`"parameters": {"networkIsolation": {"value": "${A=true}"}}}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		fsys := filesOf("AGENTS.md", "AnEvaluator")
 		for _, name := range []string{
-			ProjectFile, "a.jsonl", "acs.yml", "assert.json", "azure.yaml", "manifest.json", "main.parameters.json", "main.bicep",
-			".agentops/bundles/a.yaml", sources.TraceManifestFile, sources.OfficialMetadataFile, sources.OfficialResultFile,
+			ProjectFile, "a.jsonl", "acs.yml", "assert.json", "azure.yaml", "manifest.json", "main.parameters.json",
+			"main.bicep",
+			".agentops/bundles/a.yaml", sources.TraceManifestFile, sources.OfficialMetadataFile,
+			sources.OfficialResultFile,
 		} {
 			fsys[name] = &fstest.MapFile{Data: []byte(content)}
 		}
-		if _, err := Read(t.Context(), requestFor(checkout.FromFS(fsys))); err != nil && !strings.HasPrefix(err.Error(), ProjectFile) {
+		if _, err := Read(t.Context(), requestFor(checkout.FromFS(fsys))); err != nil &&
+			!strings.HasPrefix(err.Error(), ProjectFile) {
 			t.Errorf("an error that is not about %s: %v", ProjectFile, err)
 		}
 	})

@@ -23,11 +23,13 @@ func TestGitAgrees(t *testing.T) {
 		for range 1 + random.IntN(4) {
 			parts := make([]string, 1+random.IntN(3))
 			for i := range parts {
-				parts[i] = pick("out", "r1", "a.json", "*", "*", "**", "**", "***", "*.json", "r?", "*u**", "r[0-9]", "r[!1]", "r[^2]", "r[[:digit:]]",
+				parts[i] = pick("out", "r1", "a.json", "*", "*", "**", "**", "***", "*.json", "r?", "*u**", "r[0-9]",
+					"r[!1]", "r[^2]", "r[[:digit:]]",
 					"[]r]1", "r[1-]", `\out`, `a\.json`, "OUT", "")
 			}
 			start := pick("", "", "", "!", "!", "/", "!/", "#", " ")
-			text = append(text, start+strings.Join(parts, "/")+pick("", "", "", "/", "  ", `\ `, "[")+pick("\n", "\r\n")...)
+			text = append(text,
+				start+strings.Join(parts, "/")+pick("", "", "", "/", "  ", `\ `, "[")+pick("\n", "\r\n")...)
 		}
 		return text
 	}
@@ -48,7 +50,8 @@ func TestGitAgrees(t *testing.T) {
 		t.Fatal(err)
 	}
 	git := func(args ...string) string {
-		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "core.ignoreCase=false", "-c", "core.excludesFile="}, args...)...)
+		cmd := exec.CommandContext(t.Context(), "git",
+			append([]string{"-c", "core.ignoreCase=false", "-c", "core.excludesFile="}, args...)...)
 		cmd.Dir, cmd.Stdin = root, strings.NewReader(strings.Join(paths, "\n"))
 		out, err := cmd.Output()
 		if err != nil {

@@ -15,7 +15,8 @@ func Submodules(fsys fs.FS) (folders, addresses []string, err error) {
 	}
 	for line := range strings.Lines(string(data)) {
 		key, value, _ := strings.Cut(line, "=")
-		switch value = strings.Trim(value, "\" \t\r\n"); strings.TrimSpace(key) {
+		value = strings.Trim(value, "\" \t\r\n")
+		switch strings.TrimSpace(key) {
 		case "path":
 			folders = append(folders, value)
 		case "url":

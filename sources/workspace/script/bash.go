@@ -62,7 +62,8 @@ func (r *bashReader) list(statements []*syntax.Stmt, outer failurePath) {
 
 func (r *bashReader) statement(statement *syntax.Stmt, f failurePath) {
 	if statement.Background {
-		f = failurePath{exempt: true, loss: "it runs in the background", last: strings.Contains(r.text[statement.End().Offset():], "wait ")}
+		isAwaited := strings.Contains(r.text[statement.End().Offset():], "wait ")
+		f = failurePath{exempt: true, loss: "it runs in the background", last: isAwaited}
 	} else if statement.Negated {
 		f = failurePath{exempt: true, checked: f.checked, loss: "a ! turns its status round"}
 	}
@@ -100,9 +101,11 @@ func (r *bashReader) statement(statement *syntax.Stmt, f failurePath) {
 		if command.Name != nil {
 			r.failing[command.Name.Value] = FailsOnPurpose(r.source(command.Body))
 		}
-		r.statement(command.Body, failurePath{last: true}) // its callers are not followed, and get the benefit of the doubt
+		// Its callers are not followed, and get the benefit of the doubt.
+		r.statement(command.Body, failurePath{last: true})
 	case *syntax.DeclClause:
-		r.assign(command.Args, failurePath{exempt: true, loss: "the status of " + command.Variant.Value + " replaces its own"})
+		loss := "the status of " + command.Variant.Value + " replaces its own"
+		r.assign(command.Args, failurePath{exempt: true, loss: loss})
 	}
 }
 
@@ -117,12 +120,14 @@ func (r *bashReader) leftOf(pair *syntax.BinaryCmd, f failurePath) failurePath {
 			return failurePath{last: true}
 		}
 		// "|| status=$?" and "|| failed=1" keep the failure for later; "|| true" and "|| echo" drop it.
-		return failurePath{exempt: true, checked: sets(pair.Y) || FailsOnPurpose(fallback), next: pair.Y, loss: "|| hides its failure"}
+		checked := sets(pair.Y) || FailsOnPurpose(fallback)
+		return failurePath{exempt: true, checked: checked, next: pair.Y, loss: "|| hides its failure"}
 	}
 	if r.pipefail {
 		return f
 	}
-	return failurePath{exempt: true, checked: f.next != nil && strings.Contains(r.source(f.next), "PIPESTATUS"), loss: "it is piped in a shell without pipefail"}
+	checked := f.next != nil && strings.Contains(r.source(f.next), "PIPESTATUS")
+	return failurePath{exempt: true, checked: checked, loss: "it is piped in a shell without pipefail"}
 }
 
 func (r *bashReader) call(call *syntax.CallExpr, f failurePath) {
@@ -139,7 +144,7 @@ func (r *bashReader) call(call *syntax.CallExpr, f failurePath) {
 		r.folder = path.Join(r.folder, words[1])
 	case words[0] == "exec":
 		f.last = true
-	case isShell(programName(words[0])) && len(words) > 2 && strings.HasPrefix(words[1], "-") && strings.HasSuffix(words[1], "c"):
+	case isShell(programName(words[0])) && len(words) > 2 && isCommandOption(words[1]):
 		inner, _ := newBashReader(words[2], r.later).read() // what does not parse runs nothing
 		r.add(call, f, inner...)
 		return
@@ -166,7 +171,8 @@ func (r *bashReader) loss(call syntax.Node, f failurePath) string {
 	if f.last || r.errexit && !f.exempt || next == "exit" {
 		return ""
 	}
-	if (f.checked || strings.Contains(next, "$?") || strings.Contains(next, "PIPESTATUS")) && actsOnStatus(r.text[call.End().Offset():], r.later) {
+	isRead := f.checked || strings.Contains(next, "$?") || strings.Contains(next, "PIPESTATUS")
+	if isRead && actsOnStatus(r.text[call.End().Offset():], r.later) {
 		return ""
 	}
 	return cmp.Or(f.loss, "the script goes on without set -e and never uses its status")
@@ -258,9 +264,15 @@ func sets(statement *syntax.Stmt) (found bool) {
 		case *syntax.Assign, *syntax.ArithmCmd:
 			found = true
 		case *syntax.Lit:
-			found = found || strings.HasPrefix(node.Value, "GITHUB_") || strings.Contains(node.Value, "task.setvariable")
+			found = found || strings.HasPrefix(node.Value, "GITHUB_") ||
+				strings.Contains(node.Value, "task.setvariable")
 		}
 		return !found
 	})
 	return found
+}
+
+// isCommandOption knows a shell's -c, also after other letters.
+func isCommandOption(word string) bool {
+	return strings.HasPrefix(word, "-") && strings.HasSuffix(word, "c")
 }

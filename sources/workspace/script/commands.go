@@ -10,7 +10,8 @@ import (
 
 // recognise tells what a command's words run. In them, "$" stands for whatever is filled in at run time.
 func recognise(words []string) (Command, bool) {
-	if len(words) == 0 || !mayRunItsArguments(programName(words[0])) || slices.Contains(words, "--help") || slices.Contains(words, "-h") {
+	asksForHelp := slices.Contains(words, "--help") || slices.Contains(words, "-h")
+	if len(words) == 0 || !mayRunItsArguments(programName(words[0])) || asksForHelp {
 		return Command{}, false
 	}
 	if program, known := findProgram(words); known {
@@ -26,7 +27,8 @@ func findProgram(words []string) (sources.Program, bool) {
 	for i, word := range words[:min(len(words), farthest)] {
 		name, arguments := programName(word), words[i+1:]
 		first, second := subcommands(arguments)
-		isOurs := strings.Contains(strings.ToLower(word), "agentops") && (i > 0 || strings.Contains(name, "agentops")) ||
+		namesUs := strings.Contains(strings.ToLower(word), "agentops")
+		isOurs := namesUs && (i > 0 || strings.Contains(name, "agentops")) ||
 			strings.Contains(name, "$") && (i == 0 || isLauncher(programName(words[0])))
 		switch {
 		case first == "doctor" && second != "explain" && (isOurs || hasDoctorsFlag(arguments)):
@@ -46,14 +48,16 @@ func findProgram(words []string) (sources.Program, bool) {
 func findFile(words []string) (Command, bool) {
 	for i, word := range words {
 		name, before := programName(word), programName(words[max(i-1, 0)])
-		isScript := slices.Contains([]string{".sh", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".cmd", ".bat"}, path.Ext(name))
+		extensions := []string{".sh", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".cmd", ".bat"}
+		isScript := slices.Contains(extensions, path.Ext(name))
 		switch {
 		case taskFile(name) != "":
 			return task(name, words[i+1:])
 		case isLauncher(name), strings.HasPrefix(word, "-"):
 		case isScript, strings.Contains(word, "/") && (i == 0 || isShell(before)):
 			first, _ := subcommands(words[i+1:])
-			return Command{File: word, Shell: shellOf(words[:i]), MayBeDoctor: first == "doctor" && name != "flutter"}, true
+			mayBeDoctor := first == "doctor" && name != "flutter"
+			return Command{File: word, Shell: shellOf(words[:i]), MayBeDoctor: mayBeDoctor}, true
 		case i == 0:
 			return Command{}, false
 		}
@@ -99,7 +103,8 @@ func task(runner string, arguments []string) (Command, bool) {
 	for i := 0; i < len(arguments) && arguments[i] != "--"; i++ {
 		flag, value, joined := strings.Cut(arguments[i], "=")
 		isFile := runner == "make" && (flag == "-f" || flag == "--file")
-		isFolder := slices.Contains([]string{"-C", "--directory", "--prefix", "--cwd", "--dir", "--workspace", "--filter"}, flag)
+		folderFlags := []string{"-C", "--directory", "--prefix", "--cwd", "--dir", "--workspace", "--filter"}
+		isFolder := slices.Contains(folderFlags, flag)
 		if (isFile || isFolder) && !joined && i+1 < len(arguments) {
 			i++
 			value = arguments[i]
@@ -129,7 +134,8 @@ func task(runner string, arguments []string) (Command, bool) {
 
 func picksPackages(word string) bool {
 	word, _, _ = strings.Cut(strings.TrimPrefix(word, "--"), "=")
-	return slices.Contains([]string{"turbo", "nx", "lerna", "filter", "-F", "recursive", "-r", "workspace", "workspaces", "-w"}, word)
+	pickers := []string{"turbo", "nx", "lerna", "filter", "-F", "recursive", "-r", "workspace", "workspaces", "-w"}
+	return slices.Contains(pickers, word)
 }
 
 func programName(word string) string {

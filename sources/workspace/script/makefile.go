@@ -8,7 +8,8 @@ import (
 	"sync"
 )
 
-// Makefile is the plain part of one: rules and variables. Both sides of a conditional count, and functions are left alone.
+// Makefile is the plain part of one: rules and variables. Both sides of a conditional count, and functions are left
+// alone.
 type Makefile struct {
 	Shell    string // as Read takes it
 	Includes []string
@@ -73,7 +74,8 @@ func (m *Makefile) statement(line string, number int) *makeRule {
 	}
 	rule := &makeRule{strings.Fields(needs), []RecipeLine{{recipe, number}}}
 	for target := range strings.FieldsSeq(targets) {
-		if m.rules[target] = append(m.rules[target], rule); m.first == "" && target[0] != '.' {
+		m.rules[target] = append(m.rules[target], rule)
+		if m.first == "" && target[0] != '.' {
 			m.first = target
 		}
 	}
@@ -100,7 +102,8 @@ var makeReferences = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 // TooLong reports whether Expand has given up on filling variables in.
 func (m *Makefile) TooLong() bool { return m.filledIn > MaxSize }
 
-// Plan returns the targets that make builds for some goals, or for the default one, and the lines that it runs for them.
+// Plan returns the targets that make builds for some goals, or for the default one, and the lines that it runs for
+// them.
 func (m *Makefile) Plan(goals []string) (targets []string, lines []RecipeLine) {
 	queue := slices.Clone(goals)
 	if len(queue) == 0 {

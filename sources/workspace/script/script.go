@@ -74,7 +74,8 @@ func read(source, shell string, later func(name string) bool) ([]Command, error)
 
 // MayCall reports whether a text has the words of a program that we know, or names a shell script.
 func MayCall(source string) bool {
-	return text.ContainsAny(source, "doctor", "azd", ".ps1") || strings.Contains(source, "eval") && strings.Contains(source, "run") ||
+	return text.ContainsAny(source, "doctor", "azd", ".ps1") ||
+		strings.Contains(source, "eval") && strings.Contains(source, "run") ||
 		strings.Count(source, ".sh") > strings.Count(source, ".sha")
 }
 
@@ -83,17 +84,23 @@ func MayCall(source string) bool {
 func FailsOnPurpose(source string) bool { return failures().MatchString(source) }
 
 var failures = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(^|[;&|{()]|\bthen|\belse)\s*((exit|return)[ \t]+(/b +)?[1-9$"'(%]|false\b|throw\b|Write-Error\b)` +
+	return regexp.MustCompile(`(?m)(^|[;&|{()]|\bthen|\belse)\s*` +
+		`((exit|return)[ \t]+(/b +)?[1-9$"'(%]|false\b|throw\b|Write-Error\b)` +
 		`|(^|;)\s*(test |\[\[? |\(\()[^|\n]*$|result=Failed|setFailed\(`)
 })
 
-// actsOnStatus reports whether the rest of a script, which has a command's status, fails or hands it to a step that does.
+// actsOnStatus reports whether the rest of a script, which has a command's status, fails or hands it to a step that
+// does.
 func actsOnStatus(rest string, later func(string) bool) bool {
 	if FailsOnPurpose(rest) {
 		return true
 	}
 	return (strings.Contains(rest, "GITHUB_") || strings.Contains(rest, "task.setvariable")) &&
-		slices.ContainsFunc(handOvers().FindAllStringSubmatch(rest, -1), func(match []string) bool { return later(match[1] + match[2]) })
+		slices.ContainsFunc(handOvers().FindAllStringSubmatch(rest, -1), func(match []string) bool {
+			return later(match[1] + match[2])
+		})
 }
 
-var handOvers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`variable=([\w.-]+)|(?:["']|echo )([\w-]+)=`) })
+var handOvers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`variable=([\w.-]+)|(?:["']|echo )([\w-]+)=`)
+})

@@ -82,9 +82,11 @@ func TestBashAgrees(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	for shell, flags := range map[string]string{"": "-e", "bash": "-eo pipefail", "bash {0}": "", "bash --norc -eux {0}": "-eu"} {
+	for shell, flags := range map[string]string{"": "-e", "bash": "-eo pipefail", "bash {0}": "",
+		"bash --norc -eux {0}": "-eu"} {
 		for _, source := range bashScripts {
-			fails := exec.CommandContext(t.Context(), "bash", append(strings.Fields(flags), "-c", source)...).Run() != nil
+			fails := exec.CommandContext(t.Context(), "bash",
+				append(strings.Fields(flags), "-c", source)...).Run() != nil
 			commands, err := Read(source, shell, never)
 			if err != nil || len(commands) != 1 || (commands[0].Swallowed == "") != fails {
 				t.Errorf("shell %q fails: %v, but %q gives %+v, %v", shell, fails, source, commands, err)
@@ -96,24 +98,32 @@ func TestBashAgrees(t *testing.T) {
 func TestPrograms(t *testing.T) {
 	for program, lines := range map[sources.Program][]string{
 		sources.Doctor: {
-			"./bin/agentops-linux-amd64 -v doctor", `"$RUNNER_TEMP/doctor/agentops" doctor`, `"$DOCTOR" doctor`, "${{ inputs.binary }} doctor",
-			"$(Agent.TempDirectory)/agentops doctor", "A=b timeout 60 agentops \\\r\n  doctor", "go run ./cmd/agentops doctor",
-			"docker run --rm example.com/agentops:1 doctor", "./tools/check doctor --severity-fail=warning", "CMD='agentops doctor'\n$CMD",
+			"./bin/agentops-linux-amd64 -v doctor", `"$RUNNER_TEMP/doctor/agentops" doctor`, `"$DOCTOR" doctor`,
+			"${{ inputs.binary }} doctor",
+			"$(Agent.TempDirectory)/agentops doctor", "A=b timeout 60 agentops \\\r\n  doctor",
+			"go run ./cmd/agentops doctor",
+			"docker run --rm example.com/agentops:1 doctor", "./tools/check doctor --severity-fail=warning",
+			"CMD='agentops doctor'\n$CMD",
 		},
-		sources.Eval:         {"python -m agentops eval run", "uvx --from agentops-accelerator agentops eval run", "agentops eval \\\n run"},
+		sources.Eval: {"python -m agentops eval run", "uvx --from agentops-accelerator agentops eval run",
+			"agentops eval \\\n run"},
 		sources.AzdProvision: {"azd up", "azd --cwd infra provision"},
 		sources.AzdDeploy:    {"/usr/bin/azd deploy api"},
 	} {
 		for _, line := range lines {
-			if got, err := Read(line, "", never); err != nil || len(got) != 1 || got[0].Program != program || got[0].File != "" {
+			if got, err := Read(line, "", never); err != nil || len(got) != 1 || got[0].Program != program ||
+				got[0].File != "" {
 				t.Errorf("%q gives %+v, %v; want program %d", line, got, err, program)
 			}
 		}
 	}
 	for _, line := range []string{
-		"brew doctor", "flutter doctor -v", "# agentops doctor", "echo agentops doctor", "agentops doctor explain", "agentops doctor --help",
-		"cat <<EOF\nagentops doctor\nEOF", `gh pr comment --body "agentops doctor"`, "agentops eval analyze && run", "azd env set mode deploy",
-		"azd auth login", "chmod +x gate.sh", "agentops workflow generate --kinds doctor", "pip install agentops doctor",
+		"brew doctor", "flutter doctor -v", "# agentops doctor", "echo agentops doctor", "agentops doctor explain",
+		"agentops doctor --help",
+		"cat <<EOF\nagentops doctor\nEOF", `gh pr comment --body "agentops doctor"`, "agentops eval analyze && run",
+		"azd env set mode deploy",
+		"azd auth login", "chmod +x gate.sh", "agentops workflow generate --kinds doctor",
+		"pip install agentops doctor",
 	} {
 		if got, err := Read(line, "", never); err != nil || len(got) != 0 {
 			t.Errorf("%q gives %+v, %v; want nothing", line, got, err)
@@ -132,7 +142,8 @@ func TestPowerShell(t *testing.T) {
 		"agentops doctor\n$global:LASTEXITCODE = 0":                                true,
 		"agentops doctor || Write-Host failed":                                     true,
 	} {
-		if got, err := Read(source, "pwsh", never); err != nil || len(got) != 1 || (got[0].Swallowed != "") != swallowed {
+		if got,
+			err := Read(source, "pwsh", never); err != nil || len(got) != 1 || (got[0].Swallowed != "") != swallowed {
 			t.Errorf("%q gives %+v, %v; want swallowed: %v", source, got, err, swallowed)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agentops/agentops/internal/text"
 )
 
 // readWindows reads PowerShell and cmd by statements. On both platforms the step ends with the status of the last
@@ -17,7 +19,8 @@ func readWindows(text string, later func(string) bool) []Command {
 	for _, span := range windowsTokens().FindAllStringIndex(text, -1) {
 		token := text[span[0]:span[1]]
 		switch {
-		case strings.HasPrefix(token, "#"), strings.HasPrefix(token, "<#"), token == "`\n", token == "^\n", token == "&":
+		case strings.HasPrefix(token, "#"), strings.HasPrefix(token, "<#"), token == "`\n", token == "^\n",
+			token == "&":
 		case !slices.Contains([]string{"\n", ";", "|", "||", "&&", "{", "}", "="}, token):
 			if words == nil {
 				line, counted = line+strings.Count(text[counted:span[0]], "\n"), span[0]
@@ -35,7 +38,8 @@ func readWindows(text string, later func(string) bool) []Command {
 }
 
 var windowsTokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s:<#.*?#>)|#.*|[\x60^]\n|\|\||&&|[\n;|{}&]|(?:"[^"]*"|'[^']*'|\$\{\w+\}|[^\s;|{}&"'])+`)
+	return regexp.MustCompile(`(?s:<#.*?#>)|#.*|[\x60^]\n|\|\||&&|[\n;|{}&]` +
+		`|(?:"[^"]*"|'[^']*'|\$\{\w+\}|[^\s;|{}&"'])+`)
 })
 
 func windowsLoss(before, after string, later func(string) bool) string {
@@ -44,9 +48,10 @@ func windowsLoss(before, after string, later func(string) bool) string {
 	switch {
 	case strings.HasPrefix(after, "||") && !FailsOnPurpose(fallback):
 		return "|| hides its failure"
-	case !strings.Contains(rest, "exit 0") && !strings.Contains(rest, "exit /b 0") && !strings.Contains(strings.ReplaceAll(rest, " ", ""), "lastexitcode=0"):
+	case !text.ContainsAny(rest, "exit 0", "exit /b 0") &&
+		!strings.Contains(strings.ReplaceAll(rest, " ", ""), "lastexitcode=0"):
 	case strings.Contains(before, "PSNativeCommandUseErrorActionPreference = $true"):
-	case (strings.Contains(rest, "lastexitcode") || strings.Contains(rest, "errorlevel") || strings.Contains(rest, "$?")) && actsOnStatus(after, later):
+	case text.ContainsAny(rest, "lastexitcode", "errorlevel", "$?") && actsOnStatus(after, later):
 	default:
 		return "the script ends with status 0 whatever happened"
 	}

@@ -20,7 +20,8 @@ func extract(spec *sources.Spec, source, agentName string) error {
 		return err
 	}
 	mention := func(name string, line int) sources.Mention {
-		return sources.Mention{Text: strings.Clone(name), At: sources.Location{File: spec.File, Line: line}} // lets its paragraph go
+		// A copy lets its paragraph go.
+		return sources.Mention{Text: strings.Clone(name), At: sources.Location{File: spec.File, Line: line}}
 	}
 	for _, block := range parseBlocks([]byte(source)) {
 		isTask, done := block.task()
@@ -63,14 +64,17 @@ func mayName(s string) bool {
 			return true
 		}
 	}
-	return text.ContainsAny(s, "Evaluator", ".jsonl") || text.ContainsAny(s, ".yaml", ".yml") && strings.Contains(strings.ToLower(s), "dataset")
+	return text.ContainsAny(s, "Evaluator", ".jsonl") ||
+		text.ContainsAny(s, ".yaml", ".yml") && strings.Contains(strings.ToLower(s), "dataset")
 }
 
 // startOfDelivered returns the word from which a ticked task's paths must exist. A removal leaves none, and a move only
 // those that it leads to.
 func startOfDelivered(words []word) int {
 	// The verb comes after the box and labels such as T012, [P] and [US1].
-	verb := slices.IndexFunc(words, func(w word) bool { return len(w.text) > 1 && !strings.ContainsAny(w.text, "0123456789") })
+	verb := slices.IndexFunc(words, func(w word) bool {
+		return len(w.text) > 1 && !strings.ContainsAny(w.text, "0123456789")
+	})
 	switch {
 	case verb < 0:
 		return 0
@@ -90,5 +94,6 @@ func (w word) moves() bool   { return w.is("rename", "renamed", "move", "moved")
 
 // needNotExist knows a path that is to go, one of several choices, or an example.
 func needNotExist(words []word, i int) bool {
-	return i > 0 && (words[i-1].removes() || words[i-1].moves() || words[i-1].is("or", "e.g", "like")) || i+1 < len(words) && words[i+1].is("or")
+	return i > 0 && (words[i-1].removes() || words[i-1].moves() || words[i-1].is("or", "e.g", "like")) ||
+		i+1 < len(words) && words[i+1].is("or")
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func FuzzExtract(f *testing.F) {
-	f.Add("# Checklist\r\n\n- [ ] a\n> 1. [x] Add [it](src/a.py:1)\n>    <!-- b\n> --> `c.jsonl`\n\nThe agent is `a:1`\n---\n| AEvaluator |\n\n[x]: d/e.md")
+	f.Add("# Checklist\r\n\n- [ ] a\n> 1. [x] Add [it](src/a.py:1)\n>    <!-- b\n> --> `c.jsonl`\n\n" +
+		"The agent is `a:1`\n---\n| AEvaluator |\n\n[x]: d/e.md")
 	f.Fuzz(func(t *testing.T, text string) {
 		spec := sources.Spec{Format: agentsMD, File: "AGENTS.md"}
 		if extract(&spec, text, "support") != nil {

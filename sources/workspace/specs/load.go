@@ -18,9 +18,9 @@ import (
 
 // candidate is a place where a spec may be. Its text is not kept, since a repository may have hundreds of long ones.
 type candidate struct {
-	spec   sources.Spec
-	digest [sha256.Size]byte
-	err    error
+	spec sources.Spec
+	hash [sha256.Size]byte
+	err  error
 }
 
 func load(request Request, into *sources.Specs) {
@@ -44,8 +44,8 @@ func load(request Request, into *sources.Specs) {
 			into.Hints = append(into.Hints, c.spec.File)
 		case c.err != nil:
 			into.Unread = cmp.Or(into.Unread, c.err.Error())
-		case c.spec.Format == specKit || !seen[c.digest]:
-			into.Documents, seen[c.digest] = append(into.Documents, c.spec), true
+		case c.spec.Format == specKit || !seen[c.hash]:
+			into.Documents, seen[c.hash] = append(into.Documents, c.spec), true
 		}
 	}
 }
@@ -56,7 +56,7 @@ func (c *candidate) read(fsys fs.FS, agentName string) error {
 		return err
 	}
 	if c.spec.Format == agentsMD { // CLAUDE.md is often a link to AGENTS.md, or a copy
-		c.digest = sha256.Sum256(data)
+		c.hash = sha256.Sum256(data)
 	}
 	// Markdown also ends a line at a lone CR, which goldmark does not.
 	if bytes.IndexByte(data, '\r') >= 0 {
@@ -74,7 +74,8 @@ func findCandidates(request Request, into *sources.Specs) []*candidate {
 	var candidates []*candidate
 	add := func(format, folder string, names ...string) {
 		for _, name := range names {
-			candidates = append(candidates, &candidate{spec: sources.Spec{Format: format, File: path.Join(folder, name)}})
+			spec := sources.Spec{Format: format, File: path.Join(folder, name)}
+			candidates = append(candidates, &candidate{spec: spec})
 		}
 	}
 	wanted := func(format string) bool {

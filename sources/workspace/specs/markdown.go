@@ -44,14 +44,16 @@ func parseBlocks(source []byte) []block {
 	line, counted := 1, 0
 	_ = ast.Walk(structure.Parse(mdtext.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		kind := node.Kind()
-		if !entering || kind != ast.KindParagraph && kind != ast.KindTextBlock && kind != ast.KindHeading || node.Lines().Len() == 0 {
+		isText := kind == ast.KindParagraph || kind == ast.KindTextBlock || kind == ast.KindHeading
+		if !entering || !isText || node.Lines().Len() == 0 {
 			return ast.WalkContinue, nil
 		}
 		start := node.Lines().At(0).Start
 		line, counted = line+bytes.Count(source[counted:start], []byte("\n")), start
 		content := text.ReplaceSpans(string(node.Lines().Value(source)), "<!--", "-->", " ", "\n")
 		checklist.see(node, content)
-		blocks = append(blocks, block{content, line, node.Parent().Kind() == ast.KindListItem && node.PreviousSibling() == nil, checklist.inside()})
+		startsItem := node.Parent().Kind() == ast.KindListItem && node.PreviousSibling() == nil
+		blocks = append(blocks, block{content, line, startsItem, checklist.inside()})
 		return ast.WalkSkipChildren, nil
 	})
 	return blocks
@@ -65,7 +67,8 @@ type checklists struct {
 
 func (c *checklists) see(node ast.Node, content string) {
 	if heading, ok := node.(*ast.Heading); ok {
-		if c.leadIn = false; heading.Level <= c.level {
+		c.leadIn = false
+		if heading.Level <= c.level {
 			c.level = 0
 		}
 		if c.level == 0 && opensChores(content) {
@@ -79,8 +82,11 @@ func (c *checklists) see(node ast.Node, content string) {
 // opensChores tells "PR checklist" and "Before you commit" from "Launch checklist", which is done once.
 func opensChores(title string) bool {
 	title = " " + strings.ToLower(title)
-	return text.ContainsAny(title, "definition of done", "before you") || text.ContainsAny(title, "checklist", "before ") &&
-		text.ContainsAny(title, " pr ", "pull request", "commit", "submi", "merg", "push", "review", "contribut", " new ", " each ", " every ")
+	occasions := []string{
+		" pr ", "pull request", "commit", "submi", "merg", "push", "review", "contribut", " new ", " each ", " every ",
+	}
+	return text.ContainsAny(title, "definition of done", "before you") ||
+		text.ContainsAny(title, "checklist", "before ") && text.ContainsAny(title, occasions...)
 }
 
 func (c *checklists) inside() bool { return c.level > 0 || c.leadIn }

@@ -21,7 +21,8 @@ func keepMissing(request Request, documents []sources.Spec) {
 			missing[file.Text] = true
 		}
 		for _, dataset := range spec.MissingDatasets.Value {
-			if name := path.Base(dataset.Text); len(request.Datasets.Value) > 0 && !slices.Contains(request.Datasets.Value, name) {
+			name := path.Base(dataset.Text)
+			if len(request.Datasets.Value) > 0 && !slices.Contains(request.Datasets.Value, name) {
 				missing[name] = true
 			}
 		}
@@ -29,7 +30,9 @@ func keepMissing(request Request, documents []sources.Spec) {
 	unlisted := dropExisting(request.Tree, missing)
 	dropUntracked(request, missing)
 
-	keep := func(named []sources.Mention, name func(string) string, unread string) (kept sources.Read[[]sources.Mention]) {
+	keep := func(
+		named []sources.Mention, name func(string) string, unread string,
+	) (kept sources.Read[[]sources.Mention]) {
 		for _, mention := range named {
 			if missing[name(mention.Text)] {
 				kept.Value = append(kept.Value, mention)
@@ -47,8 +50,8 @@ func keepMissing(request Request, documents []sources.Spec) {
 	}
 }
 
-// dropExisting takes out the names that are a file's path, or the end of one. It lists the workspace only when a file is
-// not where its spec says, and returns why a folder could not be listed.
+// dropExisting takes out the names that are a file's path, or the end of one. It lists the workspace only when a file
+// is not where its spec says, and returns why a folder could not be listed.
 func dropExisting(tree *checkout.Tree, names map[string]bool) (unlisted string) {
 	maps.DeleteFunc(names, func(name string, _ bool) bool {
 		return files.Exists(tree.FS, name) || tree.Prefix != "." && files.Exists(tree.Repo, name)

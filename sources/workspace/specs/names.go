@@ -32,8 +32,11 @@ func fileName(typed string) (string, bool) {
 	switch {
 	case file == path.Ext(file):
 	case slices.ContainsFunc(folders, hasSourceExtension): // spec.md/plan.md
-	case slices.Contains([]string{".com", ".org", ".io", ".net", ".dev", ".ai"}, path.Ext(parts[0])) && parts[0][0] != '.': // a URL with no scheme
-	case slices.Contains([]string{"Node.js", "Next.js", "Vue.js", "React.js", "Express.js", "Nuxt.js", "Three.js", "Chart.js"}, file):
+	case slices.Contains([]string{".com", ".org", ".io", ".net", ".dev", ".ai"}, path.Ext(parts[0])) &&
+		parts[0][0] != '.': // a URL with no scheme
+	case slices.Contains([]string{
+		"Node.js", "Next.js", "Vue.js", "React.js", "Express.js", "Nuxt.js", "Three.js", "Chart.js",
+	}, file):
 	default:
 		return name, true
 	}
@@ -70,7 +73,8 @@ func isAgent(words []word, i int, configured string) bool {
 		strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) && r != '-' }) {
 		return false
 	}
-	if number := strings.TrimPrefix(version, "v"); version != "latest" && (number == "" || strings.Trim(number, "0123456789.") != "") {
+	number := strings.TrimPrefix(version, "v")
+	if version != "latest" && (number == "" || strings.Trim(number, "0123456789.") != "") {
 		return false
 	}
 	return strings.EqualFold(name, configured) || calls(words, i, "agent")
@@ -82,7 +86,8 @@ func evaluators(typed string) []string {
 	if !strings.Contains(typed, suffix) || strings.Contains(typed, "://") {
 		return nil
 	}
-	return slices.DeleteFunc(strings.FieldsFunc(typed, func(r rune) bool { return !isWordRune(r) }), func(name string) bool {
+	names := strings.FieldsFunc(typed, func(r rune) bool { return !isWordRune(r) })
+	return slices.DeleteFunc(names, func(name string) bool {
 		return name == suffix || !strings.HasSuffix(name, suffix) || name[0] < 'A' || name[0] > 'Z'
 	})
 }

@@ -71,7 +71,8 @@ func date(ctx context.Context, tree *checkout.Tree, documents []sources.Spec) {
 		}
 	}
 	for i, spec := range documents {
-		if documents[i].Changed.Value = newest[feature(spec)]; err != nil {
+		documents[i].Changed.Value = newest[feature(spec)]
+		if err != nil {
 			documents[i].Changed.Unread = err.Error()
 		}
 	}

@@ -47,7 +47,8 @@ func separates(r rune) bool {
 func unwrap(field string) string {
 	field = strings.TrimRight(field, ".!?;:*_)]'")
 	// Brackets and stars may also start a path: (auth)/page.tsx, [id]/route.ts, **/index.js.
-	if first, _, isPath := strings.Cut(field, "/"); isPath && (strings.Trim(first, "*") == "" || strings.ContainsAny(first, ")]")) {
+	first, _, isPath := strings.Cut(field, "/")
+	if isPath && (strings.Trim(first, "*") == "" || strings.ContainsAny(first, ")]")) {
 		return field
 	}
 	return strings.TrimLeft(field, "([*'")
@@ -79,6 +80,8 @@ func links(words []word, j int) bool {
 	case w.is("in", "at"): // not in "mount the dataset in compose.yml"
 		return j > 0 && words[j-1].is(places...)
 	}
-	return isName(j) || words[j].is(places...) || words[j].is("the", "a", "an", "our", "as", "named", "called", "name", "id", "file", "files", "=", "-",
-		"eval", "evaluation", "golden", "current", "currently", "production", "deployed", "foundry", "under", "test", "version")
+	return isName(j) || words[j].is(places...) || words[j].is(
+		"the", "a", "an", "our", "as", "named", "called", "name", "id", "file", "files", "=", "-",
+		"eval", "evaluation", "golden", "current", "currently", "production", "deployed", "foundry",
+		"under", "test", "version")
 }

@@ -15,9 +15,13 @@ import (
 
 func (r *reader) readAzure(root *yaml.Node) {
 	// Other tools' files have stages and steps too, but not these under them.
-	kinds := []string{"stage", "job", "deployment", "template", "script", "bash", "pwsh", "powershell", "task", "checkout"}
+	isKind := func(word string) bool {
+		return slices.Contains([]string{
+			"stage", "job", "deployment", "template", "script", "bash", "pwsh", "powershell", "task", "checkout",
+		}, word)
+	}
 	for _, key := range []string{"stages", "jobs", "steps", "extends"} {
-		r.isWorkflow = r.isWorkflow || anyText(yamldoc.Get(root, key), func(word string) bool { return slices.Contains(kinds, word) })
+		r.isWorkflow = r.isWorkflow || anyText(yamldoc.Get(root, key), isKind)
 	}
 	if !r.isWorkflow {
 		return
@@ -28,15 +32,17 @@ func (r *reader) readAzure(root *yaml.Node) {
 	// With no pr key, a branch policy may start the pipeline; with no trigger key, every push does.
 	w.OnPullRequest = !isOff(yamldoc.Get(root, "pr"))
 	w.OnSchedule = len(yamldoc.Items(yamldoc.Get(root, "schedules"))) > 0
-	// Any pipeline can be started by hand, so that makes a release only of one with no other purpose, or one that ships.
-	w.OnRelease = w.OnRelease || !isOff(yamldoc.Get(root, "trigger")) || mentions(yamldoc.Get(root, "resources", "pipelines"), "trigger") ||
-		!w.OnPullRequest && !w.OnSchedule || w.Runs(sources.AzdProvision, sources.AzdDeploy) && yamldoc.Get(root, "pr") == nil
+	isTriggered := !isOff(yamldoc.Get(root, "trigger")) ||
+		mentions(yamldoc.Get(root, "resources", "pipelines"), "trigger")
+	// Any pipeline can be started by hand. That makes a release only of one with no other purpose, or one that ships.
+	ships := w.Runs(sources.AzdProvision, sources.AzdDeploy) && yamldoc.Get(root, "pr") == nil
+	w.OnRelease = w.OnRelease || isTriggered || !w.OnPullRequest && !w.OnSchedule || ships
 }
 
 func isOff(trigger *yaml.Node) bool {
 	excluded := yamldoc.Items(yamldoc.Get(trigger, "branches", "exclude"))
 	return compact(trigger) == "none" ||
-		yamldoc.Get(trigger, "tags") == nil && slices.ContainsFunc(excluded, func(branch *yaml.Node) bool { return branch.Value == "*" })
+		yamldoc.Get(trigger, "tags") == nil && hasValue(excluded, "*")
 }
 
 // block reads a pipeline, stage, job or step. They nest through strategies, ${{ if }} keys and template parameters, so
@@ -53,7 +59,8 @@ func (r *reader) block(in scope, node *yaml.Node, siblings []*yaml.Node) {
 		return
 	}
 	in.skipsPullRequests = in.skipsPullRequests || excludesPullRequests(condition)
-	if isTrue(yamldoc.Get(node, "continueOnError")) && !actsOn(siblings, "Agent.JobStatus") && !actsOn(siblings, "SucceededWithIssues") {
+	if isTrue(yamldoc.Get(node, "continueOnError")) &&
+		!actsOn(siblings, "Agent.JobStatus") && !actsOn(siblings, "SucceededWithIssues") {
 		in.swallowed = "it has continueOnError"
 	}
 	r.pool(&in, yamldoc.Get(node, "pool"))
@@ -79,7 +86,8 @@ func (r *reader) block(in scope, node *yaml.Node, siblings []*yaml.Node) {
 
 func excludesPullRequests(condition string) bool {
 	return !text.ContainsAny(condition, "or(", "not(") &&
-		text.ContainsAny(condition, "ne(variables['build.reason'],'pullrequest')", "eq(variables['build.sourcebranch'],'refs/heads/")
+		text.ContainsAny(condition, "ne(variables['build.reason'],'pullrequest')",
+			"eq(variables['build.sourcebranch'],'refs/heads/")
 }
 
 func (r *reader) pool(in *scope, pool *yaml.Node) {
@@ -88,20 +96,23 @@ func (r *reader) pool(in *scope, pool *yaml.Node) {
 	}
 	name := cmp.Or(yamldoc.Text(pool), yamldoc.Text(yamldoc.Get(pool, "name")))
 	r.workflow.OwnRunner = r.workflow.OwnRunner || name != "" && !strings.EqualFold(name, "Azure Pipelines")
-	if in.shell = ""; mentions(yamldoc.Get(pool, "vmImage"), "windows") {
+	in.shell = ""
+	if mentions(yamldoc.Get(pool, "vmImage"), "windows") {
 		in.shell = "cmd"
 	}
 }
 
 // running sets the shell for a kind of script. Azure Pipelines starts Bash without -e.
 func (in scope) running(kind string, settings *yaml.Node) scope {
-	switch kind = strings.ToLower(kind); {
+	kind = strings.ToLower(kind)
+	switch {
 	case strings.HasPrefix(kind, "p"): // pwsh, powershell, ps, pscore
 		in.shell = "pwsh"
 	case kind == "bash" || in.shell == "":
 		in.shell = "bash {0}"
 	}
-	if isTrue(yamldoc.Get(settings, "ignoreLASTEXITCODE")) || isTrue(yamldoc.Get(settings, "powerShellIgnoreLASTEXITCODE")) {
+	if isTrue(yamldoc.Get(settings, "ignoreLASTEXITCODE")) ||
+		isTrue(yamldoc.Get(settings, "powerShellIgnoreLASTEXITCODE")) {
 		in.swallowed = "it has ignoreLASTEXITCODE"
 	}
 	in.folder = yamldoc.Text(yamldoc.Get(settings, "workingDirectory"))

@@ -20,7 +20,7 @@ func (r *reader) readGitHub(root *yaml.Node) {
 	w, on := &r.workflow, yamldoc.Get(root, "on")
 	has := func(events ...string) bool {
 		return slices.ContainsFunc(events, func(event string) bool {
-			return yamldoc.Get(on, event) != nil || slices.ContainsFunc(yamldoc.Items(on), func(item *yaml.Node) bool { return item.Value == event })
+			return yamldoc.Get(on, event) != nil || hasValue(yamldoc.Items(on), event)
 		})
 	}
 	for _, event := range []string{"pull_request", "pull_request_target", "merge_group"} {
@@ -47,7 +47,8 @@ func (r *reader) jobs(in scope, root *yaml.Node) {
 			inJob.swallowed = "the job has continue-on-error"
 		}
 		setting := func(key string) string {
-			return cmp.Or(yamldoc.Text(yamldoc.Get(job, "defaults", "run", key)), yamldoc.Text(yamldoc.Get(root, "defaults", "run", key)))
+			own := yamldoc.Text(yamldoc.Get(job, "defaults", "run", key))
+			return cmp.Or(own, yamldoc.Text(yamldoc.Get(root, "defaults", "run", key)))
 		}
 		runner := yamldoc.Get(job, "runs-on")
 		r.workflow.OwnRunner = r.workflow.OwnRunner || isOwnRunner(runner)
@@ -159,7 +160,8 @@ func (in scope) under(node *yaml.Node) (scope, bool) {
 		part = strings.Trim(part, "()")
 		event, isOneEvent := strings.CutPrefix(part, "github.event_name==")
 		in.skipsPullRequests = in.skipsPullRequests || part == "github.event_name!='pull_request'" ||
-			isOneEvent && !text.ContainsAny(event, "pull_request", "merge_group") || strings.HasPrefix(part, "github.ref=='refs/heads/")
+			isOneEvent && !text.ContainsAny(event, "pull_request", "merge_group") ||
+			strings.HasPrefix(part, "github.ref=='refs/heads/")
 	}
 	return in, condition != "false"
 }
@@ -171,6 +173,7 @@ func isTrue(node *yaml.Node) bool { return compact(node) == "true" }
 func isOwnRunner(runsOn *yaml.Node) bool {
 	return anyText(runsOn, func(label string) bool {
 		system, _, _ := strings.Cut(strings.ToLower(label), "-")
-		return !slices.Contains([]string{"", "labels", "ubuntu", "windows", "macos"}, system) && !strings.Contains(label, "matrix.")
+		return !slices.Contains([]string{"", "labels", "ubuntu", "windows", "macos"}, system) &&
+			!strings.Contains(label, "matrix.")
 	})
 }

@@ -76,7 +76,8 @@ func (r *reader) unseen(format string, args ...any) {
 
 func (r *reader) call(in scope, at sources.Location, program sources.Program, swallowed string) {
 	r.workflow.Calls = append(r.workflow.Calls,
-		sources.Call{Program: program, At: at, Swallowed: cmp.Or(in.swallowed, swallowed), SkipsPullRequests: in.skipsPullRequests})
+		sources.Call{Program: program, At: at, Swallowed: cmp.Or(in.swallowed, swallowed),
+			SkipsPullRequests: in.skipsPullRequests})
 }
 
 // follow returns the text of the file that a scope has just entered. Entering it in the same way again adds nothing,
@@ -92,7 +93,8 @@ func (r *reader) follow(in scope) ([]byte, bool) {
 	}
 	r.followed[in], r.included[in.file] = true, in.file != r.file
 	data, err := files.ReadText(r.tree.Repo, in.file)
-	if r.bytesRead += len(data); err != nil {
+	r.bytesRead += len(data)
+	if err != nil {
 		r.unseen("calls a file that cannot be read: %v", err)
 	}
 	return data, err == nil
@@ -113,20 +115,28 @@ func actsOn(steps []*yaml.Node, name string) bool {
 	fails := func(value string) bool {
 		return value != "false" && script.FailsOnPurpose(value) // a lone false is a setting
 	}
-	return slices.ContainsFunc(steps[:min(len(steps), farthest)], func(step *yaml.Node) bool { return mentions(step, name) && anyText(step, fails) })
+	return slices.ContainsFunc(steps[:min(len(steps), farthest)], func(step *yaml.Node) bool {
+		return mentions(step, name) && anyText(step, fails)
+	})
 }
 
 // anyText reports whether a key or value at any depth passes a test.
 func anyText(node *yaml.Node, test func(string) bool) bool {
-	return node != nil && (test(node.Value) || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return anyText(child, test) }))
+	passes := func(child *yaml.Node) bool { return anyText(child, test) }
+	return node != nil && (test(node.Value) || slices.ContainsFunc(node.Content, passes))
 }
 
 func mentions(node *yaml.Node, word string) bool {
-	return anyText(node, func(value string) bool { return strings.Contains(strings.ToLower(value), strings.ToLower(word)) })
+	word = strings.ToLower(word)
+	return anyText(node, func(value string) bool { return strings.Contains(strings.ToLower(value), word) })
 }
 
 // compact returns a condition in lower case, with no spaces and no ${{ }} around it.
 func compact(condition *yaml.Node) string {
 	plain := strings.ToLower(strings.Join(strings.Fields(yamldoc.Text(condition)), ""))
 	return strings.TrimSuffix(strings.TrimPrefix(plain, "${{"), "}}")
+}
+
+func hasValue(nodes []*yaml.Node, value string) bool {
+	return slices.ContainsFunc(nodes, func(node *yaml.Node) bool { return node.Value == value })
 }

@@ -18,22 +18,25 @@ import (
 	"github.com/agentops/agentops/sources/workspace/script"
 )
 
-// run reads a script. place gives the line of the file for a line of the script, and later says whether the steps after it
-// act on a value that it hands on.
+// run reads a script. place gives the line of the file for a line of the script, and later says whether the steps after
+// it act on a value that it hands on.
 func (r *reader) run(in scope, source string, place func(line int) int, later func(name string) bool) {
 	at := func(line int) sources.Location {
 		return sources.Location{File: r.tree.FromRepo(in.file), Line: place(line)}
 	}
 	lower := strings.ToLower(source)
-	r.workflow.NamesPreflight = r.workflow.NamesPreflight || strings.Contains(lower, strings.ToLower(sources.PreflightScript))
-	r.workflow.OwnRunner = r.workflow.OwnRunner || text.ContainsAny(lower, "agent-pool", "jumpbox", "acr_task", "acr task")
+	r.workflow.NamesPreflight = r.workflow.NamesPreflight ||
+		strings.Contains(lower, strings.ToLower(sources.PreflightScript))
+	r.workflow.OwnRunner = r.workflow.OwnRunner ||
+		text.ContainsAny(lower, "agent-pool", "jumpbox", "acr_task", "acr task")
 	commands, err := script.Read(source, in.shell, later)
 	if err != nil {
 		r.unseen("has a script at %s that cannot be read: %v", at(1), err)
 	}
 	for _, command := range commands {
 		if command.MayBeDoctor {
-			r.unseen("runs a doctor command at %s; if it is Doctor, pass it --severity-fail so that it can be told from others", at(command.Line))
+			r.unseen("runs a doctor command at %s; if it is Doctor, pass it --severity-fail so that it can be "+
+				"told from others", at(command.Line))
 		}
 		if command.InPackages {
 			r.searchPackages(in)
@@ -87,7 +90,8 @@ func (r *reader) runFile(in scope, command script.Command) {
 	case extension == ".ps1" || extension == ".cmd" || extension == ".bat":
 		in.shell = "pwsh"
 		r.runFrom(in, string(data), 1)
-	case extension == ".sh" || command.Shell != "" || bytes.HasPrefix(firstLine, []byte("#!")) && bytes.Contains(firstLine, []byte("sh")):
+	case extension == ".sh" || command.Shell != "" ||
+		bytes.HasPrefix(firstLine, []byte("#!")) && bytes.Contains(firstLine, []byte("sh")):
 		in.shell = cmp.Or(command.Shell, "bash {0}")
 		r.runFrom(in, string(data), 1)
 	default:
@@ -98,7 +102,8 @@ func (r *reader) runFile(in scope, command script.Command) {
 // search is for a file that cannot be followed.
 func (r *reader) search(file string, data []byte) {
 	if text.ContainsAny(string(data), "agentops", "azd") && namesAProgram().Match(data) {
-		r.unseen("runs %s, which may run Doctor, an eval or azd in a way that cannot be followed", r.tree.FromRepo(file))
+		r.unseen("runs %s, which may run Doctor, an eval or azd in a way that cannot be followed",
+			r.tree.FromRepo(file))
 	}
 }
 
@@ -108,7 +113,9 @@ var namesAProgram = sync.OnceValue(func() *regexp.Regexp {
 
 // find looks in the working directory, at the root and beside the calling file.
 func (r *reader) find(in scope, name string) (file string, size int64) {
-	others := map[string][]string{"Makefile": {"makefile", "GNUmakefile"}, "justfile": {"Justfile"}, "Taskfile.yml": {"Taskfile.yaml"}}
+	others := map[string][]string{
+		"Makefile": {"makefile", "GNUmakefile"}, "justfile": {"Justfile"}, "Taskfile.yml": {"Taskfile.yaml"},
+	}
 	for _, folder := range slices.Compact([]string{path.Join(r.root, in.folder), r.root, path.Dir(in.file)}) {
 		for _, spelling := range append([]string{name}, others[name]...) {
 			if info, err := fs.Stat(r.tree.Repo, path.Join(folder, spelling)); err == nil && !info.IsDir() {
@@ -119,7 +126,8 @@ func (r *reader) find(in scope, name string) (file string, size int64) {
 	return "", 0
 }
 
-// afterVariable drops a variable at the start of a path, which is as a rule the checkout's folder or the calling file's.
+// afterVariable drops a variable at the start of a path, which is as a rule the checkout's folder or the calling
+// file's.
 func afterVariable(name string) string {
 	name = strings.ReplaceAll(name, `\`, "/")
 	if variable := strings.LastIndexAny(name, "$)}"); variable >= 0 {

@@ -44,7 +44,8 @@ func (r *reader) searchPackages(in scope) {
 func findPackages(repo fs.FS) []string {
 	near, _ := fs.Glob(repo, "*/package.json") // the patterns are valid
 	far, _ := fs.Glob(repo, "*/*/package.json")
-	return slices.DeleteFunc(append(near, far...), func(file string) bool { return strings.Contains(file, "node_modules/") })
+	isDependency := func(file string) bool { return strings.Contains(file, "node_modules/") }
+	return slices.DeleteFunc(append(near, far...), isDependency)
 }
 
 // runMake reads the recipes of some targets and of all that they need. Each line has a shell of its own.

@@ -69,12 +69,16 @@ func (f *finder) search(root string) {
 		name, folder := strings.ToLower(strings.TrimPrefix(entry.Name(), ".")), path.Join(root, entry.Name())
 		switch {
 		case entry.Name() == ".github":
-			if folder = path.Join(folder, "workflows"); files.Exists(f.tree.Repo, folder) {
+			folder = path.Join(folder, "workflows")
+			if files.Exists(f.tree.Repo, folder) {
 				f.ci.GitHubFolder = true
 				f.list(root, folder, place{gitHub: true, certain: true})
 			}
-		case slices.Contains([]string{"azuredevops", "azure-devops", "azdo", "ado", "azure-pipelines", "azurepipelines"}, name):
-			f.ci.AzureFolder = f.ci.AzureFolder || name == "azuredevops" && files.Exists(f.tree.Repo, path.Join(folder, "pipelines"))
+		case slices.Contains([]string{
+			"azuredevops", "azure-devops", "azdo", "ado", "azure-pipelines", "azurepipelines",
+		}, name):
+			isUsual := name == "azuredevops" && files.Exists(f.tree.Repo, path.Join(folder, "pipelines"))
+			f.ci.AzureFolder = f.ci.AzureFolder || isUsual
 			f.walk(root, folder, place{certain: true}, folderDepth)
 		case slices.Contains([]string{"pipelines", "pipeline", "ci", "cicd", "devops", "eng"}, name):
 			f.walk(root, folder, place{}, folderDepth)
@@ -105,9 +109,14 @@ func (f *finder) list(root, folder string, where place) []fs.DirEntry {
 		if extension := path.Ext(name); entry.IsDir() || extension != ".yml" && extension != ".yaml" {
 			return entry.Type().IsRegular()
 		}
-		if !slices.Contains([]string{"agentops.yaml", "azure.yaml", "pnpm-lock.yaml", ".gitlab-ci.yml", ".travis.yml", ".drone.yml"}, name) {
+		others := []string{
+			"agentops.yaml", "azure.yaml", "pnpm-lock.yaml", ".gitlab-ci.yml", ".travis.yml", ".drone.yml",
+		}
+		if !slices.Contains(others, name) {
 			own := place{where.gitHub, where.certain || strings.Contains(name, "azure-pipeline")}
-			f.candidates = append(f.candidates, &reader{tree: f.tree, packages: f.packages, root: root, file: path.Join(folder, entry.Name()), place: own})
+			file := path.Join(folder, entry.Name())
+			candidate := &reader{tree: f.tree, packages: f.packages, root: root, file: file, place: own}
+			f.candidates = append(f.candidates, candidate)
 		}
 		return true
 	})

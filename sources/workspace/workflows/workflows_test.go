@@ -16,7 +16,8 @@ func TestOurOwnActionIsAnEnforcedGate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ci := Read(checkout.FromFS(fstest.MapFS{"action.yml": {Data: action}, ".github/workflows/ci.yml": {Data: []byte(gate)}}))
+	ci := Read(checkout.FromFS(fstest.MapFS{"action.yml": {Data: action},
+		".github/workflows/ci.yml": {Data: []byte(gate)}}))
 	if len(ci.Workflows) != 1 || len(ci.Workflows[0].Unpinned) > 0 || ci.Unknown(sources.Workflow.IsGate) != "" {
 		t.Fatalf("got %+v", ci)
 	}
@@ -26,10 +27,14 @@ func TestOurOwnActionIsAnEnforcedGate(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(gate, "runs: {steps: [{run: agentops doctor || ./a.sh, shell: bash, continue-on-error: true, id: a}, {uses: a/b@v1}]}")
-	f.Add("on: [push]\njobs: {a: {uses: ./action.yml, if: github.ref == 'refs/heads/a'}}", "jobs: {b: {steps: [{uses: docker://a}]}}")
-	f.Add("pool: a\nstages: [{stage: a, jobs: [{template: /action.yml}]}]", "steps: [{task: AzureCLI@2, inputs: {scriptPath: a.ps1}}, {pwsh: azd up}]")
-	f.Add("on: push\njobs: {a: {steps: [{run: cd . && make a; npm test}]}}", "A := $(B) azd\ninclude Makefile\na b: c; $(MAKE) b\n\t-$(A) up \\\n $$x")
+	f.Add(gate, "runs: {steps: [{run: agentops doctor || ./a.sh, shell: bash, continue-on-error: true, id: a}, "+
+		"{uses: a/b@v1}]}")
+	f.Add("on: [push]\njobs: {a: {uses: ./action.yml, if: github.ref == 'refs/heads/a'}}",
+		"jobs: {b: {steps: [{uses: docker://a}]}}")
+	f.Add("pool: a\nstages: [{stage: a, jobs: [{template: /action.yml}]}]",
+		"steps: [{task: AzureCLI@2, inputs: {scriptPath: a.ps1}}, {pwsh: azd up}]")
+	f.Add("on: push\njobs: {a: {steps: [{run: cd . && make a; npm test}]}}",
+		"A := $(B) azd\ninclude Makefile\na b: c; $(MAKE) b\n\t-$(A) up \\\n $$x")
 	f.Fuzz(func(t *testing.T, workflow, called string) {
 		ci := Read(checkout.FromFS(fstest.MapFS{
 			".github/workflows/ci.yml": {Data: []byte(workflow)}, "azure-pipelines.yml": {Data: []byte(workflow)},
