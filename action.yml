@@ -5,6 +5,12 @@ inputs:
   workspace:
     description: The agent's folder.
     default: .
+  eval:
+    description: The command that runs your eval into .agentops/results. Doctor repeats it while the verdict is in doubt.
+    default: ""
+  comment:
+    description: "true keeps one comment on the pull request up to date. The job needs pull-requests: write."
+    default: "false"
   severity-fail:
     description: "What fails the step: info, warning, critical or none."
     default: critical
@@ -50,14 +56,24 @@ runs:
         WORKSPACE: ${{ inputs.workspace }}
         FLOOR: ${{ inputs.severity-fail }}
         BASE_REF: ${{ inputs.base-ref }}
+        EVAL: ${{ inputs.eval }}
         ARGS: ${{ inputs.args }}
       run: |
         read -ra args <<<"${ARGS//$'\n'/ }"
         if [ -n "$BASE_REF" ]; then args+=(--base-ref "$BASE_REF"); fi
-        summary="$RUNNER_TEMP/doctor/summary.md" status=0
-        echo "**Doctor did not finish, so nothing was checked.** Its log says why." >"$summary"
+        if [ -n "$EVAL" ]; then args+=(--eval "$EVAL"); fi
+        status=0
         "$BINARY" doctor --workspace "$WORKSPACE" --severity-fail "$FLOOR" \
-          --format text --format github --format comment="$summary" "${args[@]}" || status=$?
-        cat "$summary" >>"$GITHUB_STEP_SUMMARY"
+          --format text --format github --format comment="$RUNNER_TEMP/report/comment.md" "${args[@]}" || status=$?
         echo "exit-code=$status" >>"$GITHUB_OUTPUT"
         exit "$status"
+
+    # A step of its own, so that the eval does not get the token.
+    - name: Write the summary and the comment
+      if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+      shell: bash
+      env:
+        BINARY: ${{ steps.build.outputs.path }}
+        WORKSPACE: ${{ inputs.workspace }}
+        GH_TOKEN: ${{ inputs.comment == 'true' && github.token || '' }}
+      run: '"$BINARY" ci report --folder "$WORKSPACE"'

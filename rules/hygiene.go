@@ -10,7 +10,8 @@ import (
 
 var unpinnedAgent = Rule{
 	ID: "opex.unpinned_agent", Title: "The agent has no fixed version",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkAgentPin,
 }
 
@@ -22,8 +23,10 @@ func checkAgentPin(p *Pass) {
 	case agent.Version == "" || strings.EqualFold(agent.Version, "latest"):
 		p.Report(Finding{
 			Subject: agent.Name, At: project.AgentAt,
-			Summary:        fmt.Sprintf("Evals of %s follow its newest version, so scores can move without a commit.", agent.Name),
-			Recommendation: fmt.Sprintf("In agentops.yaml, set agent to %s:N, where N is the version that you release.", agent.Name),
+			Summary: fmt.Sprintf("Evals of %s follow its newest version, so scores can move without a commit.",
+				agent.Name),
+			Recommendation: fmt.Sprintf("In agentops.yaml, set agent to %s:N, where N is the version that you release.",
+				agent.Name),
 			Evidence: struct {
 				Agent string `json:"agent"`
 			}{agent.Raw},
@@ -33,7 +36,8 @@ func checkAgentPin(p *Pass) {
 
 var noThresholds = Rule{
 	ID: "opex.no_thresholds", Title: "No pass mark is set",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkThresholdsAreSet,
 }
 
@@ -42,20 +46,25 @@ func checkThresholdsAreSet(p *Pass) {
 	case !project.Present || project.Empty:
 		p.NotApplicable("no agentops.yaml configures an eval")
 	case len(project.Thresholds) > 0:
+	case project.Agent.Raw == "" && project.Dataset == "":
+		p.NotApplicable("agentops.yaml names no agent or dataset, so no runner takes its pass marks from it")
 	case p.Evals.FromAnotherRunner():
 		p.NotApplicable("the evals come from a runner that does not read agentops.yaml")
 	default:
 		p.Report(Finding{
 			Subject: "agentops.yaml", At: sources.Location{File: "agentops.yaml", Line: 1},
-			Summary:        "agentops.yaml sets no thresholds, so the eval runner's lenient defaults decide what passes.",
-			Recommendation: `Add a thresholds section to agentops.yaml, with a line such as groundedness: ">=4" for each metric that matters.`,
+			Summary: "agentops.yaml sets no thresholds, so the eval runner's lenient defaults decide " +
+				"what passes.",
+			Recommendation: `Add a thresholds section to agentops.yaml, ` +
+				`with a line such as groundedness: ">=4" for each metric that matters.`,
 		})
 	}
 }
 
 var resultsNotIgnored = Rule{
 	ID: "opex.results_not_gitignored", Title: "Eval results can be committed",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkResultsAreIgnored,
 }
 
@@ -74,13 +83,15 @@ func checkResultsAreIgnored(p *Pass) {
 
 var unversionedDataset = Rule{
 	ID: "opex.unversioned_dataset", Title: "A dataset has no version",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: func(p *Pass) { checkVersions(p, p.Workspace.Datasets, "dataset") },
 }
 
 var unversionedBundle = Rule{
 	ID: "opex.unversioned_bundle", Title: "An evaluator bundle has no version",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: func(p *Pass) { checkVersions(p, p.Workspace.Bundles, "bundle") },
 }
 
@@ -91,12 +102,15 @@ func checkVersions(p *Pass, read sources.Read[[]sources.Definition], kind string
 		}
 		f := Finding{
 			Subject: definition.File, At: sources.Location{File: definition.File, Line: 1},
-			Summary:        fmt.Sprintf("%s has no version, so runs before and after a change to it look alike.", definition.File),
-			Recommendation: fmt.Sprintf("Add the line version: 1 to %s, and raise it whenever the %s changes.", definition.File, kind),
-			Evidence:       filesEvidence{[]string{path.Base(definition.File)}},
+			Summary: fmt.Sprintf("%s has no version, so runs before and after a change to it look alike.",
+				definition.File),
+			Recommendation: fmt.Sprintf("Add the line version: 1 to %s, and raise it whenever the %s changes.",
+				definition.File, kind),
+			Evidence: filesEvidence{[]string{path.Base(definition.File)}},
 		}
 		if definition.Broken != "" {
-			f.Summary, f.Recommendation = "No version can be read: "+definition.Broken+".", "Repair "+definition.File+"."
+			f.Summary = "No version can be read: " + definition.Broken + "."
+			f.Recommendation = "Repair " + definition.File + "."
 		}
 		p.Report(f)
 	}
@@ -112,7 +126,8 @@ func definitions(p *Pass, read sources.Read[[]sources.Definition], kind string) 
 
 var maxTokensUndefined = Rule{
 	ID: "opex.max_tokens_undefined", Title: "A bundle sets no token limit",
-	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository, Source: "opex_workspace", Needs: fromWorkspace,
+	Category: OperationalExcellence, Severity: Warning, Origin: FromRepository,
+	Source: "opex_workspace", Needs: fromWorkspace,
 	Check: checkTokenLimits,
 }
 
@@ -131,7 +146,8 @@ func checkTokenLimits(p *Pass) {
 		} else if bundle.ModelLine > 0 && !bundle.TokenLimit {
 			p.Report(Finding{
 				Subject: bundle.File, At: sources.Location{File: bundle.File, Line: bundle.ModelLine},
-				Summary:        bundle.File + " calls a model with no limit on the length, and so the cost, of an answer.",
+				Summary: bundle.File +
+					" calls a model with no limit on the length, and so the cost, of an answer.",
 				Recommendation: "Set max_tokens or max_completion_tokens in " + bundle.File + ".",
 				Evidence: struct {
 					Without []string `json:"files_without_token_limit"`

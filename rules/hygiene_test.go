@@ -2,7 +2,8 @@ package rules
 
 func (tables) UnpinnedAgent() (Rule, []example) {
 	return unpinnedAgent, []example{
-		{"latest", projectFile("version: 1\nagent: helpdesk:Latest"), fires(Warning).at("agentops.yaml", 2).about("helpdesk")},
+		{"latest", projectFile("version: 1\nagent: helpdesk:Latest"),
+			fires(Warning).at("agentops.yaml", 2).about("helpdesk")},
 		{"bare name", projectFile("agent: helpdesk"), fires(Warning).about("helpdesk")},
 		{"empty version", projectFile(`agent: "helpdesk: "`), fires(Warning)},
 		{"numbered", projectFile("agent: helpdesk:7"), passes},
@@ -15,10 +16,11 @@ func (tables) UnpinnedAgent() (Rule, []example) {
 func (tables) NoThresholds() (Rule, []example) {
 	return noThresholds, []example{
 		{"no key", projectFile("agent: a:1"), fires(Warning).at("agentops.yaml", 1)},
-		{"all commented out", projectFile("thresholds:\n  # coherence: 3"), fires(Warning)},
-		{"an empty list", projectFile("thresholds: []"), fires(Warning)},
+		{"all commented out", projectFile("agent: a:1\nthresholds:\n  # coherence: 3"), fires(Warning)},
+		{"an empty list", projectFile("dataset: d\nthresholds: []"), fires(Warning)},
+		{"no agent or dataset", projectFile("version: 1"), notApplicable},
 		{"one", projectFile("thresholds: {coherence: 3}"), passes},
-		{"another runner", all(projectFile("identity: {}"), runBy("promptfoo")), notApplicable},
+		{"another runner", all(projectFile("agent: a:1"), runBy("promptfoo")), notApplicable},
 		{"no project file", repository(), notApplicable},
 	}
 }
@@ -64,7 +66,8 @@ func (tables) UnversionedBundle() (Rule, []example) {
 func (tables) MaxTokensUndefined() (Rule, []example) {
 	const bundle = ".agentops/bundles/rag.yaml"
 	return maxTokensUndefined, []example{
-		{"a limit in a comment", repository(bundle, "version: 1\njudge:\n  model: m\n  # max_tokens: 9"), fires(Warning).at(bundle, 3)},
+		{"a limit in a comment", repository(bundle, "version: 1\njudge:\n  model: m\n  # max_tokens: 9"),
+			fires(Warning).at(bundle, 3)},
 		{"nested limit", repository(bundle, "evaluators:\n- {name: a, max_completion_tokens: 9}"), passes},
 		{"no model", repository(bundle, "version: 1"), passes},
 		{"broken", repository(bundle, "model: ["), notChecked},

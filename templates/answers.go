@@ -26,12 +26,6 @@ type Answers struct {
 	ConnectionString string // a secret, so never asked for or shown
 }
 
-// Grounded reports whether the eval runner is sure to score against a context, which it does for agents whose rows have
-// one. A threshold on a metric that it does not score would fail every run.
-func (a Answers) Grounded() bool {
-	return a.Dataset == starterDataset && !strings.HasPrefix(a.Agent, "model:")
-}
-
 func readAnswers(dir *files.Dir, settings settings) (Answers, error) {
 	stored := Answers{ProjectEndpoint: settings.value(foundry.EndpointVariable)}
 	data, err := files.ReadText(dir.FS(), workspace.ProjectFile)
@@ -42,22 +36,26 @@ func readAnswers(dir *files.Dir, settings settings) (Answers, error) {
 		return stored, err
 	}
 	root, err := yamldoc.Parse(workspace.ProjectFile, data)
-	stored.Agent, stored.Dataset = yamldoc.Text(yamldoc.Get(root, "agent")), yamldoc.Text(yamldoc.Get(root, "dataset"))
+	stored.Agent = yamldoc.Text(yamldoc.Get(root, "agent"))
+	stored.Dataset = yamldoc.Text(yamldoc.Get(root, "dataset"))
 	return stored, err
 }
 
 // check trims the answers. Its errors never quote one, since it may be a secret pasted in the wrong place.
 func (a *Answers) check() error {
 	for _, answer := range []*string{&a.Agent, &a.Dataset, &a.ProjectEndpoint, &a.ConnectionString} {
-		if *answer = strings.TrimSpace(*answer); strings.ContainsFunc(*answer, unicode.IsControl) {
+		*answer = strings.TrimSpace(*answer)
+		if strings.ContainsFunc(*answer, unicode.IsControl) {
 			return errors.New("an answer holds a line break or a control character")
 		}
 	}
 	switch {
 	case redact.HasSecret(a.Agent) || redact.HasSecret(a.Dataset):
-		return errors.New("the agent and the dataset are committed in agentops.yaml, so they cannot hold a key or a password")
+		return errors.New("the agent and the dataset are committed in agentops.yaml, " +
+			"so they cannot hold a key or a password")
 	case a.ProjectEndpoint != "" && !isHTTPS(a.ProjectEndpoint):
-		return errors.New("the project endpoint must look like https://ACCOUNT.services.ai.azure.com/api/projects/PROJECT")
+		return errors.New("the project endpoint must look like " +
+			"https://ACCOUNT.services.ai.azure.com/api/projects/PROJECT")
 	case strings.Contains(a.ProjectEndpoint+a.ConnectionString, "'"):
 		return errors.New("the project endpoint and the connection string cannot hold a quote")
 	}
@@ -69,30 +67,45 @@ func isHTTPS(address string) bool {
 	return err == nil && parsed.Scheme == "https" && parsed.Host != "" && parsed.User == nil
 }
 
-// ask fills in the answers that no flag gave.
-func (a *Answers) ask(in io.Reader, out io.Writer, stored Answers) error {
-	lines := bufio.NewScanner(in)
-	for _, question := range []struct {
-		words, usual string
-		answer       *string
-	}{
-		{"Agent (NAME:VERSION, a URL or model:DEPLOYMENT)", cmp.Or(stored.Agent, starterAgent), &a.Agent},
-		{"Dataset", cmp.Or(stored.Dataset, starterDataset), &a.Dataset},
-		{"Foundry project endpoint", cmp.Or(stored.ProjectEndpoint, "none"), &a.ProjectEndpoint},
-	} {
-		for open := *question.answer == ""; open; {
-			fmt.Fprintf(out, "%s [%s]: ", question.words, text.Line(question.usual))
-			if !lines.Scan() {
-				return errors.New("the input ended, so nothing was written; --no-prompt takes the defaults")
-			}
-			if *question.answer = lines.Text(); strings.TrimSpace(*question.answer) == question.usual {
-				*question.answer = ""
-			}
-			err := a.check()
-			if open = err != nil; open {
-				fmt.Fprintln(out, " ", err)
-			}
+// question asks for an answer until it gets one that can be used, unless a flag has given it.
+func (a *Answers) question(lines *bufio.Scanner, out io.Writer, words, usual string, answer *string) error {
+	if *answer != "" {
+		return nil
+	}
+	usual = cmp.Or(usual, "none")
+	for {
+		fmt.Fprintf(out, "%s [%s]: ", words, text.Line(usual))
+		if !lines.Scan() {
+			return errors.New("the input ended, so nothing was written; --no-prompt takes the defaults")
 		}
+		*answer = strings.TrimSpace(lines.Text())
+		if *answer == usual {
+			*answer = ""
+		}
+		err := a.check()
+		if err == nil {
+			return nil
+		}
+		fmt.Fprintln(out, " ", err)
+	}
+}
+
+// ask puts only the questions that matter to the project, as it looks after each answer.
+func (s *Scaffold) ask(project project, stored Answers) error {
+	lines := bufio.NewScanner(s.In)
+	if fit := s.fit(project, stored); fit.Runner == "" || fit.Azure || fit.Agent != "" {
+		const words = "Agent (NAME:VERSION in Foundry, a URL or model:DEPLOYMENT)"
+		if err := s.question(lines, s.Out, words, fit.Agent, &s.Agent); err != nil {
+			return err
+		}
+	}
+	if fit := s.fit(project, stored); fit.Dataset != "" {
+		if err := s.question(lines, s.Out, "Dataset", fit.Dataset, &s.Dataset); err != nil {
+			return err
+		}
+	}
+	if s.fit(project, stored).Azure {
+		return s.question(lines, s.Out, "Foundry project endpoint", stored.ProjectEndpoint, &s.ProjectEndpoint)
 	}
 	return nil
 }

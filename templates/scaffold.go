@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -14,11 +13,6 @@ import (
 	"github.com/agentops/agentops/internal/yamldoc"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/sources/workspace"
-)
-
-const (
-	starterAgent   = "my-agent:1"
-	starterDataset = ".agentops/data/smoke.jsonl"
 )
 
 // Scaffold says how to set up a project.
@@ -34,7 +28,7 @@ type Scaffold struct {
 	Out io.Writer
 }
 
-// Init writes the files that a project lacks.
+// Init writes the files that a project lacks, and that fit its runner.
 func Init(s Scaffold) (Outcome, error) {
 	if err := s.check(); err != nil {
 		return Outcome{}, err
@@ -42,118 +36,141 @@ func Init(s Scaffold) (Outcome, error) {
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return Outcome{}, err
 	}
-	dir, err := files.OpenDir(s.Dir)
+	project, err := openProject(s.Dir)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer dir.Close()
-	w := writer{dir: dir}
+	defer project.close()
+	w := writer{dir: project.dir}
 
-	settings, err := s.openSettings(dir)
+	settings, err := s.openSettings(project.dir)
 	if err != nil {
 		return Outcome{}, err
 	}
-	stored, err := readAnswers(dir, settings)
+	stored, err := readAnswers(project.dir, settings)
 	if err != nil && !s.Force {
 		return Outcome{}, errors.Join(err, errors.New("fix that file, or replace it with --force"))
 	}
-	if s.In != nil && (s.changes() || !w.exists(workspace.ProjectFile)) {
-		if err := s.ask(s.In, s.Out, stored); err != nil {
+	mayWriteProject := s.changes() || !w.exists(workspace.ProjectFile)
+	if s.In != nil && mayWriteProject {
+		if err := s.ask(project, stored); err != nil {
 			return Outcome{}, err
 		}
 	}
-	s.Agent = cmp.Or(s.Agent, stored.Agent, starterAgent)
-	s.Dataset = cmp.Or(filepath.ToSlash(s.Dataset), stored.Dataset, starterDataset)
-	if inside, ok := dir.Rel(s.Dataset); ok && filepath.IsAbs(s.Dataset) {
-		s.Dataset = inside // the file is committed, and other checkouts are elsewhere
+	why := "--force replaces it"
+	if !mayWriteProject {
+		if s.Agent != "" && s.Agent != stored.Agent || s.Dataset != "" && s.Dataset != stored.Dataset {
+			why = "its agent or dataset differs; --reconfigure changes those"
+		}
+		s.Agent, s.Dataset = "", ""
 	}
+	fit := s.fit(project, stored)
+	w.Summary = fit.summary()
 
-	if s.Answers, err = s.writeProject(&w, stored); err == nil {
-		err = s.writeStarters(&w, stored)
-	}
-	if err == nil {
-		err = settings.save(&w, s.Answers, s.changes())
-	}
-	if err != nil {
+	if !mayWriteProject {
+		w.keep(workspace.ProjectFile, why)
+	} else if err := s.writeProject(&w, fit, stored); err != nil {
 		return w.Outcome, err
 	}
-	s.advise(&w)
+	if err := s.writeStarters(&w, fit, stored); err != nil {
+		return w.Outcome, err
+	}
+	if err := settings.save(&w, s.Answers, s.changes()); err != nil {
+		return w.Outcome, err
+	}
+	w.Next = s.advice(project.dir, fit)
 	return w.Outcome, nil
 }
 
 func (s Scaffold) changes() bool { return s.Force || s.Reconfigure }
 
-// writeProject returns the answers that are in force afterwards.
-func (s Scaffold) writeProject(w *writer, stored Answers) (Answers, error) {
+func (s Scaffold) writeProject(w *writer, fit fit, stored Answers) error {
 	const name = workspace.ProjectFile
-	differs := s.Agent != cmp.Or(stored.Agent, starterAgent) || s.Dataset != cmp.Or(stored.Dataset, starterDataset)
-	switch {
-	case s.Force || !w.exists(name) || !differs:
-		content, err := render(name, s.Answers, "starter/"+name)
-		if err != nil {
-			return s.Answers, err
-		}
-		return s.Answers, w.create(name, content, s.Force)
-	case !s.Reconfigure:
-		w.keep(name, "its agent or dataset differs; --reconfigure changes those")
-		s.Agent, s.Dataset = stored.Agent, cmp.Or(stored.Dataset, starterDataset)
-		return s.Answers, nil
+	if s.Force || !w.exists(name) || fit.Agent == stored.Agent && fit.Dataset == stored.Dataset {
+		return w.starter(name, name, fit, s.Force)
 	}
 	data, err := files.ReadText(w.dir.FS(), name)
 	if err != nil {
-		return s.Answers, err
+		return err
 	}
-	content := setLine(string(data), "agent", ":", " "+strconv.Quote(s.Agent))
-	content = setLine(content, "dataset", ":", " "+strconv.Quote(s.Dataset))
-	if root, err := yamldoc.Parse(name, []byte(content)); err != nil || yamldoc.Text(yamldoc.Get(root, "agent")) != s.Agent {
-		return s.Answers, errors.New(name + ": agent and dataset are not each on a line of their own; change them by hand")
+	content := string(data)
+	if fit.Agent != "" {
+		content = setLine(content, "agent", ":", " "+strconv.Quote(fit.Agent))
 	}
-	return s.Answers, w.write(Updated, name, content)
+	if fit.Dataset != "" {
+		content = setLine(content, "dataset", ":", " "+strconv.Quote(fit.Dataset))
+	}
+	root, err := yamldoc.Parse(name, []byte(content))
+	if err != nil || yamldoc.Text(yamldoc.Get(root, "agent")) != fit.Agent {
+		return errors.New(name + ": agent and dataset are not each on a line of their own; change them by hand")
+	}
+	return w.write(updated, name, content)
 }
 
-func (s Scaffold) writeStarters(w *writer, stored Answers) error {
-	type starter struct {
-		from, to string
-		force    bool
-	}
-	starters := []starter{
-		{"agent.yaml", analyzer.ConfigFile, s.Force},
-		{"waf-checklist.csv", knowledge.ChecklistFile, s.Force},
-		{"state.gitignore", ".agentops/.gitignore", s.Force},
-	}
+func (s Scaffold) writeStarters(w *writer, fit fit, stored Answers) error {
 	// A dataset of the user's and the root's ignore rules were never ours, so --force spares them. A dataset that the
 	// project already names may be absent because something else fetches it.
-	isNew := s.Dataset != stored.Dataset && filepath.IsLocal(s.Dataset) && !strings.Contains(s.Dataset, "://") && !w.exists(s.Dataset)
-	if s.Dataset == starterDataset || isNew {
-		starters = append(starters, starter{"smoke.jsonl", s.Dataset, s.Force})
-	}
-	if !w.exists(".gitignore") {
-		starters = append(starters, starter{"root.gitignore", ".gitignore", false})
-	}
-	for _, file := range starters {
-		content, err := embedded.ReadFile("starter/" + file.from)
-		if err == nil {
-			err = w.create(file.to, string(content), file.force)
+	isLocal := filepath.IsLocal(fit.Dataset) && !strings.Contains(fit.Dataset, "://")
+	isNew := isLocal && fit.Dataset != stored.Dataset && !w.exists(fit.Dataset)
+	for _, file := range []struct {
+		from, to string
+		wanted   bool
+	}{
+		{"agent.yaml", analyzer.ConfigFile, true},
+		{"waf-checklist.csv", knowledge.ChecklistFile, fit.Azure},
+		{"state.gitignore", ".agentops/.gitignore", true},
+		{"smoke.jsonl", fit.Dataset, fit.ForAgentOps() && (fit.Dataset == starterDataset || isNew)},
+		{"root.gitignore", ".gitignore", !w.exists(".gitignore")},
+	} {
+		if !file.wanted {
+			continue
 		}
-		if err != nil {
+		if err := w.starter(file.from, file.to, fit, s.Force); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s Scaffold) advise(w *writer) {
-	if s.Agent == starterAgent {
-		w.Next = append(w.Next, "Name your agent in "+workspace.ProjectFile+".")
+func (w *writer) starter(from, to string, fit fit, force bool) error {
+	content, err := render(from, fit, "starter/"+from)
+	if err != nil {
+		return err
 	}
-	if rules, _ := files.ReadText(w.dir.FS(), ".gitignore"); !strings.Contains(string(rules), ".env") {
-		w.Next = append(w.Next, "Add .env and .azure/ to your .gitignore, which init never changes.")
+	return w.create(to, content, force)
+}
+
+// advice starts with a command that works as it is shown.
+func (s Scaffold) advice(dir *files.Dir, fit fit) []string {
+	var steps []string
+	if filepath.Clean(s.Dir) != "." {
+		steps = append(steps, "Go to "+s.Dir+".")
 	}
-	w.Next = append(w.Next,
-		"Put questions that your users ask in "+s.Dataset+".",
-		"Run your eval into .agentops/results, with Microsoft's runner, azure-ai-evaluation, promptfoo, Inspect AI or DeepEval.",
-		"Check the project: agentops doctor",
-		"Make a good run the baseline, and commit it: agentops baseline accept",
-		"Gate pull requests, nights and releases: agentops workflow generate --kinds pr,doctor,prod",
+	eval := fit.Eval
+	switch {
+	case fit.ForAgentOps():
+		steps = append(steps, "See what Doctor makes of the project: agentops doctor")
+		if fit.Agent == starterAgent {
+			steps = append(steps, "Name your agent in "+workspace.ProjectFile+".")
+		}
+		steps = append(steps, "Put questions that your users ask in "+fit.Dataset+", and sign in with az login.")
+	case eval == "":
+		eval = "YOUR_COMMAND"
+		steps = append(steps, "See what Doctor makes of the project: agentops doctor",
+			"Have your eval write into .agentops/results: a table with a row for each case, JUnit XML, or a "+
+				"runner's file.")
+	}
+	generate := "agentops workflow generate --kinds pr,doctor --doctor-source GIT_URL"
+	if fit.Eval == "" {
+		generate += ` --eval "` + eval + `"`
+	}
+	steps = append(steps,
+		`Run the eval a few times, as the baseline: agentops baseline record --eval "`+eval+`"`,
+		"Gate pull requests and nights, with the URL of your Git repository of Doctor: "+generate,
 	)
+	rules, _ := files.ReadText(dir.FS(), ".gitignore") // one that cannot be read is not known to ignore anything
+	if fit.Azure && !strings.Contains(string(rules), ".env") {
+		steps = append(steps, "Add .env and .azure/ to your .gitignore, which init never changes.")
+	}
+	return steps
 }

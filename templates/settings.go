@@ -48,7 +48,10 @@ func (s settings) value(name string) string {
 
 func (s settings) save(w *writer, answers Answers, replace bool) error {
 	content := s.content
-	for _, setting := range [][2]string{{foundry.EndpointVariable, answers.ProjectEndpoint}, {monitor.ConnectionVariable, answers.ConnectionString}} {
+	for _, setting := range [][2]string{
+		{foundry.EndpointVariable, answers.ProjectEndpoint},
+		{monitor.ConnectionVariable, answers.ConnectionString},
+	} {
 		switch name, value := setting[0], setting[1]; {
 		case value == "" || value == s.value(name):
 		case s.value(name) != "" && !replace:
@@ -64,7 +67,7 @@ func (s settings) save(w *writer, answers Answers, replace bool) error {
 		return err
 	}
 	if w.exists(s.file) {
-		return w.write(Updated, s.file, content)
+		return w.write(updated, s.file, content)
 	}
 	// The file is private before it holds anything, and a write keeps its mode.
 	if err := w.dir.Write(s.file, nil); err != nil {
@@ -73,7 +76,7 @@ func (s settings) save(w *writer, answers Answers, replace bool) error {
 	if err := os.Chmod(w.dir.Abs(s.file), 0o600); err != nil {
 		return err
 	}
-	return w.write(Wrote, s.file, content)
+	return w.write(wrote, s.file, content)
 }
 
 // ignoreBeside keeps an env file out of Git, whatever ignore rules the project came with.
@@ -82,11 +85,11 @@ func ignoreBeside(w *writer, file string) error {
 	rules, err := files.ReadText(w.dir.FS(), name)
 	switch {
 	case files.Absent(err):
-		return w.write(Wrote, name, ".env\n")
+		return w.write(wrote, name, ".env\n")
 	case err != nil || slices.Contains(strings.Fields(string(rules)), ".env"):
 		return err
 	}
-	return w.write(Updated, name, addLine(string(rules), ".env"))
+	return w.write(updated, name, addLine(string(rules), ".env"))
 }
 
 // setLine gives a top-level key of a YAML or env file a new value, and leaves every other byte as it is.

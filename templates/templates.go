@@ -19,13 +19,13 @@ type Action string
 
 // The actions.
 const (
-	Wrote   Action = "Wrote"
-	Updated Action = "Updated"
-	Kept    Action = "Kept"
+	wrote   Action = "Wrote"
+	updated Action = "Updated"
+	kept    Action = "Kept"
 )
 
-// Change is one file that a command looked after.
-type Change struct {
+// FileOutcome is one file that a command looked after.
+type FileOutcome struct {
 	Action Action
 	File   string
 	Why    string // why it was kept
@@ -33,7 +33,8 @@ type Change struct {
 
 // Outcome is what a command did, and what is left for the user to do.
 type Outcome struct {
-	Changes []Change
+	Summary string // may be empty
+	Files   []FileOutcome
 	Next    []string
 }
 
@@ -49,13 +50,13 @@ func (w *writer) exists(name string) bool {
 	return err == nil
 }
 
-func (w *writer) keep(name, why string) { w.Changes = append(w.Changes, Change{Kept, name, why}) }
+func (w *writer) keep(name, why string) { w.Files = append(w.Files, FileOutcome{kept, name, why}) }
 
 func (w *writer) write(action Action, name, content string) error {
 	if err := w.dir.Write(name, []byte(content)); err != nil {
 		return err
 	}
-	w.Changes = append(w.Changes, Change{Action: action, File: name})
+	w.Files = append(w.Files, FileOutcome{Action: action, File: name})
 	return nil
 }
 
@@ -64,7 +65,7 @@ func (w *writer) create(name, content string, force bool) error {
 		w.keep(name, "--force replaces it")
 		return nil
 	}
-	return w.write(Wrote, name, content)
+	return w.write(wrote, name, content)
 }
 
 // render fills in one of the embedded files that the patterns match. The delimiters are those that neither a shell
@@ -78,6 +79,7 @@ func render(name string, data any, patterns ...string) (string, error) {
 	}
 	set.Funcs(template.FuncMap{
 		"quote": strconv.Quote,
+		"join":  strings.Join,
 		// indent starts a new line, and puts another template there, so many spaces in.
 		"indent": func(name string, spaces int, data any) (string, error) {
 			text, err := execute(name, data)

@@ -2,7 +2,6 @@ package templates
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"go.yaml.in/yaml/v4"
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/yamldoc"
@@ -22,11 +20,11 @@ import (
 // uncommented is a starter file with its examples switched on. Its prose has two hashes.
 func uncommented(t *testing.T, name string) []byte {
 	t.Helper()
-	data, err := embedded.ReadFile("starter/" + name)
+	content, err := render(name, fit{Azure: true}, "starter/"+name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return regexp.MustCompile(`(?m)^# `).ReplaceAll(data, nil)
+	return regexp.MustCompile(`(?m)^# `).ReplaceAll([]byte(content), nil)
 }
 
 func TestTheCommentedSettingsAreTheDefaults(t *testing.T) {
@@ -42,11 +40,14 @@ func TestTheCommentedSettingsAreTheDefaults(t *testing.T) {
 }
 
 func TestTheChecklistExamplesLoad(t *testing.T) {
-	checklist, err := knowledge.LoadChecklist(fstest.MapFS{knowledge.ChecklistFile: {Data: uncommented(t, "waf-checklist.csv")}})
+	fsys := fstest.MapFS{knowledge.ChecklistFile: {Data: uncommented(t, "waf-checklist.csv")}}
+	checklist, err := knowledge.LoadChecklist(fsys)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for finding, want := range map[string]string{"regression.coherence": "QA-1", "waf.security.local_auth_disabled": "SEC-4"} {
+	for finding, want := range map[string]string{
+		"regression.coherence": "QA-1", "waf.security.local_auth_disabled": "SEC-4",
+	} {
 		if got := checklist.Lookup(finding).ItemID; got != want {
 			t.Errorf("%s has item %q, want %q", finding, got, want)
 		}
@@ -54,7 +55,8 @@ func TestTheChecklistExamplesLoad(t *testing.T) {
 }
 
 func initWithAnswers(dir, typed string, out io.Writer) error {
-	_, err := Init(Scaffold{Dir: dir, In: strings.NewReader(typed), Out: out, LookupEnv: func(string) (string, bool) { return "", false }})
+	unset := func(string) (string, bool) { return "", false }
+	_, err := Init(Scaffold{Dir: dir, In: strings.NewReader(typed), Out: out, LookupEnv: unset})
 	return err
 }
 
@@ -67,12 +69,15 @@ func TestPromptsTakeDefaultsAndAskAgainAfterAWrongAnswer(t *testing.T) {
 	if strings.Count(asked.String(), "Foundry project endpoint [none]") != 2 {
 		t.Errorf("asked: %s", &asked)
 	}
-	for name, want := range map[string]string{"agentops.yaml": `"support:3"`, starterDataset: `"input"`, ".agentops/.env": "https://example.com/p"} {
+	for name, want := range map[string]string{
+		"agentops.yaml": `"support:3"`, starterDataset: `"input"`, ".agentops/.env": "https://example.com/p",
+	} {
 		if data, _ := os.ReadFile(filepath.Join(dir, name)); !strings.Contains(string(data), want) {
 			t.Errorf("%s lacks %s:\n%s", name, want, data)
 		}
 	}
-	if info, err := os.Stat(filepath.Join(dir, ".agentops/.env")); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+	info, err := os.Stat(filepath.Join(dir, ".agentops/.env"))
+	if err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the env file is not private: %v, %v", info, err)
 	}
 }
@@ -98,45 +103,10 @@ func TestSetLineKeepsEveryOtherByte(t *testing.T) {
 	}
 }
 
-// A value that the platform pastes into a script would run as code.
-func TestNoScriptHasAValuePastedIn(t *testing.T) {
-	pasted := regexp.MustCompile(`\$\{\{|\$\([A-Z][\w.]*\)`)
-	scripts := 0
-	for _, platform := range []string{github, azureDevOps} {
-		for _, mode := range []string{azd, promptAgent, placeholder} {
-			dir := t.TempDir()
-			outcome, err := Generate(Workflows{Dir: dir, Platform: platform, Kinds: []string{"pr", "doctor", "dev", "prod"}, DeployMode: mode, Gate: "critical"})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, change := range outcome.Changes {
-				data, _ := fs.ReadFile(os.DirFS(dir), change.File)
-				root, err := yamldoc.Parse(change.File, data)
-				if err != nil {
-					t.Fatal(err)
-				}
-				for _, script := range scriptsUnder(root) {
-					if scripts++; pasted.MatchString(script) {
-						t.Errorf("%s:\n%s", change.File, script)
-					}
-				}
-			}
-		}
+func TestAProjectWithARunnerAndNoAzureIsAskedNothing(t *testing.T) {
+	dir := folderWith(t, "promptfooconfig.yaml")
+	var asked strings.Builder
+	if err := initWithAnswers(dir, "", &asked); err != nil || asked.Len() > 0 {
+		t.Errorf("asked %q: %v", &asked, err)
 	}
-	if scripts == 0 {
-		t.Error("found no script")
-	}
-}
-
-func scriptsUnder(node *yaml.Node) []string {
-	var scripts []string
-	for _, key := range []string{"run", "bash", "inlineScript"} {
-		if script := yamldoc.Text(yamldoc.Get(node, key)); script != "" {
-			scripts = append(scripts, script)
-		}
-	}
-	for _, child := range node.Content {
-		scripts = append(scripts, scriptsUnder(child)...)
-	}
-	return scripts
 }

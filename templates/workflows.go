@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/agentops/agentops/internal/checkout"
-	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/sources/workspace"
+	"github.com/agentops/agentops/internal/redact"
 )
 
 const (
 	github      = "github"
 	azureDevOps = "azure-devops"
 
+	auto        = "auto"
 	azd         = "azd"
 	promptAgent = "prompt-agent"
 	placeholder = "placeholder"
@@ -31,9 +31,13 @@ type Workflows struct {
 	Kinds      []string
 	DeployMode string
 	Gate       string // the floor of the pull request
-	DoctorURL  string // may be empty
+	Eval       string // empty for the command that the project's files show
+	Azure      *bool  // nil to go by the project's files
 
-	folder string // Dir from the root of its repository; empty if it is the root
+	// At most one of these says where Doctor comes from. With neither, a variable does.
+	DoctorURL    string
+	DoctorSource string // a Git URL, which may end in #COMMIT
+	OwnCommit    string // of this binary, if it knows
 }
 
 // Generate writes the pipelines.
@@ -41,51 +45,54 @@ func Generate(request Workflows) (Outcome, error) {
 	if err := request.normalize(); err != nil {
 		return Outcome{}, err
 	}
-	dir, err := files.OpenDir(request.Dir)
+	project, err := openProject(request.Dir)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer dir.Close()
-	if request.DeployMode == "auto" && request.deploys() {
-		if request.DeployMode, err = detectDeployMode(dir); err != nil {
-			return Outcome{}, err
-		}
-	}
-	root, err := files.OpenDir(cmp.Or(checkout.Root(dir.Path), dir.Path))
+	defer project.close()
+	plan, err := newPlan(request, project)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer root.Close()
-	w := writer{dir: root}
-	if root.Path != dir.Path {
-		request.folder, _ = root.Rel(dir.Path)
-		if strings.ContainsFunc(request.folder, needsQuoting) {
-			return Outcome{}, fmt.Errorf("a pipeline cannot name the folder %q; use only letters, digits, spaces, '.', '_' and '-'", request.folder)
-		}
-		w.Next = append(w.Next, fmt.Sprintf("Commit the files in %s, the root of the repository. Their steps run in %s.", root.Path, request.folder))
-	}
-	for _, kind := range request.Kinds {
-		p := pipeline{Workflows: request, kind: kind}
+	w := writer{dir: project.root}
+	for _, kind := range plan.Kinds {
+		p := pipeline{plan: plan, kind: kind}
 		content, err := p.render()
-		if err == nil {
-			err = w.create(p.file(), content, request.Force)
-		}
 		if err != nil {
 			return w.Outcome, err
 		}
+		if err := w.create(p.file(), content, plan.Force); err != nil {
+			return w.Outcome, err
+		}
 	}
-	steps, err := render("next.txt", request, path.Join("pipelines", request.Platform, "next.txt"))
-	w.Next = append(w.Next, strings.Split(strings.TrimSpace(steps), "\n")...)
+	steps, err := plan.render("next.txt", plan)
+	w.Next = strings.Split(strings.TrimSpace(steps), "\n")
 	return w.Outcome, err
 }
 
 func (r *Workflows) normalize() error {
-	faults := []error{
+	return errors.Join(
 		choose("--platform", &r.Platform, github, azureDevOps),
-		choose("--deploy-mode", &r.DeployMode, "auto", azd, promptAgent, placeholder),
+		choose("--deploy-mode", &r.DeployMode, auto, azd, promptAgent, placeholder),
 		choose("--doctor-gate", &r.Gate, "critical", "warning", "none"),
+		r.normalizeKinds(),
+		r.checkEval(),
+		r.checkDoctor(),
+	)
+}
+
+// choose puts a flag's value in its usual spelling, and checks it.
+func choose(flag string, value *string, choices ...string) error {
+	*value = strings.ToLower(strings.TrimSpace(*value))
+	if !slices.Contains(choices, *value) {
+		return fmt.Errorf("%s: %q is not one of %s", flag, *value, strings.Join(choices, ", "))
 	}
+	return nil
+}
+
+func (r *Workflows) normalizeKinds() error {
 	var kinds []string
+	var faults []error
 	for _, kind := range r.Kinds {
 		if strings.TrimSpace(kind) == "" {
 			continue
@@ -98,64 +105,64 @@ func (r *Workflows) normalize() error {
 			kinds = append(kinds, kind)
 		}
 	}
-	if r.Kinds = kinds; len(kinds) == 0 {
-		faults = append(faults, errors.New("--kinds is empty; name some of pr, doctor, dev, qa and prod"))
+	if len(kinds) == 0 {
+		return errors.New("--kinds is empty; name some of pr, doctor, dev, qa and prod")
 	}
-	// The URL is committed, and sits in quotes inside an expression.
-	if r.DoctorURL != "" && (!isHTTPS(r.DoctorURL) || strings.ContainsAny(r.DoctorURL, "?#'\"`${} ")) {
-		faults = append(faults, errors.New("--doctor-url must be a plain https URL; keep one with a token in the variable AGENTOPS_DOCTOR_URL"))
-	}
+	r.Kinds = kinds
 	return errors.Join(faults...)
 }
 
-// choose puts a flag's value in its usual spelling, and checks it.
-func choose(flag string, value *string, choices ...string) error {
-	if *value = strings.ToLower(strings.TrimSpace(*value)); !slices.Contains(choices, *value) {
-		return fmt.Errorf("%s: %q is not one of %s", flag, *value, strings.Join(choices, ", "))
+// checkEval and checkDoctor never quote a value, which may hold a secret.
+func (r *Workflows) checkEval() error {
+	r.Eval = strings.TrimSpace(r.Eval)
+	switch {
+	case strings.ContainsFunc(r.Eval, unicode.IsControl):
+		return errors.New("--eval takes one line; put a longer command in a script")
+	case strings.Contains(r.Eval, "${{") || strings.HasPrefix(r.Eval, "$["):
+		return errors.New("--eval is a shell command, and cannot hold an expression of the pipeline")
+	case redact.HasSecret(r.Eval):
+		return errors.New("--eval is committed, so it cannot hold a key or a password; pass those as " +
+			"secrets, under env")
 	}
 	return nil
 }
 
-func detectDeployMode(dir *files.Dir) (string, error) {
-	if files.Exists(dir.FS(), "azure.yaml") {
-		return azd, nil
+func (r *Workflows) checkDoctor() error {
+	// Both addresses are committed, and sit in quotes inside an expression.
+	isPlain := func(address string) bool {
+		return !strings.ContainsAny(address, "?#'\"`${}\\ ") && !strings.ContainsFunc(address, unicode.IsControl)
 	}
-	project, err := workspace.ReadProject(dir.FS())
-	if project.Agent.Kind == "foundry_prompt" {
-		return promptAgent, err
+	address, commit := r.source()
+	switch {
+	case r.DoctorURL != "" && r.DoctorSource != "":
+		return errors.New("give --doctor-source or --doctor-url, not both")
+	case r.DoctorURL != "" && (!isHTTPS(r.DoctorURL) || !isPlain(r.DoctorURL)):
+		return errors.New("--doctor-url must be a plain https URL; " +
+			"keep one with a token in the variable AGENTOPS_DOCTOR_URL")
+	case r.DoctorSource == "":
+		return nil
+	case !isGitAddress(address) || !isPlain(address):
+		return errors.New("--doctor-source must be the https, ssh or file URL of a Git repository, with no token in it")
+	case commit != "" && !regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`).MatchString(commit):
+		return errors.New("--doctor-source: what follows # must be a commit's whole id, since a name can be moved")
 	}
-	return placeholder, err
+	return nil
 }
 
-func needsQuoting(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" ._-/", r)
+// source returns the repository that Doctor is built from, and the commit, which is empty if none is known.
+func (r *Workflows) source() (address, commit string) {
+	address, commit, _ = strings.Cut(strings.TrimSpace(r.DoctorSource), "#")
+	return address, strings.ToLower(cmp.Or(commit, r.OwnCommit))
 }
 
-// Folder is where the steps run, if that is not the root of the repository.
-func (r Workflows) Folder() string { return r.folder }
-
-// Suffix sets the files, caches and queues of one folder's pipelines apart from another's.
-func (r Workflows) Suffix() string {
-	if r.folder == "" {
-		return ""
+func isGitAddress(address string) bool {
+	if strings.HasPrefix(address, "git@") {
+		return strings.Contains(address, ":")
 	}
-	return "-" + strings.NewReplacer("/", "-", " ", "-").Replace(r.folder)
-}
-
-// Of is Suffix for names that people read.
-func (r Workflows) Of() string {
-	if r.folder == "" {
-		return ""
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
 	}
-	return " (" + r.folder + ")"
+	_, hasPassword := parsed.User.Password()
+	return isHTTPS(address) || parsed.Scheme == "ssh" && !hasPassword || parsed.Scheme == "file" && parsed.User == nil
 }
-
-// Has reports whether a kind is asked for.
-func (r Workflows) Has(kind string) bool { return slices.Contains(r.Kinds, kind) }
-
-// Environments are the kinds that deploy.
-func (r Workflows) Environments() []string {
-	return slices.DeleteFunc(slices.Clone(r.Kinds), func(kind string) bool { return pipeline{kind: kind}.Environment() == "" })
-}
-
-func (r Workflows) deploys() bool { return len(r.Environments()) > 0 }

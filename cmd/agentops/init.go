@@ -17,10 +17,11 @@ func initCommand() *cobra.Command {
 	var noPrompt bool
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Set up a project: agentops.yaml, a starter dataset and Doctor's settings",
-		Long: `Set up a project: agentops.yaml with thresholds, a starter dataset, Doctor's
-settings, a WAF checklist and ignore rules. Files that are already there are
-kept. On a terminal it asks for what the flags leave open.`,
+		Short: "Set up a project for its eval runner, and show the next commands",
+		Long: `See which eval runner and package manager a project has, and whether it uses
+Azure. Write the settings and ignore rules that fit, and show the next commands.
+For an agent with no runner yet, also write a starter dataset and thresholds.
+Files that are already there are kept. On a terminal it asks what is left open.`,
 		Example: `  agentops init
   agentops init --no-prompt --agent support:3
   agentops init --reconfigure --agent support:4`,
@@ -39,23 +40,30 @@ kept. On a terminal it asks for what the flags leave open.`,
 	flags.StringVar(&scaffold.Dir, "path", ".", "the `folder`, as with --dir")
 	flags.BoolVar(&scaffold.Force, "force", false, "replace the starter files that are there")
 	flags.BoolVar(&noPrompt, "no-prompt", false, "ask nothing, and take the defaults")
-	flags.BoolVar(&scaffold.Reconfigure, "reconfigure", false, "change the agent, dataset and endpoint in the files that are there")
+	flags.BoolVar(&scaffold.Reconfigure, "reconfigure", false,
+		"change the agent, dataset and endpoint in the files that are there")
 	flags.StringVar(&scaffold.Agent, "agent", "", "the `agent`: NAME:VERSION, a URL or model:DEPLOYMENT")
 	flags.StringVar(&scaffold.Dataset, "dataset", "", "the dataset: a JSONL `path` from the project, or a URL")
-	flags.StringVar(&scaffold.ProjectEndpoint, "project-endpoint", "", "the Foundry project's `URL`, for the env file")
-	flags.StringVar(&scaffold.ConnectionString, "appinsights-connection-string", "", "Application Insights, for the env file")
-	flags.StringVar(&scaffold.AzdEnv, "azd-env", "", "write the env file of this azd `environment` (default: the active one, else .agentops/.env)")
+	flags.StringVar(&scaffold.ProjectEndpoint, "project-endpoint", "",
+		"the Foundry project's `URL`, for the env file")
+	flags.StringVar(&scaffold.ConnectionString, "appinsights-connection-string", "",
+		"Application Insights, for the env file")
+	flags.StringVar(&scaffold.AzdEnv, "azd-env", "",
+		"write the env file of this azd `environment` (default: the active one, else .agentops/.env)")
 	flags.Bool("no-appinsights", false, "accepted, and changes nothing")
 	return cmd
 }
 
 func printOutcome(out io.Writer, outcome templates.Outcome) {
-	for _, change := range outcome.Changes {
-		line := change.File
-		if change.Why != "" {
-			line += " (" + change.Why + ")"
+	if outcome.Summary != "" {
+		fmt.Fprintf(out, "%s\n\n", outcome.Summary)
+	}
+	for _, file := range outcome.Files {
+		line := file.File
+		if file.Why != "" {
+			line += " (" + file.Why + ")"
 		}
-		fmt.Fprintf(out, "%-8s%s\n", change.Action, text.Line(line))
+		fmt.Fprintf(out, "%-8s%s\n", file.Action, text.Line(line))
 	}
 	if len(outcome.Next) > 0 {
 		fmt.Fprintln(out, "\nNext steps:")

@@ -43,6 +43,7 @@ func rootCommand() *cobra.Command {
 		guardCommand(),
 		initCommand(),
 		workflowCommand(),
+		ciCommand(),
 	)
 	return root
 }

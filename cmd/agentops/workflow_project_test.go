@@ -2,10 +2,8 @@ package main
 
 import (
 	"fmt"
-	"maps"
+	"math"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,30 +12,35 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/agentops/agentops/internal/fakeci"
 )
 
 const (
-	// The eval commands copy the run that the test has prepared.
-	writesLatest = `mkdir .agentops/results/latest && cp "$STATE/run.json" .agentops/results/latest/results.json`
-	writesBoth   = writesLatest + ` && cp -R .agentops/results/latest ".agentops/results/$(date)"`
+	// Each attempt of this eval command copies the next of the runs that the test has prepared.
+	writesLatest = `echo >>"$STATE/attempts" && mkdir -p .agentops/results/latest && ` +
+		`cp "$STATE/run$(wc -l <"$STATE/attempts").json" .agentops/results/latest/results.json`
 
-	noCloud = "sources:\n  azure_monitor: {enabled: false}\n  foundry_control: {enabled: false}\n  azure_resources: {enabled: false}\n"
+	noCloud = `sources:
+  azure_monitor: {enabled: false}
+  foundry_control: {enabled: false}
+  azure_resources: {enabled: false}
+`
+	rowCount = 22
 )
 
-// project is a scaffolded repository with a baseline, on one platform.
+// project is a repository on one platform.
 type project struct {
 	*testing.T
-	ci        fakeci.Service
-	platform  string
-	github    bool
-	suffix    string // of the pipelines' files
-	state     string
-	variables map[string]string
-	clock     time.Time
-	noise     *rand.Rand
+	ci       *fakeci.Service
+	platform string
+	github   bool
+	suffix   string // of the pipelines' files
+	state    string
+	clock    time.Time
+	noise    *rand.Rand
+
+	// score is the judge's, for a row of the next runs.
+	score func(metric string, row int) float64
 }
 
 // needs skips a test without its programs, but never in CI.
@@ -52,17 +55,18 @@ func needs(t *testing.T, programs ...string) {
 	}
 }
 
-func onBothPlatforms(t *testing.T, generateFlags string, test func(p *project)) {
+func onBothPlatforms(t *testing.T, test func(p *project)) {
 	t.Parallel()
 	for _, platform := range []string{"github", "azure-devops"} {
 		t.Run(platform, func(t *testing.T) {
 			t.Parallel()
-			test(newProject(t, platform, generateFlags))
+			test(newProject(t, platform))
 		})
 	}
 }
 
-func newProject(t *testing.T, platform, generateFlags string) *project {
+// newProject is an empty repository, with no variable set.
+func newProject(t *testing.T, platform string) *project {
 	if runtime.GOOS != "linux" {
 		t.Skip("the pipelines run on Linux")
 	}
@@ -71,24 +75,36 @@ func newProject(t *testing.T, platform, generateFlags string) *project {
 	p := &project{
 		T: t, platform: platform, github: platform == "github", state: t.TempDir(),
 		clock: time.Now().UTC().Add(-20 * time.Hour), noise: rand.New(rand.NewPCG(1, 2)),
-		variables: map[string]string{
-			"AGENTOPS_DOCTOR_URL": "file://" + standIns + "/doctor", "AGENTOPS_EVAL_COMMAND": writesLatest, "AZURE_CLIENT_ID": "client",
-		},
 	}
-	p.ci = fakeci.Service{Origin: t.TempDir(), Env: map[string]string{
-		"PATH": standIns + ":" + os.Getenv("PATH"), "STATE": p.state, "HOME": p.state,
+	p.ci = &fakeci.Service{Origin: t.TempDir(), Env: map[string]string{
+		"PATH": standIns + ":" + os.Getenv("PATH"), "STAND_INS": standIns, "STATE": p.state, "HOME": p.state,
 		"HTTPS_PROXY": "http://127.0.0.1:9", "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
 		"GORACE": "atexit_sleep_ms=0",
 	}}
-	p.score(4.5)
-	p.sh(`git init -q -b main && git config user.name test && git config user.email test@example.com
-		agentops init --no-prompt --agent support:3
-		agentops workflow generate --kinds pr,doctor,prod --platform ` + platform + " " + generateFlags + `
-		printf '` + noCloud + `' >>.agentops/agent.yaml
-		mkdir .agentops/results && ` + writesLatest + ` && agentops baseline accept
-		git add -A && git commit -qm scaffold && git checkout -qb change`)
-	p.score(4.5)
+	p.steady(4.5)
+	p.sh(`git config --global user.name test && git config --global user.email test@example.com && git init -q -b main`)
 	return p
+}
+
+// withFoundryAgent scaffolds the repository, commits a baseline, and starts the branch "change".
+func (p *project) withFoundryAgent(generateFlags string) *project {
+	p.Helper()
+	p.ci.Variables = map[string]string{
+		"AGENTOPS_DOCTOR_URL": "file://" + p.ci.Env["STAND_INS"] + "/doctor", "AGENTOPS_EVAL_COMMAND": writesLatest,
+		"AZURE_CLIENT_ID": "client", "AZURE_TENANT_ID": "tenant",
+	}
+	p.sh(`agentops init --no-prompt --agent support:3
+		agentops workflow generate --kinds pr,doctor,prod --platform ` + p.platform + " " + generateFlags + `
+		printf '` + noCloud + `' >>.agentops/agent.yaml`)
+	p.commitBaseline()
+	p.sh("git checkout -qb change")
+	return p
+}
+
+func (p *project) commitBaseline() {
+	p.Helper()
+	p.prepareRuns()
+	p.sh(`agentops baseline record --eval '` + writesLatest + `' && git add -A && git commit -qm baseline`)
 }
 
 // sh runs commands in the repository.
@@ -112,94 +128,103 @@ func (p *project) store(name, content string) {
 	}
 }
 
-// comment is the pull request's comment, or "".
+// comment is the job's comment on the pull request, or "". There must be no second one.
 func (p *project) comment() string {
-	data, _ := os.ReadFile(filepath.Join(p.state, "comment"))
-	return string(data)
+	p.Helper()
+	var bodies []string
+	for _, comment := range p.ci.CommentsOn(7) {
+		if comment.User.Login == fakeci.Bot {
+			bodies = append(bodies, comment.Body)
+		}
+	}
+	if len(bodies) > 1 {
+		p.Fatalf("there are several comments: %q", bodies)
+	}
+	return strings.Join(bodies, "")
 }
 
-// score prepares the next eval run, with hard and easy rows around a groundedness, from a judge that is never more than
-// 0.2 off.
-func (p *project) score(groundedness float64) {
-	const count = 22
-	var rows []string
-	sum := 0.0
-	for i := range count {
-		value := groundedness + []float64{-0.3, 0.3}[i%2] + 0.4*p.noise.Float64() - 0.2
-		sum += value
-		rows = append(rows, fmt.Sprintf(`{"row_index": %d, "input": "Question %[1]d?", "metrics": [{"name": "groundedness", "value": %g},
-			{"name": "relevance", "value": 4}, {"name": "coherence", "value": 4}]}`, i, value))
+// steady gives hard and easy rows around a groundedness, from a judge that is never more than 0.2 off.
+func (p *project) steady(groundedness float64) {
+	p.score = func(metric string, row int) float64 {
+		if metric != "groundedness" {
+			return 4
+		}
+		return groundedness + []float64{-0.3, 0.3}[row%2] + 0.4*p.noise.Float64() - 0.2
 	}
-	p.clock = p.clock.Add(10 * time.Minute)
+}
+
+// noisy gives whole scores from 1 to 5, from a judge that is half a point off on average.
+func (p *project) noisy() {
+	quality := map[string]float64{}
+	p.score = func(metric string, row int) float64 {
+		key := fmt.Sprint(metric, row)
+		if quality[key] == 0 {
+			quality[key] = 4.1 + 0.6*p.noise.NormFloat64()
+		}
+		return min(5, max(1, math.Round(quality[key]+0.5*p.noise.NormFloat64())))
+	}
+}
+
+// prepareRuns makes enough for the attempts of one job or one baseline.
+func (p *project) prepareRuns() {
+	p.store("attempts", "")
+	for attempt := range 5 {
+		p.clock = p.clock.Add(time.Minute)
+		p.store(fmt.Sprintf("run%d.json", attempt+1), p.runFile())
+	}
 	p.store("now", p.clock.Format("2006-01-02T15-04-05Z"))
-	p.store("run.json", fmt.Sprintf(`{"version": 1, "started_at": %q, "finished_at": %[1]q, "dataset_path": ".agentops/data/smoke.jsonl",
-		"target": {"kind": "foundry_prompt", "raw": "support:3", "name": "support", "version": "3"}, "rows": [%s],
-		"aggregate_metrics": {"groundedness": %g, "relevance": 4, "coherence": 4, "avg_latency_seconds": 1},
+}
+
+func (p *project) runFile() string {
+	rows := make([][]string, rowCount)
+	means := []string{`"avg_latency_seconds": 1`}
+	for _, metric := range []string{"groundedness", "relevance", "coherence", "fluency"} {
+		sum := 0.0
+		for i := range rows {
+			value := p.score(metric, i)
+			sum += value
+			rows[i] = append(rows[i], fmt.Sprintf(`{"name": %q, "value": %g}`, metric, value))
+		}
+		means = append(means, fmt.Sprintf("%q: %g", metric, sum/rowCount))
+	}
+	var written []string
+	for i, metrics := range rows {
+		written = append(written,
+			fmt.Sprintf(`{"row_index": %d, "input": "Question %[1]d?", "metrics": [%s]}`, i,
+				strings.Join(metrics, ",")))
+	}
+	return fmt.Sprintf(`{"version": 1, "started_at": %q, "finished_at": %[1]q,
+		"dataset_path": ".agentops/data/smoke.jsonl",
+		"target": {"kind": "foundry_prompt", "raw": "support:3", "name": "support", "version": "3"},
+		"rows": [%s], "aggregate_metrics": {%s},
 		"summary": {"items_total": %d, "items_passed_all": %[4]d, "overall_passed": true}}`,
-		p.clock.Format(time.RFC3339), strings.Join(rows, ","), sum/count, count))
+		p.clock.Format(time.RFC3339), strings.Join(written, ","), strings.Join(means, ","), rowCount)
 }
 
-func (p *project) start(pipeline, branch string, context map[string]string) fakeci.Run {
-	p.Helper()
-	folder, prefix := ".azuredevops/pipelines/", ""
+func (p *project) file(pipeline string) string {
 	if p.github {
-		folder, prefix = ".github/workflows/", "vars."
+		return ".github/workflows/agentops-" + pipeline + p.suffix + ".yml"
 	}
-	event := fakeci.Event{Branch: branch, Context: map[string]string{}}
-	for name, value := range p.variables {
-		event.Context[prefix+name] = value
-	}
-	maps.Copy(event.Context, context)
-	return p.ci.Start(p.T, folder+"agentops-"+pipeline+p.suffix+".yml", event)
+	return ".azuredevops/pipelines/agentops-" + pipeline + p.suffix + ".yml"
 }
 
-// pullRequest runs the gate on the branch "change". Its arguments are names and values that differ from a usual push.
-func (p *project) pullRequest(differences ...string) fakeci.Run {
+func (p *project) start(pipeline string, event fakeci.Event) fakeci.Run {
 	p.Helper()
-	context := map[string]string{
-		"github.repository": "team/agent", "github.base_ref": "main", "github.actor": "somebody", "github.token": "token",
-		"github.event.action": "synchronize", "github.event.pull_request.number": "7", "github.event.pull_request.head.sha": "abc",
-		"github.event.pull_request.head.repo.full_name": "team/agent",
-	}
-	if !p.github {
-		repos := httptest.NewServer(p.azureRepos())
-		defer repos.Close()
-		context = map[string]string{
-			"Build.Repository.Provider": "TfsGit", "Build.Repository.ID": "agent",
-			"System.CollectionUri": repos.URL + "/", "System.TeamProjectId": "team", "System.AccessToken": "token",
-			"System.PullRequest.PullRequestId": "7", "System.PullRequest.TargetBranch": "refs/heads/main", "System.PullRequest.IsFork": "False",
-		}
-	}
-	for i := 0; i < len(differences); i += 2 {
-		context[differences[i]] = differences[i+1]
-	}
-	return p.start("pr", "change", context)
+	p.prepareRuns()
+	return p.ci.Start(p.T, p.file(pipeline), event)
 }
 
-// azureRepos serves the comment threads of one pull request.
-func (p *project) azureRepos() http.Handler {
-	const threads = "/team/_apis/git/repositories/agent/pullRequests/7/threads"
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+threads, func(w http.ResponseWriter, _ *http.Request) {
-		content, _ := json.Marshal(p.comment())
-		fmt.Fprintf(w, `{"value": [{"id": 40, "comments": [{"isDeleted": true}]}, {"id": 41, "comments": [{"id": 1, "content": %s}]}]}`, content)
-	})
-	write := func(_ http.ResponseWriter, r *http.Request) {
-		var body struct {
-			Content  string `json:"content"`
-			Comments [1]struct {
-				Content string `json:"content"`
-			} `json:"comments"`
-		}
-		err := json.UnmarshalRead(r.Body, &body)
-		if err != nil || r.Header.Get("Authorization") != "Bearer token" || r.Method == http.MethodPost && p.comment() != "" {
-			p.Errorf("%s %s is malformed, unsigned or a second comment: %v", r.Method, r.URL, err)
-		}
-		p.store("comment", body.Content+body.Comments[0].Content)
+func (p *project) night() fakeci.Run   { return p.start("doctor", fakeci.Event{Branch: "main"}) }
+func (p *project) release() fakeci.Run { return p.start("deploy-prod", fakeci.Event{Branch: "main"}) }
+
+// push runs the gate on the branch "change", after a push by a member of the team.
+func (p *project) push() fakeci.Run { return p.pullRequest(fakeci.PullRequest{}) }
+
+func (p *project) pullRequest(request fakeci.PullRequest) fakeci.Run {
+	if request.Target == "" {
+		request.Target = "main"
 	}
-	mux.HandleFunc("POST "+threads, write)
-	mux.HandleFunc("PATCH "+threads+"/41/comments/1", write)
-	return mux
+	return p.start("pr", fakeci.Event{Branch: "change", PullRequest: &request})
 }
 
 // passes and fails check a run's verdict, and that its summary has some words.
@@ -219,6 +244,15 @@ func (p *project) has(text string, words ...string) {
 	for _, word := range words {
 		if !strings.Contains(text, word) {
 			p.Fatalf("%q is missing from:\n%s", word, text)
+		}
+	}
+}
+
+func (p *project) lacks(text string, words ...string) {
+	p.Helper()
+	for _, word := range words {
+		if strings.Contains(text, word) {
+			p.Fatalf("%q is in:\n%s", word, text)
 		}
 	}
 }

@@ -1,105 +1,186 @@
 package main
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/agentops/agentops/internal/fakeci"
 )
 
+// withPromptfoo is a team with no Azure, which follows what init prints. It returns the commit of Doctor's source.
+func (p *project) withPromptfoo(pinned bool) string {
+	p.Helper()
+	commit := strings.TrimSpace(p.sh(`git init -q "$STATE/source" && cd "$STATE/source"
+		install -D "$STAND_INS/doctor" cmd/agentops/built
+		git add -A && git commit -qm doctor && git rev-parse HEAD`))
+	source := "file://" + p.state + "/source"
+	if pinned {
+		source += "#" + commit
+		p.sh(`git -C "$STATE/source" commit -q --allow-empty -m later`)
+	}
+	p.sh(`echo 'providers: [echo]' >promptfooconfig.yaml && echo 'Be kind.' >prompt.txt
+		echo '{"devDependencies": {"promptfoo": "1"}}' >package.json
+		echo '{}' >package-lock.json && mkdir node_modules
+		agentops init --no-prompt | grep -o 'agentops .*' |
+			sed 's|GIT_URL|` + source + ` -p ` + p.platform + `|' | bash -e
+		git add -A && git commit -qm gate && git checkout -qb change`)
+	return commit
+}
+
+func TestATeamWithoutAzureIsGatedOnTheFirstPush(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		commit := p.withPromptfoo(true)
+		run := p.push()
+		p.passes(run)
+		p.has(run.Log, "built Doctor at "+commit, "npm ci")
+		p.passes(p.night())
+
+		p.sh("echo 'Be rude.' >prompt.txt && git commit -qam rude")
+		run = p.push()
+		p.fails(run, "regression.")
+		p.has(p.comment(), "regression.")
+		p.lacks(run.Log, "built Doctor")
+
+		fork := p.pullRequest(fakeci.PullRequest{Fork: true})
+		p.passes(fork, "The agent was not evaluated")
+		p.lacks(fork.Log, "npm ci")
+		if run.SignedIn {
+			p.Error("signed in to Azure")
+		}
+	})
+}
+
+func TestWithNoCommitToPinTheNewestIsBuiltOnce(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		commit := p.withPromptfoo(false)
+		p.has(p.push().Log, "built Doctor at "+commit)
+		run := p.push()
+		p.passes(run)
+		p.lacks(run.Log, "built Doctor")
+	})
+}
+
 func TestPullRequestKeepsOneCommentThroughRedAndGreen(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.score(3.4)
-		run := p.pullRequest()
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("").steady(3.4)
+		const copied = "<!-- agentops-doctor --> said somebody"
+		if p.github {
+			for range 150 { // more than a page
+				p.ci.AddComment("somebody", copied)
+			}
+		}
+		run := p.push()
 		p.fails(run, "regression.groundedness")
 		p.has(p.comment(), "regression.groundedness")
 		p.has(p.sh("ls "+run.Artifact), "report.md", "report.html")
 		if p.github {
 			p.has(run.Log, "\n::error ")
+			p.has(p.ci.Comments[0].Body, copied)
 		}
 
-		p.score(4.5)
-		p.passes(p.pullRequest())
-		if comment := p.comment(); comment == "" || strings.Contains(comment, "regression.groundedness") {
-			p.Errorf("the comment was not updated:\n%s", comment)
-		}
+		p.steady(4.5)
+		p.passes(p.push())
+		p.has(p.comment(), "Pass")
+		p.lacks(p.comment(), "regression.groundedness")
 	})
 }
 
 func TestPullRequestNeedsARunOfItsOwn(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
 		p.sh("git add --force .agentops/results && git commit -qm 'a good run'")
-		p.variables["AGENTOPS_EVAL_COMMAND"] = "true"
-		p.fails(p.pullRequest(), "opex.release.no_eval_evidence")
-		p.has(p.comment(), "opex.release.no_eval_evidence")
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = "true"
+		p.fails(p.push(), "wrote no results")
+		p.has(p.comment(), "wrote no results")
 	})
 }
 
-func TestDoctorJudgesLowScoresButACrashFailsTheJob(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + "; exit 100"
-		p.passes(p.pullRequest())
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + "; exit 1"
-		p.fails(p.pullRequest(), "The eval command failed (exit code 1)")
+func TestLowScoresAreDoctorsToWeighButADeathFailsTheJob(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + "; exit 100"
+		p.passes(p.push())
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + "; kill -KILL $$"
+		p.fails(p.push(), "Incomplete")
 	})
 }
 
 func TestWrongVariablesAreNamed(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
+		p.sh("mkdir plain && agentops workflow generate --dir plain --kinds pr -p " + p.platform +
+			" && touch plain/file && git add -A && git commit -qm plain")
 		p.store("empty", "")
-		for _, wrong := range []struct{ variable, value, message string }{
-			{"AGENTOPS_DOCTOR_URL", "", "AGENTOPS_DOCTOR_URL: set this variable"},
-			{"AGENTOPS_DOCTOR_URL", "file://" + p.state + "/empty", "must give the binary itself"},
-			{"AGENTOPS_DOCTOR_SHA256", strings.Repeat("0", 64), "did NOT match"},
-			{"AGENTOPS_EVAL_COMMAND", "", "AGENTOPS_EVAL_COMMAND: set this variable"},
+		p.passes(p.push())
+		for _, wrong := range []struct{ suffix, variable, value, message string }{
+			{"", "AGENTOPS_DOCTOR_URL", "", "AGENTOPS_DOCTOR_URL: set this variable"},
+			{"", "AGENTOPS_DOCTOR_URL", "file://" + p.state + "/empty", "must give the binary itself"},
+			{"", "AGENTOPS_DOCTOR_SHA256", strings.Repeat("0", 64), "did NOT match"},
+			{"-plain", "AGENTOPS_EVAL_COMMAND", "", "AGENTOPS_EVAL_COMMAND: set this variable"},
 		} {
-			right := p.variables[wrong.variable]
-			p.variables[wrong.variable] = wrong.value
-			run := p.pullRequest()
+			if p.github && wrong.suffix != "" {
+				p.has(p.comment(), "Doctor could not be installed")
+			}
+			right := p.ci.Variables[wrong.variable]
+			p.suffix, p.ci.Variables[wrong.variable] = wrong.suffix, wrong.value
+			run := p.push()
 			p.fails(run)
 			p.has(run.Log, wrong.message)
-			p.variables[wrong.variable] = right
+			p.ci.Variables[wrong.variable] = right
 		}
 	})
 }
 
 func TestBrokenSettingsStillGetAComment(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
 		p.sh("echo 'agent: [' >agentops.yaml && git commit -qam broken")
-		p.fails(p.pullRequest(), "Doctor did not finish")
-		p.has(p.comment(), "Doctor did not finish")
+		p.fails(p.push(), "Incomplete")
+		p.has(p.comment(), "Incomplete", "agentops.yaml")
 	})
 }
 
 func TestPullRequestsWithoutSecretsAreCheckedButNotEvaluated(t *testing.T) {
-	onBothPlatforms(t, "--doctor-gate warning", func(p *project) {
-		p.variables["AGENTOPS_EVAL_COMMAND"] = "exit 1"
-		authors := [][]string{{"System.PullRequest.IsFork", "True"}}
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("--doctor-gate warning")
+		// Forks get no variables on GitHub, and --doctor-url takes no file.
+		p.sh(`sed -i "s|vars.AGENTOPS_DOCTOR_URL }}|'file://$STAND_INS/doctor' }}|" ` + p.file("pr") + `
+			git add --force . && git commit -qm 'a run of its own'`)
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = "exit 1"
+		authors := []fakeci.PullRequest{{Fork: true}}
 		if p.github {
-			authors = [][]string{{"github.event.pull_request.head.repo.full_name", "other/agent"}, {"github.actor", "dependabot[bot]"}}
+			authors = append(authors, fakeci.PullRequest{Dependabot: true})
 		}
 		for _, author := range authors {
-			run := p.pullRequest(author...)
+			run := p.pullRequest(author)
 			p.passes(run, "The agent was not evaluated")
+			p.lacks(run.Log, "::warning", "type=warning")
 			if run.SignedIn || p.comment() != "" {
-				p.Errorf("%v: signed in or commented", author)
+				p.Errorf("%+v: signed in or commented", author)
 			}
 		}
 		p.sh("sed -i s/support:3/support:latest/ agentops.yaml && git commit -qam unpin")
-		p.fails(p.pullRequest(authors[0]...), "opex.unpinned_agent")
+		p.fails(p.pullRequest(authors[0]), "opex.unpinned_agent")
 	})
 }
 
 func TestOnlyAMaintainerAcceptsALowerBaseline(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.score(3.4)
-		p.sh("rm -r .agentops/results/latest && " + writesLatest + " && agentops baseline accept && git commit -qam lower")
-		p.score(3.4)
-		p.fails(p.pullRequest(), "regression.groundedness", "accept-gate-changes", "AGENTOPS_ACCEPT_GATE_CHANGES")
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("").steady(3.4)
+		p.commitBaseline()
+		p.fails(p.push(), "regression.groundedness", "accept-gate-changes")
 		if !p.github {
-			p.passes(p.pullRequest("AGENTOPS_ACCEPT_GATE_CHANGES", "true"))
+			p.passes(p.start("pr", fakeci.Event{
+				Branch: "change", PullRequest: &fakeci.PullRequest{Target: "main", ByHand: true},
+				Variables: map[string]string{"AGENTOPS_ACCEPT_GATE_CHANGES": "true"},
+			}))
+			p.has(p.comment(), "Pass")
 			return
 		}
 
+		const accept = "accept-gate-changes"
+		p.ci.Roles = map[string]string{"owner": "admin", "author": "write"}
 		for _, event := range []struct {
 			action, pushed, labeller string
 			accepted                 bool
@@ -111,155 +192,150 @@ func TestOnlyAMaintainerAcceptsALowerBaseline(t *testing.T) {
 			{"labeled", "13:00", "owner", false},     // another label overtook the run of the push
 			{"synchronize", "11:00", "owner", false}, // a forced push back to a commit from before the label
 		} {
-			p.store("events.json", "["+labelEvent("labeled", "accept-gate-changes", event.labeller, "12:00")+","+labelEvent("labeled", "docs", "owner", "15:00")+"]")
-			p.store("runs.json", fmt.Sprintf(`{"workflow_runs": [{"created_at": "2027-01-01T15:00:01Z"}, {"created_at": "2027-01-01T%s:00Z"}]}`, event.pushed))
-			run := p.pullRequest("github.event.action", event.action, "github.event.pull_request.labels.name", "docs,accept-gate-changes")
-			if run.Failed == event.accepted || strings.Contains(run.Log, "label removed") == event.accepted {
+			p.ci.Events = []fakeci.LabelEvent{
+				labelEvent("labeled", accept, event.labeller, "12:00"), labelEvent("labeled", "docs", "owner", "15:00"),
+			}
+			p.ci.Runs, p.ci.Removed = []fakeci.WorkflowRun{{Time: at("15:01")}, {Time: at(event.pushed)}}, nil
+			run := p.pullRequest(fakeci.PullRequest{Action: event.action, Labels: []string{"docs", accept}})
+			if run.Failed == event.accepted || slices.Contains(p.ci.Removed, accept) == event.accepted {
 				p.Errorf("%+v: failed is %v\n%s", event, run.Failed, run.Log)
 			}
 		}
 
 		// A run that is repeated still shows the label that has since been taken off.
-		p.store("events.json", "["+labelEvent("labeled", "accept-gate-changes", "owner", "12:00")+","+labelEvent("unlabeled", "accept-gate-changes", "owner", "12:30")+"]")
-		p.fails(p.pullRequest("github.event.action", "labeled", "github.event.pull_request.labels.name", "accept-gate-changes"), "regression.groundedness")
+		p.ci.Events = []fakeci.LabelEvent{
+			labelEvent("labeled", accept, "owner", "12:00"), labelEvent("unlabeled", accept, "owner", "12:30"),
+		}
+		p.fails(p.pullRequest(fakeci.PullRequest{Action: "labeled", Labels: []string{accept}}),
+			"regression.groundedness")
 	})
 }
 
-func labelEvent(event, label, actor, clock string) string {
-	return fmt.Sprintf(`{"event": %q, "label": {"name": %q}, "actor": {"login": %q}, "created_at": "2027-01-01T%s:00Z"}`, event, label, actor, clock)
+func at(clock string) string { return "2027-01-01T" + clock + ":00Z" }
+
+func labelEvent(event, label, actor, clock string) fakeci.LabelEvent {
+	return fakeci.LabelEvent{
+		Event: event, Label: fakeci.Label{Name: label}, Actor: fakeci.Account{Login: actor}, Time: at(clock),
+	}
+}
+
+func TestARunQueuedByHandFindsItsTarget(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "azure-devops").withFoundryAgent("")
+	p.sh("git branch release main && git checkout -q main")
+	p.steady(3.4)
+	p.commitBaseline()
+	p.sh("git branch -m main trunk && git checkout -q change && git commit -q --allow-empty -m work && git " +
+		"checkout -q trunk")
+
+	// The default branch has accepted the lower score, and the pull request's target has not.
+	p.fails(p.pullRequest(fakeci.PullRequest{Target: "release", ByHand: true}), "regression.groundedness")
+	p.passes(p.start("pr", fakeci.Event{Branch: "change"}))
 }
 
 func TestAnAgentInASubfolderHasPipelinesOfItsOwn(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.suffix = "-agents-my-bot"
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("").suffix = "-agents-my-bot"
 		p.sh(`git checkout -q main && mkdir -p "agents/my bot" && git mv .agentops agentops.yaml "agents/my bot"
 			agentops workflow generate --dir "agents/my bot" --kinds pr,doctor --platform ` + p.platform + `
 			git add -A && git commit -qm move && git checkout -qB change`)
-		p.passes(p.start("doctor", "main", nil))
-		p.score(3.4)
-		p.fails(p.pullRequest(), "regression.groundedness")
+		p.passes(p.night())
+		p.steady(3.4)
+		p.fails(p.push(), "regression.groundedness")
 		p.has(p.comment(), "<!-- agentops-doctor (agents/my bot) -->")
 
 		p.sh(`git mv "agents/my bot" agents/new && ln -s new "agents/my bot" && git add -A && git commit -qm link`)
-		run := p.pullRequest()
-		p.fails(run)
+		run := p.push()
+		p.fails(run, "Doctor did not finish")
 		p.has(run.Log, "must be a folder, not a link")
 	})
 }
 
-func TestTheNightsShareTheJudgesCache(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.store("caching", `#!/bin/sh
-			if [ "$1" = doctor ]; then
-				stat -c 'cached at %Y' .agentops/cache/verdict || { mkdir .agentops/cache && touch -d @1000 .agentops/cache/verdict; }
-			fi
-			exec agentops "$@"`)
-		p.variables["AGENTOPS_DOCTOR_URL"] = "file://" + p.state + "/caching"
-		p.passes(p.start("doctor", "main", nil))
-		p.score(4.5)
-		p.has(p.start("doctor", "main", nil).Log, "cached at 1000\n")
-	})
-}
-
-const countsRestored = `; cd "${RUNNER_TEMP:-$AGENT_TEMPDIRECTORY}/history"
-	echo "restored: $(ls runs | wc -l) runs, $(wc -l <history.jsonl) checks"`
-
-// The judge here is steady, so this shows that the job's own keeping of runs raises no alarm. A noisy judge does fail
-// some healthy nights: TestHealthyNightsWithANoisyJudge in sources/series counts them.
-func TestSixtyNightsWithASteadyJudgeStayGreen(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		for night := range 60 {
-			p.score(4.5)
-			p.variables["AGENTOPS_EVAL_COMMAND"] = []string{writesLatest, writesBoth}[night%2]
-			p.passes(p.start("doctor", "main", nil))
-		}
-
-		p.score(3.9) // a warning
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesBoth + countsRestored
-		run := p.start("doctor", "main", nil)
-		p.fails(run, "regression.groundedness")
-		p.has(run.Log, "restored: 30 runs, 60 checks")
-
-		// A night that failed is saved like any other.
-		p.score(4.5)
-		p.has(p.start("doctor", "main", nil).Log, "restored: 30 runs, 61 checks")
-	})
-}
-
-func TestANightWithNoRunFailsAndLosesNothing(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		const writesLogs = "mkdir .agentops/results/logs && echo started >.agentops/results/logs/eval.log"
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + " && " + writesLogs
-		p.passes(p.start("doctor", "main", nil))
-
-		p.score(4.5)
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesLogs
-		p.fails(p.start("doctor", "main", nil), "opex.release.no_eval_evidence")
-
-		p.score(4.5)
-		p.variables["AGENTOPS_EVAL_COMMAND"] = writesLatest + countsRestored
-		run := p.start("doctor", "main", nil)
+func TestTheEvalGetsAzureTokensAfterASlowSetUpAndLater(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		p.sh(`echo '{}' >package.json`)
+		p.withFoundryAgent("")
+		const token = "az account get-access-token"
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = token + " && " + writesLatest
+		run := p.push()
 		p.passes(run)
-		p.has(run.Log, "restored: 1 runs, 2 checks")
+		p.has(run.Log, "npm install")
+
+		// The assertion expires while the eval runs, whose next token has to wait for the renewal.
+		p.sh("sed -i 's/--every 4m/--every 20ms/' " + p.file("pr"))
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = `rm "$FAKE_AZ_ASSERTION"
+			timeout 30 sh -c 'until ` + token + `; do sleep 0.05; done' && ` + writesLatest
+		p.passes(p.push())
 	})
 }
 
-func TestOnlyAPackThatIsNotBlockedDeploys(t *testing.T) {
-	onBothPlatforms(t, "--deploy-mode azd", func(p *project) {
-		for _, name := range []string{"AZURE_LOCATION", "AZURE_SUBSCRIPTION_ID", "AZURE_TENANT_ID"} {
-			p.variables[name] = "any"
+func TestTheEvalFindsNoTokenOfTheJob(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
+		const findsToken = `grep -q job-token .git/config || [ -n "$GH_TOKEN$SYSTEM_ACCESSTOKEN" ]`
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = findsToken + " || { " + writesLatest + "; }"
+		p.passes(p.push())
+	})
+}
+
+func TestPipelinesOfTheFirstVersionStillWork(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		p.withFoundryAgent("")
+		p.sh(`git checkout -q main && cp "$STAND_INS/v1/` + p.platform + `"/* "$(dirname ` + p.file("pr") + `)"
+			git commit -qam 'first version' && git checkout -qB change`)
+		p.ci.Variables["AZURE_AI_FOUNDRY_PROJECT_ENDPOINT"] = "http://127.0.0.1:9/dev"
+		p.ci.Variables["AGENTOPS_DEPLOY_PROJECT_ENDPOINT"] = "http://127.0.0.1:9/prod"
+		for _, start := range []func() fakeci.Run{p.push, p.night, p.night, p.release} {
+			p.passes(start())
 		}
-		run := p.start("deploy-prod", "main", nil)
-		p.passes(run)
-		p.has(run.Log, "azd provision --no-prompt in prod", "azd deploy --no-prompt in prod")
-		p.has(p.sh("jq .status "+run.Artifact+"/evidence.json"), `"ready"`)
-		p.sh(`git clone -q . "$STATE/review" && cd "$STATE/review" && agentops evidence verify ` + run.Artifact)
-
-		// A Doctor that exits 0 with a blocked pack must not open the way either.
-		p.score(3.4)
-		p.store("lenient", "#!/bin/sh\nagentops \"$@\" || true\n")
-		for _, doctor := range []string{p.variables["AGENTOPS_DOCTOR_URL"], "file://" + p.state + "/lenient"} {
-			p.variables["AGENTOPS_DOCTOR_URL"] = doctor
-			run = p.start("deploy-prod", "main", nil)
-			p.fails(run, "regression.groundedness")
-			p.has(p.sh("jq .status "+run.Artifact+"/evidence.json"), `"blocked"`)
-			if strings.Contains(run.Log, "azd ") {
-				p.Errorf("deployed:\n%s", run.Log)
-			}
+		p.steady(3.4)
+		for _, start := range []func() fakeci.Run{p.push, p.night, p.release} {
+			p.fails(start(), "regression.groundedness")
 		}
-	})
-}
+		p.has(p.comment(), "regression.groundedness")
 
-func TestAPromptAgentIsDeployedAsItWasEvaluated(t *testing.T) {
-	onBothPlatforms(t, "", func(p *project) {
-		p.variables["AZURE_AI_FOUNDRY_PROJECT_ENDPOINT"] = "http://127.0.0.1:9/dev/"
-		p.variables["AGENTOPS_DEPLOY_PROJECT_ENDPOINT"] = "http://127.0.0.1:9/prod"
-		run := p.start("deploy-prod", "main", nil)
+		// What those nights kept opens in the pipeline that replaces theirs.
+		p.sh("git checkout -q main && agentops workflow generate --force --kinds doctor -p " + p.platform)
+		p.steady(4.5)
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = countsRestored + writesLatest
+		run := p.night()
 		p.passes(run)
-		p.has(run.Log, "/dev/agents/support/versions/3?", "/prod/agents/support/versions?", "Be brief.")
+		p.has(run.Log, "restored: 3 runs, 3 checks")
 	})
 }
 
-func TestAPlaceholderDoesNotPassForADeployment(t *testing.T) {
-	onBothPlatforms(t, "--deploy-mode placeholder", func(p *project) {
-		run := p.start("deploy-prod", "main", nil)
-		p.fails(run)
-		p.has(run.Log, "Nothing was deployed")
-	})
+func TestTheActionRunsTheEvalAndComments(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "github").withFoundryAgent("")
+	p.store("workflow.yml", `on: pull_request
+jobs:
+  gate:
+    permissions: {contents: read, pull-requests: write}
+    steps:
+      - {uses: actions/checkout@v7, with: {fetch-depth: 0}}
+      - uses: ./
+        with: {base-ref: origin/main, eval: "${{ vars.AGENTOPS_EVAL_COMMAND }}", comment: "${{ vars.COMMENT }}"}
+`)
+	p.sh(`cp "$STAND_INS/../../action.yml" . && install -D "$STAND_INS/doctor" cmd/agentops/built
+		cp "$STATE/workflow.yml" ` + p.file("pr") + ` && git add -A && git commit -qm action`)
+	p.passes(p.push(), "Pass")
+	p.lacks(p.comment(), "Pass")
+
+	p.ci.Variables["COMMENT"] = "true"
+	p.steady(3.4)
+	p.fails(p.push(), "regression.groundedness")
+	p.has(p.comment(), "regression.groundedness")
 }
 
 func TestGitHubWorkflowsPassActionlint(t *testing.T) {
-	needs(t, "actionlint", "shellcheck")
-	newProject(t, "github", "").sh(`
-		agentops workflow generate --kinds dev --deploy-mode azd --doctor-url https://example.com/agentops
-		agentops workflow generate --kinds qa --deploy-mode placeholder
-		mkdir 'my bot' && agentops workflow generate --dir 'my bot' --kinds pr,doctor,prod
-		actionlint`)
-}
-
-func TestTheEvalFindsNoTokenInTheCheckout(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "azure-devops", "")
-	p.variables["AGENTOPS_EVAL_COMMAND"] = "if grep -q job-token .git/config; then exit 1; fi; " + writesLatest
-	p.passes(p.pullRequest())
+	needs(t, "actionlint", "shellcheck")
+	newProject(t, "github").withFoundryAgent("").sh(`
+		generate() { agentops workflow generate "$@"; }
+		generate --kinds dev --deploy-mode azd --doctor-url https://example.com/agentops
+		mkdir 'my bot' && touch 'my bot'/{promptfooconfig.yaml,requirements.txt,package.json}
+		generate --dir 'my bot' --kinds pr,doctor,dev --doctor-source https://example.com/a.git
+		generate --kinds qa --azure=false --eval "echo 'a: b' \"#c\"" \
+			--doctor-source "git@example.com:a#$(git rev-parse HEAD)"
+		actionlint`)
 }

@@ -10,13 +10,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
+
+// hyphen stands for the one in a name, which Go would take for a minus.
+const hyphen = "__"
 
 // evaluate works out an expression of either platform. With other quotes both are Go, so Go's parser reads them.
 // Every value is text, and a list is text with commas.
 func (j *job) evaluate(expression string) string {
 	expression = strings.TrimSuffix(strings.TrimPrefix(expression, "${{"), "}}")
-	tree, err := parser.ParseExpr(strings.NewReplacer("'", `"`, ".*.", ".").Replace(expression))
+	parts := strings.Split(expression, "'")
+	for i := 0; i < len(parts); i += 2 { // those outside quotes
+		parts[i] = strings.NewReplacer(".*.", ".", "-", hyphen).Replace(parts[i])
+	}
+	tree, err := parser.ParseExpr(strings.Join(parts, "`"))
 	if err != nil {
 		j.t.Fatalf("%s: %v", expression, err)
 	}
@@ -26,9 +34,11 @@ func (j *job) evaluate(expression string) string {
 func (j *job) value(node ast.Expr) string {
 	switch node := node.(type) {
 	case *ast.BasicLit:
-		return strings.Trim(node.Value, `"`)
+		return strings.Trim(node.Value, "`")
+	case *ast.ParenExpr:
+		return j.value(node.X)
 	case *ast.SelectorExpr:
-		return j.context[types.ExprString(node)]
+		return j.context[strings.ReplaceAll(types.ExprString(node), hyphen, "-")]
 	case *ast.IndexExpr:
 		return j.context[j.value(node.Index)]
 	case *ast.UnaryExpr:
@@ -74,7 +84,7 @@ func truthy(value string) bool { return value != "" && value != "false" }
 
 // expand replaces GitHub's expressions and the macros of Azure Pipelines.
 func (j *job) expand(text string) string {
-	return regexp.MustCompile(`\$\{\{.*?\}\}|\$\([\w.]+\)`).ReplaceAllStringFunc(text, func(found string) string {
+	return placeholders().ReplaceAllStringFunc(text, func(found string) string {
 		if strings.HasPrefix(found, "${{") {
 			return j.evaluate(found)
 		}
@@ -84,3 +94,5 @@ func (j *job) expand(text string) string {
 		return found
 	})
 }
+
+var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\{.*?\}\}|\$\([\w.]+\)`) })

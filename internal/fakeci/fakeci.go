@@ -4,29 +4,43 @@ package fakeci
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
+	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
 )
 
-// Service is a CI service with one repository.
+// Service is a CI service with one repository, team/agent, whose one pull request is number 7.
 type Service struct {
-	Origin string            // the repository
-	Env    map[string]string // of the machine
-	saved  string            // the folder of the newest cache, or of the newest artifact that a later run may download
+	Origin    string            // the repository
+	Env       map[string]string // of the machine
+	Variables map[string]string // of the repository, or of the variable group, which is absent without any
+	Secrets   map[string]string
+	Host
+
+	caches []cache // oldest first; also the artifact that a later run may download
 }
 
 // Event starts a run.
 type Event struct {
-	Branch string
-	// Context has GitHub's contexts and the variables of Azure Pipelines by their dotted names.
-	Context map[string]string
+	Branch      string
+	PullRequest *PullRequest      // nil for a schedule
+	Variables   map[string]string // set when an Azure pipeline is queued
+}
+
+// PullRequest is what a run knows of one.
+type PullRequest struct {
+	Target     string
+	Fork       bool
+	Dependabot bool
+	Action     string // on GitHub; synchronize if empty
+	Labels     []string
+	ByHand     bool // queued again on Azure Pipelines, which then sets none of System.PullRequest
 }
 
 // Run is how a pipeline went.
@@ -38,18 +52,6 @@ type Run struct {
 	SignedIn bool
 }
 
-type job struct {
-	t       *testing.T
-	service *Service
-	run     *Run
-	branch  string
-	dir     string
-	folder  string // of dir, where scripts start
-	context map[string]string
-	env     map[string]string
-	failed  bool
-}
-
 // Start runs a pipeline file of the repository.
 func (s *Service) Start(t *testing.T, name string, event Event) Run {
 	t.Helper()
@@ -59,6 +61,8 @@ func (s *Service) Start(t *testing.T, name string, event Event) Run {
 	check(t, yaml.Load(data, &pipeline))
 	definitions, err := pipeline.jobs()
 	check(t, err)
+	server := httptest.NewServer(s.handler())
+	defer server.Close()
 
 	var run Run
 	for _, definition := range definitions {
@@ -66,127 +70,132 @@ func (s *Service) Start(t *testing.T, name string, event Event) Run {
 			continue
 		}
 		j := s.newJob(t, &run, event)
-		j.folder = pipeline.Defaults.Run.Folder
-		j.export(pipeline.Env, j.env)
-		j.export(definition.Env, j.env)
+		if strings.HasPrefix(name, ".github/") {
+			j.startOnGitHub(pipeline, definition, server.URL)
+		} else {
+			j.startOnAzure(pipeline, server.URL)
+		}
 		for _, step := range definition.Steps {
 			j.do(step)
 		}
-		summary, _ := os.ReadFile(j.env["GITHUB_STEP_SUMMARY"]) // not every job writes one
-		run.Summary += string(summary)
-		run.Failed = run.Failed || j.failed
+		j.finish()
 	}
 	return run
 }
 
 func (s *Service) newJob(t *testing.T, run *Run, event Event) *job {
-	temp := t.TempDir()
-	j := &job{t: t, service: s, run: run, branch: event.Branch, dir: t.TempDir(), env: maps.Clone(s.Env)}
-	j.context = map[string]string{"runner.temp": temp, "Agent.TempDirectory": temp, "System.JobAttempt": "1"}
-	maps.Copy(j.context, event.Context)
-	for name, value := range j.context {
-		// Both platforms also pass these as environment variables, but for a token.
-		if root, _, _ := strings.Cut(name, "."); root != "vars" && !strings.HasSuffix(strings.ToLower(name), "token") {
-			j.env[strings.ToUpper(strings.ReplaceAll(name, ".", "_"))] = value
-		}
+	j := &job{
+		t: t, service: s, run: run, event: event,
+		dir: t.TempDir(), temp: t.TempDir(), env: maps.Clone(s.Env), context: map[string]string{},
 	}
-	j.env["GITHUB_STEP_SUMMARY"] = filepath.Join(temp, "step-summary")
-	j.env["GITHUB_OUTPUT"] = filepath.Join(temp, "step-output")
+	j.env[signInVariable] = filepath.Join(j.temp, "az-assertion")
 	return j
 }
 
-func (j *job) export(variables, into map[string]string) {
-	for name, value := range variables {
-		into[name] = j.expand(value)
-		j.context["env."+name] = into[name]
+// publish sets values that both platforms also pass as environment variables.
+func (j *job) publish(values map[string]string) {
+	for name, value := range values {
+		j.context[name] = value
+		j.env[strings.ToUpper(strings.ReplaceAll(name, ".", "_"))] = value
 	}
 }
 
-func (j *job) do(s step) {
-	// GitHub skips a step after a failure, unless its condition asks about the job's state.
-	skipped := j.failed && s.Condition == "" && !strings.Contains(s.If, "cancelled()")
-	if condition := cmp.Or(s.If, s.Condition); skipped || condition != "" && !truthy(j.evaluate(condition)) {
-		return
+func (j *job) startOnGitHub(pipeline file, definition jobDefinition, server string) {
+	request := j.event.PullRequest
+	values := map[string]string{
+		"runner.temp": j.temp, "runner.arch": "X64", "github.repository": "team/agent", "github.actor": "somebody",
+		"github.event_name": "schedule", "github.run_id": strconv.Itoa(len(j.service.caches)), "github.api_url": server,
+		"github.server_url": "https://github.example", "github.ref_name": j.event.Branch,
 	}
-	err := j.standIn(s)
-	if s.script() != "" {
-		err = j.shell(s)
+	for _, name := range []string{"step_summary", "output", "env", "event_path"} {
+		values["github."+name] = filepath.Join(j.temp, name)
 	}
-	if err == nil {
-		j.context["steps."+s.ID+".outcome"] = "success"
-		return
+	j.context["github.event.repository.default_branch"] = "main"
+	hasSecrets := request == nil || !request.Fork && !request.Dependabot
+	if request != nil {
+		values["github.event_name"], values["github.base_ref"] = "pull_request", request.Target
+		if request.Dependabot {
+			values["github.actor"] = "dependabot[bot]"
+		}
 	}
-	j.run.Log += err.Error() + "\n"
-	j.failed = j.failed || !s.Continue && !s.ContinueOnError
+	j.publish(values)
+	j.describeEvent()
+
+	if request == nil || !request.Fork {
+		j.define("vars.", j.service.Variables)
+	}
+	if hasSecrets {
+		j.define("secrets.", j.service.Secrets)
+	}
+	j.context["github.token"] = jobToken(definition.Permissions, hasSecrets)
+	if definition.Permissions["id-token"] == "write" && hasSecrets {
+		j.env["ACTIONS_ID_TOKEN_REQUEST_URL"] = server + "/oidc?api-version=2.0"
+		j.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"] = "id-token:write"
+	}
+	j.folder = pipeline.Defaults.Run.Folder
+	j.export(pipeline.Env, j.env)
+	j.export(definition.Env, j.env)
 }
 
-func (j *job) shell(s step) error {
-	// Only GitHub's shell stops at an error by itself.
-	cmd := exec.CommandContext(j.t.Context(), "bash", "-c", j.expand(s.script()))
-	if s.Run != "" {
-		cmd = exec.CommandContext(j.t.Context(), "bash", "-eo", "pipefail", "-c", s.Run)
+func (j *job) define(prefix string, values map[string]string) {
+	for name, value := range values {
+		j.context[prefix+name] = value
 	}
-	env := maps.Clone(j.env)
-	j.export(s.Env, env)
-	for name, value := range env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	cmd.Dir = filepath.Join(j.dir, j.folder)
-	out, err := cmd.CombinedOutput()
-	j.run.Log += string(out)
-
-	if _, rest, found := strings.Cut(string(out), "##vso[task.uploadsummary]"); found {
-		summary, err := os.ReadFile(strings.TrimSpace(rest))
-		check(j.t, err)
-		j.run.Summary += string(summary)
-	}
-	outputs, _ := os.ReadFile(env["GITHUB_OUTPUT"]) // not every step has any
-	for line := range strings.Lines(string(outputs)) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		j.context["steps."+s.ID+".outputs."+name] = value
-	}
-	return err
 }
 
-func (j *job) standIn(s step) error {
-	path := j.expand(cmp.Or(s.With["path"], s.Inputs["targetPath"]))
-	switch name, _, _ := strings.Cut(cmp.Or(s.Uses, s.Task, s.Checkout), "@"); name {
-	case "", "Azure/setup-azd", "setup-azd", "PublishTestResults":
-	case "actions/checkout":
-		return j.clone(s.With["fetch-depth"] == "0")
-	case "self":
-		// The pipeline must fetch any other branch itself. The agent keeps its token under this key.
-		if s.KeepsToken {
-			return j.clone(false, "--config=http.https://dev.azure.com/org/_git/agent.extraheader=AUTHORIZATION: bearer job-token")
+func (j *job) describeEvent() {
+	payload := "{}"
+	if request := j.event.PullRequest; request != nil {
+		action, head := cmp.Or(request.Action, "synchronize"), "team/agent"
+		if request.Fork {
+			head = "other/agent"
 		}
-		return j.clone(false)
-	case "azure/login", "AzureCLI":
-		j.run.SignedIn = true
-	case "actions/cache/restore", "DownloadPipelineArtifact":
-		if j.service.saved != "" {
-			return os.CopyFS(path, os.DirFS(j.service.saved))
+		j.define("github.event.", map[string]string{
+			"action": action, "number": "7", "pull_request.number": "7", "pull_request.head.sha": "abc",
+			"pull_request.head.repo.full_name": head, "pull_request.labels.name": strings.Join(request.Labels, ","),
+		})
+		var labels []string
+		for _, name := range request.Labels {
+			labels = append(labels, `{"name": "`+name+`"}`)
 		}
-		if s.Task != "" {
-			return fs.ErrNotExist
-		}
-	case "actions/cache/save", "actions/upload-artifact", "PublishPipelineArtifact":
-		stored := &j.run.Artifact
-		if name == "actions/cache/save" || s.Inputs["artifact"] == "agentops-history" {
-			stored = &j.service.saved
-		}
-		*stored = path
-	default:
-		j.t.Fatalf("no stand-in for %s", name)
+		payload = `{"action": "` + action + `", "pull_request": {"number": 7, "labels": [` + strings.Join(labels, ",") +
+			`], "head": {"sha": "abc", "repo": {"full_name": "` + head + `"}}}}`
 	}
-	return nil
+	check(j.t, os.WriteFile(j.env["GITHUB_EVENT_PATH"], []byte(payload), 0o600))
 }
 
-func (j *job) clone(allBranches bool, options ...string) error {
-	args := append([]string{"clone", "--quiet", "--branch", j.branch, j.service.Origin, j.dir}, options...)
-	if !allBranches {
-		args = append(args, "--single-branch")
+func (j *job) startOnAzure(pipeline file, server string) {
+	j.publish(map[string]string{
+		"Agent.TempDirectory": j.temp, "Agent.OSArchitecture": "X64", "System.JobAttempt": "1",
+		"System.CollectionUri": server + "/", "System.TeamProjectId": "team",
+		"Build.Repository.Provider": "TfsGit", "Build.Repository.ID": "agent",
+		"Build.SourceBranch": "refs/heads/" + j.event.Branch,
+	})
+	j.context["System.AccessToken"] = "build-service"
+	request := j.event.PullRequest
+	if request != nil {
+		j.publish(map[string]string{"Build.SourceBranch": "refs/pull/7/merge"})
 	}
-	return exec.CommandContext(j.t.Context(), "git", args...).Run()
+	if request != nil && !request.ByHand {
+		j.publish(map[string]string{
+			"System.PullRequest.PullRequestId": "7", "System.PullRequest.TargetBranch": "refs/heads/" + request.Target,
+			"System.PullRequest.IsFork": map[bool]string{true: "True", false: "False"}[request.Fork],
+		})
+	}
+	j.publish(j.event.Variables)
+	for _, variable := range pipeline.Variables {
+		switch {
+		case variable.Group == "":
+			j.publish(map[string]string{variable.Name: variable.Value})
+		case len(j.service.Variables) == 0:
+			j.t.Fatalf("the pipeline is not valid: there is no variable group %s", variable.Group)
+		default:
+			j.publish(j.service.Variables)
+		}
+	}
+	if request == nil || !request.Fork {
+		j.define("", j.service.Secrets)
+	}
 }
 
 func check(t *testing.T, err error) {

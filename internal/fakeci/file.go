@@ -14,6 +14,11 @@ type file struct {
 			Folder string `yaml:"working-directory"`
 		} `yaml:"run"`
 	} `yaml:"defaults"`
+	Variables []struct {
+		Name  string `yaml:"name"`
+		Value string `yaml:"value"`
+		Group string `yaml:"group"`
+	} `yaml:"variables"`
 	Jobs   yaml.Node `yaml:"jobs"`
 	Stages []struct {
 		DependsOn string          `yaml:"dependsOn"`
@@ -22,10 +27,11 @@ type file struct {
 }
 
 type jobDefinition struct {
-	Needs    string            `yaml:"needs"`
-	Env      map[string]string `yaml:"env"`
-	Steps    []step            `yaml:"steps"`
-	Strategy struct {
+	Needs       string            `yaml:"needs"`
+	Env         map[string]string `yaml:"env"`
+	Permissions map[string]string `yaml:"permissions"`
+	Steps       []step            `yaml:"steps"`
+	Strategy    struct {
 		RunOnce struct {
 			Deploy struct {
 				Steps []step `yaml:"steps"`
@@ -34,12 +40,22 @@ type jobDefinition struct {
 	} `yaml:"strategy"`
 }
 
+type compositeAction struct {
+	Inputs map[string]struct {
+		Default string `yaml:"default"`
+	} `yaml:"inputs"`
+	Runs struct {
+		Steps []step `yaml:"steps"`
+	} `yaml:"runs"`
+}
+
 type step struct {
 	Env map[string]string `yaml:"env"`
 
 	ID       string            `yaml:"id"`
 	If       string            `yaml:"if"`
 	Run      string            `yaml:"run"`
+	Folder   string            `yaml:"working-directory"`
 	Uses     string            `yaml:"uses"`
 	With     map[string]string `yaml:"with"`
 	Continue bool              `yaml:"continue-on-error"`
@@ -53,7 +69,9 @@ type step struct {
 	ContinueOnError bool              `yaml:"continueOnError"`
 }
 
-func (s step) script() string { return cmp.Or(s.Run, s.Bash, s.Inputs["inlineScript"]) }
+func (s step) script() string {
+	return cmp.Or(s.Run, s.Bash, s.Inputs["inlineScript"], s.Inputs["script"])
+}
 
 // jobs returns the jobs in the order of the file.
 func (f file) jobs() ([]jobDefinition, error) {

@@ -17,18 +17,22 @@ func Number() string {
 	return "dev"
 }
 
-// String is Number with the commit, where the build knows it.
-func String() string {
-	revision := commit
-	if info, ok := debug.ReadBuildInfo(); ok && revision == "" {
+// Commit is the commit that was built, or "" if the build does not know it.
+func Commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok && commit == "" {
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				revision = setting.Value
+				return setting.Value
 			}
 		}
 	}
-	if revision == "" {
+	return commit
+}
+
+// String is Number with the commit, where the build knows it.
+func String() string {
+	if Commit() == "" {
 		return Number()
 	}
-	return Number() + " (commit " + revision + ")"
+	return Number() + " (commit " + Commit() + ")"
 }

@@ -1,12 +1,17 @@
 version: 1
+<%- with .Agent%>
 
 # The agent under test: NAME:VERSION in Foundry, the URL of a hosted agent, or model:DEPLOYMENT.
-agent: <%quote .Agent%>
+agent: <%quote .%>
+<%- end%>
+<%- with .Dataset%>
 
-# One JSON object a line. Doctor needs 10 rows to tell a drop from noise, and more find smaller drops.
-dataset: <%quote .Dataset%>
+# The eval's cases<%if $.ForAgentOps%>, one JSON object a line<%end%>. More of them find smaller drops.
+dataset: <%quote .%>
+<%- end%>
 
 # The least that a run must score. Doctor also catches a drop that stays above these.
+<%- if .ForAgentOps%>
 thresholds:
   coherence: ">=3"
   fluency: ">=3"
@@ -15,3 +20,7 @@ thresholds:
   relevance: ">=3"
 <%- end%>
   avg_latency_seconds: "<=30"
+<%- else%>
+# thresholds:
+#   pass_rate: ">=0.8"
+<%- end%>

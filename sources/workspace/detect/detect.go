@@ -21,6 +21,17 @@ type Stack struct {
 	Keys       []string // the variables that hold the API keys of the model providers which the project names
 }
 
+// Installs returns the commands that install the eval's packages.
+func (s Stack) Installs() []string {
+	var commands []string
+	for _, toolchain := range s.Toolchains {
+		if toolchain.Install != "" {
+			commands = append(commands, toolchain.Install)
+		}
+	}
+	return commands
+}
+
 // Language is what a Toolchain sets up.
 type Language string
 

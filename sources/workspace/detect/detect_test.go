@@ -45,7 +45,8 @@ func TestRead(t *testing.T) {
 			"npx promptfoo eval" + output + ".json", "node 24: npm ci",
 		},
 		"promptfoo with pnpm": {
-			contents{"promptfooconfig.ts": "", "package.json": hasPromptfoo, "pnpm-lock.yaml": "", ".nvmrc": "v22.3\r\n"},
+			contents{"promptfooconfig.ts": "", "package.json": hasPromptfoo, "pnpm-lock.yaml": "",
+				".nvmrc": "v22.3\r\n"},
 			"pnpm exec promptfoo eval" + output + ".json",
 			"node 22.3: npm install --global --force corepack && pnpm install --frozen-lockfile",
 		},
@@ -58,12 +59,13 @@ func TestRead(t *testing.T) {
 				"a/promptfooconfig.yaml": "", "b/promptfooconfig.yaml": "", "$(c)/promptfooconfig.yaml": "",
 				"node_modules/promptfooconfig.yaml": "", "a/promptfooconfig.yaml.bak": "",
 			},
-			"npx --yes promptfoo eval -c a/promptfooconfig.yaml" + output + "-a.json || true; " +
+			"npx --yes promptfoo eval -c a/promptfooconfig.yaml" + output + "-a.json; " +
 				"npx --yes promptfoo eval -c b/promptfooconfig.yaml" + output + "-b.json",
 			"node 24: ",
 		},
 		"the team's own flags": {
-			contents{"package.json": `{"scripts": {"dev": "promptfoo eval --watch", "qa": "promptfoo eval -c q.yaml"}}`},
+			contents{"package.json": `{"scripts": {"dev": "promptfoo eval --watch", ` +
+				`"qa": "promptfoo eval -c q.yaml"}}`},
 			"npm run qa --" + output + ".json", "node 24: npm install --no-package-lock",
 		},
 		"a script that is fitted to Doctor": {
@@ -79,15 +81,19 @@ func TestRead(t *testing.T) {
 			"python3 -m pytest" + junit, "python 3.13: pip install -e '.[test]' pytest",
 		},
 		"DeepEval with uv": {
-			contents{"pyproject.toml": "[dependency-groups]\neval = ['DeepEval']", "uv.lock": "", "tests/test_a.py": ""},
+			contents{"pyproject.toml": "[dependency-groups]\neval = ['DeepEval']", "uv.lock": "",
+				"tests/test_a.py": ""},
 			"DEEPEVAL_RESULTS_FOLDER=.agentops/results uv run deepeval test run tests",
 			"python 3.13: pip install uv && uv sync --locked --group eval",
 		},
 		"Inspect with Poetry": {
-			contents{"pyproject.toml": "inspect_ai = '*' # not deepeval", "poetry.lock": "", "a.py": "\n@task", "b.py": ""},
-			"poetry run inspect eval a.py --log-dir .agentops/results", "python 3.13: pip install poetry && poetry install",
+			contents{"pyproject.toml": "inspect_ai = '*' # not deepeval", "poetry.lock": "", "a.py": "\n@task",
+				"b.py": ""},
+			"poetry run inspect eval a.py --log-dir .agentops/results",
+			"python 3.13: pip install poetry && poetry install",
 		},
-		"Microsoft's runner": {contents{"agentops.yaml": "agent: a:1\ndataset: d", "test_a.py": ""}, AgentOpsCommand, ""},
+		"Microsoft's runner": {contents{"agentops.yaml": "agent: a:1\ndataset: d", "test_a.py": ""}, AgentOpsCommand,
+			""},
 	} {
 		stack := Read(checkout.FromFS(test.files.fs()))
 		if stack.Eval != test.eval || installs(stack) != test.installs {

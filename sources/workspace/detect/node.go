@@ -44,7 +44,8 @@ func (p project) nodeManager() nodeManager {
 	// Corepack brings the version that package.json asks for. Node no longer ships it, and --force replaces a
 	// machine's own yarn.
 	const corepack = "npm install --global --force corepack && "
-	lock := p.nearest("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", "npm-shrinkwrap.json")
+	lock := p.nearest("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json",
+		"npm-shrinkwrap.json")
 	switch path.Base(lock) {
 	case "pnpm-lock.yaml":
 		return nodeManager{"pnpm", corepack + "pnpm install --frozen-lockfile", "pnpm exec"}

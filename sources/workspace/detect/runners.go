@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/yamldoc"
 )
@@ -94,7 +95,7 @@ func (p project) findPromptfoo() runner {
 			suite := strings.ReplaceAll(path.Dir(config), "/", "-")
 			commands = append(commands, fmt.Sprintf("%s -c %s%s-%s.json", program, config, output, suite))
 		}
-		found.command = strings.Join(commands, " || true; ")
+		found.command = strings.Join(commands, "; ")
 	}
 	return found
 }
@@ -123,10 +124,14 @@ func (p project) findPythonRunner() runner {
 
 func (p project) findAgentOps() runner {
 	config := readYAML(p.tree.FS, "agentops.yaml")
-	if yamldoc.Text(yamldoc.Get(config, "agent")) == "" || yamldoc.Text(yamldoc.Get(config, "dataset")) == "" {
-		return runner{}
+	agent := evals.ParseTarget(yamldoc.Text(yamldoc.Get(config, "agent")))
+	isConfigured := agent.Raw != "" && yamldoc.Text(yamldoc.Get(config, "dataset")) != ""
+	// Tests beside a Foundry agent are seldom its eval. Those beside any other may well be.
+	isLikely := isConfigured && (IsInAzure(agent) || p.findTestFramework().name == "")
+	if isLikely || p.python.dependsOn("agentops-accelerator") {
+		return runner{name: AgentOps, command: AgentOpsCommand}
 	}
-	return runner{name: AgentOps, command: AgentOpsCommand}
+	return runner{}
 }
 
 func (p project) findTestFramework() runner {
@@ -137,7 +142,8 @@ func (p project) findTestFramework() runner {
 		return runner{Pytest, p.python.command(strings.Join(words, " ")), Python, "pytest"}
 	}
 	if p.node.dependsOn("vitest") {
-		words := strings.Fields("vitest run " + folder + " --reporter=junit --outputFile=" + resultsFolder + "/vitest.xml")
+		command := "vitest run " + folder + " --reporter=junit --outputFile=" + resultsFolder + "/vitest.xml"
+		words := strings.Fields(command)
 		return runner{name: Vitest, command: p.node.manager.exec + " " + strings.Join(words, " "), language: Node}
 	}
 	return runner{}

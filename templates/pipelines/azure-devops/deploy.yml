@@ -5,7 +5,7 @@ trigger:
   branches:
     include: [main, master]
 <%- else%>
-trigger: none
+trigger: none<%if eq .Environment "dev"%> # make this [main, master] once the last step deploys<%end%>
 <%- end%>
 pr: none
 lockBehavior: sequential # takes effect with an exclusive lock on the environment
@@ -17,15 +17,18 @@ stages:
 - stage: evidence
   jobs:
   - job: evidence
-    timeoutInMinutes: 60
+    timeoutInMinutes: <%.JobMinutes%>
     steps:
 <%- template "checkout"%>
-<%template "evaluate" .%>
+<%template "install" .%>
 
-      - task: AzureCLI@2
-        displayName: Run Doctor
-        condition: succeededOrFailed()
-<%- indent "az" 8 .%><%indent "release.sh" 12 .%>
+      - bash:<%template "bash" .%>
+          <%.Step "prepare"%>
+        displayName: Drop committed results, and take the key that signs the pack
+        env:
+          AGENTOPS_SIGN_KEY: $(AGENTOPS_SIGN_KEY) # optional: a secret variable with a private SSH key
+<%template "set up" .%>
+<%template "evaluate" .%><%indent "release.sh" 12 .%>
 <%template "report" .%>
 
 - stage: deploy
@@ -43,10 +46,20 @@ stages:
           steps:
 <%- indent "deploy steps" 12 .%>
 <%- define "deploy steps"%>- checkout: self
-<%if eq .DeployMode "azd"%>
+<%- if eq .DeployMode "azd"%>
 - task: setup-azd@1 # from the marketplace extension "Install azd"
-<%end%>
+<%- end%>
+<%- if .UsesAzure%>
 - task: AzureCLI@2
   displayName: Deploy
-<%- indent "az" 2 .DeployStep%><%indent (print "deploy-" .DeployMode ".sh") 6 .%>
+  inputs:
+    azureSubscription: agentops-<%.Environment%>
+    keepAzSessionActive: true
+    scriptType: bash
+    scriptLocation: inlineScript
+    inlineScript: |<%indent "start" 6 .%><%indent (print "deploy-" .DeployMode ".sh") 6 .%>
+<%- else%>
+- bash: |<%indent "start" 4 .%><%indent "deploy-placeholder.sh" 4 .%>
+  displayName: Deploy
+<%- end%>
 <%- end%>

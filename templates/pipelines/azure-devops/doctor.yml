@@ -1,4 +1,4 @@
-# Evaluates the agent every night, against its earlier runs and production. A warning fails the job.
+# Evaluates the agent every night, against its earlier runs<%if .UsesAzure%> and production<%end%>. A warning fails the job.
 trigger: none
 pr: none
 schedules:
@@ -12,7 +12,7 @@ schedules:
 
 jobs:
   - job: doctor
-    timeoutInMinutes: 60
+    timeoutInMinutes: <%.JobMinutes%>
     steps:
       # An artifact, since a cache is not saved when the job fails.
       - task: DownloadPipelineArtifact@2
@@ -30,22 +30,20 @@ jobs:
           artifactName: agentops-history
           targetPath: $(Agent.TempDirectory)/history
 <%template "checkout"%>
-<%template "evaluate" .%>
+<%template "install" .%>
 
-      - bash:<%template "bash" .%><%indent "recall.sh" 10 .%>
-        displayName: Put tonight's run with the newest 30
-        condition: succeededOrFailed()
-
-      - task: AzureCLI@2
-        displayName: Run Doctor
-        condition: succeededOrFailed()
-<%- indent "az" 8 .%><%indent "doctor.sh" 12 .%>
-              --require-eval --severity-fail warning
+      - bash:<%template "bash" .%>
+          <%.Step "prepare"%>
+          <%.Step "restore"%>
+        displayName: Put the earlier nights in place of committed results
+<%template "set up" .%>
+<%template "evaluate" .%><%indent "nightly.sh" 12 .%>
 <%template "report" .%>
 
-      - bash:<%template "bash" .%><%indent "remember.sh" 10 .%>
-          if [ -n "$(find "$AGENT_TEMPDIRECTORY/history" -type f)" ]; then echo "##vso[build.addbuildtag]agentops-history"; fi
-        displayName: Keep Doctor's history and cache
+      - bash:<%template "bash" .%>
+          <%.Step "save"%>
+          echo "##vso[build.addbuildtag]agentops-history"
+        displayName: Keep tonight for the next night
         condition: <%template "first attempt"%>
 
       - task: PublishPipelineArtifact@1

@@ -5,30 +5,32 @@ on:
 <%- if .Continuous%>
   push:
     branches: [main, master]
+<%- else if eq .Environment "dev"%>
+  # push: {branches: [main, master]} # switch this on once the last step deploys
 <%- end%>
   workflow_dispatch:
-
 concurrency:
   group: agentops-deploy-<%.Environment%><%.Suffix%>
-
-permissions: {}
-
 <%template "settings" .%>
 
 jobs:
   evidence:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: <%.JobMinutes%>
     permissions:
       contents: read
-      id-token: write # Azure sign-in
+<%- template "sign-in permission" .%>
     steps:
 <%- template "checkout"%>
-<%template "evaluate" .%>
+<%template "install" .%>
 
-      - name: Run Doctor
-        if: <%template "installed"%>
-        run: |<%indent "release.sh" 10 .%>
+      - name: Drop committed results, and take the key that signs the pack
+        id: prepare
+        env: {AGENTOPS_SIGN_KEY: "${{ secrets.AGENTOPS_SIGN_KEY }}"} # optional: a private SSH key
+        run: '<%.Step "prepare"%>'
+<%template "set up" .%>
+<%template "evaluate" .%>
+<%- template "run" .%><%indent "release.sh" 10 .%>
 <%template "report" .%>
 
   # Required reviewers of the environment are asked here, with the evidence already in the summary.
@@ -39,15 +41,19 @@ jobs:
     environment: <%.Environment%>
     permissions:
       contents: read
-      id-token: write # Azure sign-in
+<%- template "sign-in permission" .%>
     steps:
 <%- template "checkout"%>
-<%if eq .DeployMode "azd"%>
+<%- if eq .DeployMode "azd"%>
+
       - uses: Azure/setup-azd@0b7e3a35ab00f2eee7080c845eb39c3f0ebfa553 # v2.4.0
-<%end%>
+<%- end%>
+<%- if .UsesAzure%>
+
       - name: Sign in to Azure
         if: vars.AZURE_CLIENT_ID != ''
 <%- template "login"%>
+<%- end%>
 
       - name: Deploy
 <%- if eq .DeployMode "azd"%>

@@ -6,5 +6,8 @@ azd auth login --client-id "$AZURE_CLIENT_ID" --tenant-id "$AZURE_TENANT_ID" --f
 <%- else%>
 azd config set auth.useAzCliAuth true
 <%- end%>
+<%- range .Extensions%>
+azd extension install <%.%> --no-prompt
+<%- end%>
 azd provision --no-prompt
 azd deploy --no-prompt

@@ -1,6 +1,4 @@
-<%template "doctor.sh" .%>  --require-eval --severity-fail critical \
-  --evidence-pack --evidence-out "<%.Temp%>/report"
-case $(jq -r .status "<%.Temp%>/report/evidence.json") in
-  ready | ready_with_warnings) ;;
-  *) echo "The evidence pack is blocked: evidence.md says why." >&2 && exit 1 ;;
-esac
+pack=(--evidence-pack --evidence-out "<%.Temp%>/report")
+if [ -f "<%.Temp%>/sign-key" ]; then pack+=(--sign-key "<%.Temp%>/sign-key"); fi
+<%template "doctor.sh" .%>  --severity-fail critical "${pack[@]}" <%.EvalFlag%>
+<%.Doctor%> evidence verify --require ready_with_warnings "<%.Temp%>/report"

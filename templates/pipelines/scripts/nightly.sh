@@ -1,0 +1,1 @@
+<%template "doctor.sh" .%>  --severity-fail warning <%.EvalFlag%>
