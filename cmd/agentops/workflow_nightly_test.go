@@ -71,8 +71,8 @@ func TestFailedNightsKeepOneIssueUntilTheyRecover(t *testing.T) {
 		}
 	}
 	p.steady(3.4)
-	p.fails(p.night())
-	p.fails(p.night())
+	p.fails(p.night(), "regression.groundedness")
+	p.fails(p.night(), "regression.groundedness")
 	state(1, "open", 0)
 	p.has(p.ci.Issues[0].Body, "regression.groundedness")
 

@@ -236,7 +236,11 @@ func (p *project) ends(run fakeci.Run, failed bool, words []string) {
 	if run.Failed != failed {
 		p.Fatalf("failed is %v, want %v\n%s\n%s", run.Failed, failed, run.Log, run.Summary)
 	}
-	p.has(run.Summary, words...)
+	for _, word := range words {
+		if !strings.Contains(run.Summary, word) {
+			p.Fatalf("%q is missing from the summary\n%s\n%s", word, run.Log, run.Summary)
+		}
+	}
 }
 
 func (p *project) has(text string, words ...string) {
