@@ -15,8 +15,10 @@ import (
 
 // Stack is what a project's eval is made of.
 type Stack struct {
-	Runner     string // empty if none was recognised
-	Eval       string // the command that runs the eval into .agentops/results; empty if it cannot be told
+	Runner string // empty if none was recognised
+	Eval   string // the command that runs the eval into .agentops/results; empty if it cannot be told
+	// Unfitted is true if Eval is a script of the project that may write its results elsewhere.
+	Unfitted   bool
 	Toolchains []Toolchain
 	Keys       []string // the variables that hold the API keys of the model providers which the project names
 }
@@ -57,9 +59,12 @@ func Read(tree *checkout.Tree) Stack {
 	p.promptfoo = p.promptfooConfigs()
 
 	found := p.findRunner()
-	stack := Stack{Runner: found.name, Eval: found.command, Keys: p.keys()}
+	stack := Stack{
+		Runner: found.name, Eval: found.command, Unfitted: found.name == ownScript && p.fittedScript() == "",
+		Keys: p.keys(),
+	}
 	// An agent in one language is often evaluated from the other.
-	if found.language == Node || p.node.present && found.language != Python {
+	if found.language == Node || p.node.present {
 		stack.Toolchains = append(stack.Toolchains, p.nodeToolchain())
 	}
 	if found.language == Python || p.python.present {
@@ -127,10 +132,11 @@ func isPlainWord(word string) bool {
 }
 
 func (p project) keys() []string {
-	named := p.node.dependencies + "\n" + p.python.dependencies
+	texts := []string{p.node.dependencies, p.python.dependencies}
 	for _, config := range p.promptfoo {
-		named += "\n" + strings.ToLower(p.read(config))
+		texts = append(texts, strings.ToLower(p.read(config)))
 	}
+	named := strings.Join(texts, "\n")
 	var keys []string
 	for _, provider := range []struct {
 		key   string

@@ -72,6 +72,10 @@ func TestRead(t *testing.T) {
 			contents{"package.json": `{"scripts": {"clean": "rm -r .agentops/results", "s": "x .agentops/results"}}`},
 			"npm run s", "node 24: npm install --no-package-lock",
 		},
+		"a script that is called eval, beside unit tests": {
+			contents{"package.json": `{"scripts": {"eval": "node e.js"}, "devDependencies": {"vitest": "4"}}`},
+			"npm run eval", "node 24: npm install --no-package-lock",
+		},
 		"pytest that is listed nowhere": {
 			contents{"tests/test_units.py": "", "evals/test_agent.py": "", ".python-version": "3.12"},
 			"python3 -m pytest evals" + junit, "python 3.12: pip install pytest",

@@ -27,6 +27,8 @@ const (
 	Vitest = "Vitest"
 )
 
+const ownScript = "an eval script"
+
 type runner struct {
 	name       string
 	command    string
@@ -36,15 +38,28 @@ type runner struct {
 
 // findRunner tries the surest signs first.
 func (p project) findRunner() runner {
-	found := cmp.Or(p.findPromptfoo(), p.findPythonRunner(), p.findAgentOps(), p.findTestFramework())
-	if own := p.ownCommand(); own != "" {
-		found.name, found.command = cmp.Or(found.name, "an eval script"), own
+	found := cmp.Or(p.findPromptfoo(), p.findPythonRunner(), p.findAgentOps(), p.findScript(), p.findTestFramework())
+	if fitted := p.fittedScript(); fitted != "" {
+		found.name, found.command = cmp.Or(found.name, ownScript), fitted
 	}
 	return found
 }
 
-// ownCommand is a script that the project has already fitted to Doctor.
-func (p project) ownCommand() string {
+// findScript goes by a name alone.
+func (p project) findScript() runner {
+	for _, name := range []string{"eval", "evals"} {
+		if p.node.scripts[name] != "" {
+			return runner{name: ownScript, command: p.node.manager.name + " run " + name}
+		}
+	}
+	if p.has("eval.sh") {
+		return runner{name: ownScript, command: "bash eval.sh"}
+	}
+	return runner{}
+}
+
+// fittedScript is one that the project has already made to write where Doctor reads.
+func (p project) fittedScript() string {
 	if strings.Contains(p.read("eval.sh"), resultsFolder) {
 		return "bash eval.sh"
 	}
@@ -72,7 +87,7 @@ func (p project) findPromptfoo() runner {
 	// The team's own script may have flags that matter. More can be added only to one that is a single command.
 	script := p.node.script(func(source string) bool {
 		return strings.Contains(source, "promptfoo eval") &&
-			!text.ContainsAny(source, "&", "|", ";", ">", " -o", "--watch", " -w", "--filter")
+			!text.ContainsAny(source, "&", "|", ";", ">", "--watch", " -w", "--filter")
 	})
 	program := "npx --yes promptfoo eval"
 	if p.node.dependsOn("promptfoo") {
@@ -127,7 +142,8 @@ func (p project) findAgentOps() runner {
 	agent := evals.ParseTarget(yamldoc.Text(yamldoc.Get(config, "agent")))
 	isConfigured := agent.Raw != "" && yamldoc.Text(yamldoc.Get(config, "dataset")) != ""
 	// Tests beside a Foundry agent are seldom its eval. Those beside any other may well be.
-	isLikely := isConfigured && (IsInAzure(agent) || p.findTestFramework().name == "")
+	hasOther := cmp.Or(p.findScript(), p.findTestFramework()).name != ""
+	isLikely := isConfigured && (IsInAzure(agent) || !hasOther)
 	if isLikely || p.python.dependsOn("agentops-accelerator") {
 		return runner{name: AgentOps, command: AgentOpsCommand}
 	}
