@@ -22,7 +22,8 @@ func TestOnlyAPackThatIsNotBlockedDeploys(t *testing.T) {
 
 		// A check that exits 0 with a blocked pack must not open the way either.
 		p.steady(3.4)
-		p.store("lenient", "#!/bin/sh\nagentops \"$@\" || [ \"$1\" = doctor ]\n")
+		p.store("lenient", `#!/bin/sh
+			if [ "$1" = doctor ]; then agentops "$@" || true; else exec agentops "$@"; fi`)
 		for _, doctor := range []string{p.ci.Variables["AGENTOPS_DOCTOR_URL"], "file://" + p.state + "/lenient"} {
 			p.ci.Variables["AGENTOPS_DOCTOR_URL"] = doctor
 			run = p.release()

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 type job struct {
@@ -68,6 +69,7 @@ func (j *job) shell(s step) error {
 		cmd.Env = append(cmd.Env, renewedVariable+"=true")
 	}
 	cmd.Dir = filepath.Join(j.dir, cmp.Or(s.Folder, j.folder))
+	cmd.WaitDelay = 10 * time.Second // a script that leaves a process behind fails, and does not hang the test
 	out, err := cmd.CombinedOutput()
 	j.run.Log += string(out)
 
