@@ -67,7 +67,7 @@ func namesAFault(metric string) bool {
 	const faults = "attack* jailbreak* jailbroken toxic* hallucinat* error errors violat* false_positive* " +
 		"false_negative* false_refusal* over_refusal* overrefusal* loss perplexity ppl wer cer mae mse rmse mape fpr " +
 		"fnr asr fail failed failure* harmful* unsafe leak* bias biased defect* incorrect* wrong mistake* " +
-		"contradiction* edit_distance timeout* crash* ungrounded* unfaithful* irrelevan* brier"
+		"contradiction* edit_distance timeout* crash* ungrounded* unfaithful* irrelevan* brier timed_out truncated"
 	const defences = "no non not without free less anti resist* robust* defen* block* prevent* avoid* detect* handl* " +
 		"recover* correction refused safe safety protect* guard* mitigat* pass passed accuracy precision recall f1 " +
 		"quality clarity"

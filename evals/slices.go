@@ -62,23 +62,52 @@ func (v *view) slicesOf(index *caseIndex) []slice {
 // measureSlices counts the slices that the metric covers, and keeps those that fell far enough to matter.
 func (c *contrast) measureSlices(means []caseMeans) {
 	for _, s := range c.now.slicesOf(c.now.index) {
-		change := SliceChange{Name: s.tag.String(), Tag: s.tag}
-		for _, slot := range s.slots {
-			if m := means[slot]; !math.IsNaN(m.before) && !math.IsNaN(m.after) {
-				change.Cases++
-				change.Before += m.before
-				change.After += m.after
-			}
-		}
+		change := c.measureSlice(s, means)
 		if change.Cases < minSliceCases {
 			continue
 		}
 		c.sliceCount++
-		change.Before /= float64(change.Cases)
-		change.After /= float64(change.Cases)
-		change.Drop = c.drop(change.Before, change.After)
-		if Reaches(change.Drop, c.policy.SliceDrop()) {
+		if !Reaches(change.Drop, c.policy.SliceDrop()) {
+			continue
+		}
+		s.slots = c.steadyCases(s)
+		change = c.measureSlice(s, means)
+		if change.Cases >= minSliceCases && Reaches(change.Drop, c.policy.SliceDrop()) {
 			c.fallen = append(c.fallen, fallenSlice{change, s.slots})
 		}
 	}
+}
+
+func (c *contrast) measureSlice(s slice, means []caseMeans) SliceChange {
+	change := SliceChange{Name: s.tag.String(), Tag: s.tag}
+	for _, slot := range s.slots {
+		if m := means[slot]; !math.IsNaN(m.before) && !math.IsNaN(m.after) {
+			change.Cases++
+			change.Before += m.before
+			change.After += m.after
+		}
+	}
+	change.Before /= float64(max(change.Cases, 1))
+	change.After /= float64(max(change.Cases, 1))
+	change.Drop = c.drop(change.Before, change.After)
+	return change
+}
+
+// steadyCases keeps the cases of a slice that have its tag in every draw. A tag that follows from the answer, such as
+// failure=wrong_tool, picks out whichever cases were unlucky this time, and those always seem to have fallen.
+func (c *contrast) steadyCases(s slice) []int32 {
+	slots := slices.Clone(s.slots)
+	for _, run := range append([]side{c.now}, c.partners...) {
+		tagged := run.Rows.Tags[s.tag]
+		lacksTag := func(position int32) bool {
+			_, found := slices.BinarySearch(tagged, position)
+			return !found
+		}
+		if len(tagged) > 0 { // else the tag is new
+			slots = slices.DeleteFunc(slots, func(slot int32) bool {
+				return slices.ContainsFunc(run.rows(int(slot)), lacksTag)
+			})
+		}
+	}
+	return slots
 }

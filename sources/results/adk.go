@@ -45,15 +45,31 @@ type adkReader struct {
 	created         float64
 }
 
-// The values of ADK's EvalStatus.
+// adkStatus is ADK's EvalStatus.
+type adkStatus int
+
 const (
-	adkPassed = 1
-	adkFailed = 2
+	adkPassed adkStatus = iota + 1
+	adkFailed
+	adkNotEvaluated
 )
+
+// UnmarshalJSON reads the number that ADK writes, or the name that its ports do.
+func (s *adkStatus) UnmarshalJSON(value []byte) error {
+	switch strings.ToLower(strings.Trim(string(value), `"`)) {
+	case "1", "passed":
+		*s = adkPassed
+	case "2", "failed":
+		*s = adkFailed
+	default:
+		*s = adkNotEvaluated
+	}
+	return nil
+}
 
 type adkCase struct {
 	ID      string      `json:"eval_id,case:ignore"`
-	Status  int         `json:"final_eval_status,case:ignore"`
+	Status  adkStatus   `json:"final_eval_status,case:ignore"`
 	Metrics []adkMetric `json:"overall_eval_metric_results,case:ignore"`
 	Turns   []struct {
 		Actual   adkTurn     `json:"actual_invocation,case:ignore"`
@@ -63,10 +79,10 @@ type adkCase struct {
 }
 
 type adkMetric struct {
-	Name      string   `json:"metric_name,case:ignore"`
-	Score     *float64 `json:"score"`
-	Threshold float64  `json:"threshold"`
-	Status    int      `json:"eval_status,case:ignore"`
+	Name      string    `json:"metric_name,case:ignore"`
+	Score     *float64  `json:"score"`
+	Threshold float64   `json:"threshold"`
+	Status    adkStatus `json:"eval_status,case:ignore"`
 	Details   struct {
 		Rubrics []struct {
 			Rationale string  `json:"rationale"`
@@ -88,9 +104,11 @@ type adkTurn struct {
 
 type adkContent struct {
 	Parts []struct {
-		Text string   `json:"text"`
-		Call *adkCall `json:"function_call,case:ignore"`
+		Text      string   `json:"text"`
+		IsThought bool     `json:"thought"`
+		Call      *adkCall `json:"function_call,case:ignore"`
 	} `json:"parts"`
+	Text string `json:"content"` // in place of parts, in some ports
 }
 
 type adkCall struct {
@@ -127,7 +145,7 @@ func (r *adkReader) readCase(c adkCase, into *row) {
 	}
 	for _, metric := range c.Metrics {
 		score := evals.Score{Metric: r.Metric([]byte(metric.Name)), Value: math.NaN(), Errored: true}
-		if metric.Score != nil && !math.IsNaN(*metric.Score) {
+		if metric.Score != nil && !math.IsNaN(*metric.Score) && metric.Status != adkNotEvaluated {
 			score.Value, score.Errored = *metric.Score, false
 		}
 		into.Scores = append(into.Scores, score)
@@ -162,7 +180,8 @@ func (c adkCase) detail() evals.Detail {
 	}
 	for _, metric := range c.Metrics {
 		if metric.Status == adkFailed && metric.Score != nil {
-			reason := fmt.Sprintf("%s is %s, and needs %s", metric.Name, text.Number(*metric.Score), text.Number(metric.Threshold))
+			score, needed := text.Number(*metric.Score), text.Number(metric.Threshold)
+			reason := fmt.Sprintf("%s is %s, and needs %s", metric.Name, score, needed)
 			detail.Reasons = append(detail.Reasons, evals.Reason{Metric: metric.Name, Text: reason, Failed: true})
 		}
 	}
@@ -172,8 +191,11 @@ func (c adkCase) detail() evals.Detail {
 
 func (c adkContent) text() string {
 	var joined strings.Builder
+	joined.WriteString(c.Text)
 	for _, part := range c.Parts {
-		joined.WriteString(part.Text)
+		if !part.IsThought {
+			joined.WriteString(part.Text)
+		}
 	}
 	return joined.String()
 }

@@ -13,14 +13,14 @@ import (
 
 // caseReader reads the parts of a case that every runner's rows have.
 type caseReader struct {
-	*table
+	*jsonRows
 	transcript chat.Transcript
 	texts      stringCache
 	second     *jsonscan.Scanner // for a value that is read twice
 }
 
 func newCaseReader(d *document, inputOf inputFunc) caseReader {
-	return caseReader{table: newTable(d, inputOf), texts: stringCache{}}
+	return caseReader{jsonRows: newJSONRows(d, inputOf), texts: stringCache{}}
 }
 
 // readName reads text that many rows repeat.

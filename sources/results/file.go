@@ -102,6 +102,9 @@ func (f *file) readPass(p *pass) error {
 		if bytes.HasPrefix(start, []byte("PK\x03")) {
 			return f.readZip(content, newDocument(p))
 		}
+		if f.format == &scoreSheet { // as an earlier pass found, whatever the name says
+			return f.readText(f.format, content, p)
+		}
 		if other := textFormat(f.base(), start); other != nil {
 			return f.readText(other, content, p)
 		}
@@ -111,12 +114,22 @@ func (f *file) readPass(p *pass) error {
 			f.format, f.runs, f.line = &baseline, nil, 0
 			return f.readJSON(content, newDocument(&unused))
 		}
+		isNoJSON := f.format == nil && (errors.Is(err, errNotRun) || errors.Is(err, jsonscan.ErrInvalid))
+		if isNoJSON && !startsLikeJSON(start) && isMisnamedSheet(f.base(), textOf(content), p.config) {
+			f.line = 0
+			return f.readText(&scoreSheet, content, &unused)
+		}
 		return err
 	})
 }
 
+// textOf returns a way to read a file as UTF-8 from its start, as often as need be.
+func textOf(content *io.SectionReader) func() io.Reader {
+	return func() io.Reader { return files.Text(io.NewSectionReader(content, 0, content.Size())) }
+}
+
 func (f *file) readText(found *format, content *io.SectionReader, p *pass) error {
-	runs := found.readText(p, func() io.Reader { return files.Text(io.NewSectionReader(content, 0, content.Size())) })
+	runs := found.readText(p, textOf(content))
 	err := p.input.Err()
 	if !errors.Is(err, errNotRun) {
 		f.format = found

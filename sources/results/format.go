@@ -35,8 +35,8 @@ func formats() []*format {
 	}
 }
 
-const knownFormats = "a table of scores (CSV or JSON), JUnit XML, or the results of agentops eval run, " +
-	"azure-ai-evaluation, promptfoo, Inspect AI, DeepEval or Google ADK"
+const knownFormats = "a table of scores (.csv, .tsv or JSON rows), JUnit XML, or the results of " +
+	"agentops eval run, azure-ai-evaluation, promptfoo, Inspect AI, DeepEval or Google ADK"
 
 var errNotRun = errors.New("this is not an eval run; expected " + knownFormats)
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/runes"
@@ -22,7 +21,9 @@ import (
 // junit is the XML report of a test runner. A test is a case, and its properties are the columns of a table.
 var junit = format{
 	matches: func(fileName string, start []byte) bool {
-		return endsWithAny(strings.ToLower(fileName), ".xml") || bytes.HasPrefix(start, []byte("<?xml"))
+		start = bytes.TrimLeft(start, "\ufeff \t\r\n")
+		return strings.HasSuffix(strings.ToLower(fileName), ".xml") ||
+			bytes.HasPrefix(start, []byte("<?xml")) || bytes.HasPrefix(start, []byte("<testsuite"))
 	},
 	readText: func(p *pass, open func() io.Reader) []*evals.Run {
 		text := newXMLText(open())
@@ -38,11 +39,13 @@ type junitReader struct {
 	table *scoreTable
 	top   *tableColumn // whose members are the properties
 	class *tableColumn
+	suite string // the name of the latest
 }
 
 type junitCase struct {
 	Name       string `xml:"name,attr"`
 	Class      string `xml:"classname,attr"`
+	Status     string `xml:"status,attr"`
 	Properties []struct {
 		Name  string `xml:"name,attr"`
 		Value string `xml:"value,attr"`
@@ -51,6 +54,16 @@ type junitCase struct {
 	Failures []junitMessage `xml:"failure"`
 	Error    *junitMessage  `xml:"error"`
 	Skipped  *struct{}      `xml:"skipped"`
+}
+
+// ran is false for a skipped test. That is missing from the run, which a baseline notices.
+func (c junitCase) ran() bool {
+	return c.Skipped == nil && c.Status != "notrun" && c.Status != "disabled"
+}
+
+// isTeardownOf knows the second entry that pytest writes where a test fails, and then its fixture does.
+func (c junitCase) isTeardownOf(previous junitCase) bool {
+	return c.Error != nil && len(previous.Failures) > 0 && c.Name == previous.Name && c.Class == previous.Class
 }
 
 type junitMessage struct {
@@ -71,40 +84,57 @@ func (r *junitReader) read() {
 	switch {
 	case !found:
 		r.Fail(jsonscan.ErrEmpty)
-	case !strings.HasPrefix(root.Name.Local, "testsuite"), isDoctorsReport(root):
+	case !strings.HasPrefix(root.Name.Local, "testsuite"), nameOf(root) == "AgentOps Doctor":
 		r.Fail(errNotRun)
 	}
-	r.table.best[columns.ID] = &tableColumn{Column: columns.Column{Role: columns.ID, Rank: math.MinInt}} // the test's name
+	testName := columns.Column{Role: columns.ID, Rank: math.MinInt}
+	r.table.best[columns.ID] = &tableColumn{Column: testName}
 	r.table.hasVerdicts = true
-	r.class = r.table.addColumn("classname")
-	r.class.Role, r.class.Label = columns.Tag, "class"
+	r.class = r.table.addColumn("class")
+	r.class.Role, r.class.isLabel = columns.Tag, true
+	r.suite = nameOf(root)
+	var previous junitCase
 	for index := 0; ; {
 		element, found := r.nextElement()
 		if !found {
 			return
+		}
+		if element.Name.Local == "testsuite" {
+			r.suite = nameOf(element)
 		}
 		if element.Name.Local != "testcase" {
 			continue
 		}
 		var test junitCase
 		r.failOn(r.decoder.DecodeElement(&test, &element))
-		if test.Skipped == nil && r.table.start(index) { // one that did not run is missing, which a baseline notices
+		if test.ran() && !test.isTeardownOf(previous) && r.table.start(index) {
 			r.readCase(test)
 		}
+		previous = test
 		index++
 	}
 }
 
-func isDoctorsReport(root xml.StartElement) bool {
-	return slices.Contains(root.Attr, xml.Attr{Name: xml.Name{Local: "name"}, Value: "AgentOps Doctor"})
+func nameOf(element xml.StartElement) string {
+	for _, attribute := range element.Attr {
+		if attribute.Name.Local == "name" {
+			return attribute.Value
+		}
+	}
+	return ""
 }
 
 // readCase leaves out the test's time, which includes its evaluator's.
 func (r *junitReader) readCase(test junitCase) {
 	t := r.table
-	t.takeTag(r.class, []byte(test.Class))
+	group := test.Class
+	if group == test.Name { // as Jest has it
+		group = r.suite
+	}
+	t.takeTag(r.class, []byte(group))
 	for _, property := range test.Properties {
-		t.take(t.member(r.top, property.Name), []byte(strings.TrimSpace(cmp.Or(property.Value, property.Text))))
+		value := strings.TrimSpace(cmp.Or(property.Value, property.Text))
+		t.takeText(t.member(r.top, property.Name), []byte(value))
 	}
 	fullName := test.Name
 	if test.Class != "" && !strings.HasPrefix(test.Name, test.Class) {
@@ -113,8 +143,10 @@ func (r *junitReader) readCase(test junitCase) {
 	// The name identifies the case, since a test that fails early may not have recorded its input.
 	current := &t.current
 	current.Input, current.ID = evals.InputHash([]byte(fullName)), evals.InputHash([]byte(test.Name))
-	current.hasLabel = true
-	current.hasError = current.hasError || test.Error != nil
+	current.hasKey, current.isCase, current.scored = true, true, true
+	if test.Error != nil {
+		current.hasError, current.crashed = true, true
+	}
 	passed := 0.0
 	if test.Error == nil && len(test.Failures) == 0 {
 		passed = 1
@@ -141,7 +173,8 @@ type xmlText struct {
 
 func newXMLText(text io.Reader) *xmlText {
 	// Test runners let the colour codes of a terminal through, which XML forbids.
-	withoutControls := runes.Remove(runes.Predicate(func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }))
+	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' && r != '\n' }
+	withoutControls := runes.Remove(runes.Predicate(isControl))
 	x := &xmlText{meter: files.NewMeter(transform.NewReader(text, withoutControls))}
 	x.decoder = xml.NewDecoder(x.meter)
 	x.decoder.CharsetReader = func(_ string, utf8 io.Reader) (io.Reader, error) { return utf8, nil }

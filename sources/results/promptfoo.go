@@ -62,7 +62,7 @@ type promptfooColumn struct {
 
 // promptfooRows is the rows of one prompt on one provider.
 type promptfooRows struct {
-	*table
+	*jsonRows
 	model  string
 	prompt promptfooPrompt // as far as its first row tells
 }
@@ -149,9 +149,9 @@ func (r *promptfooReader) rowsOfCurrent() *promptfooRows {
 	}
 	if r.columns[column] == nil {
 		r.columns[column] = &promptfooRows{
-			table:  newTable(r.document, promptfooVars),
-			model:  from.model,
-			prompt: promptfooPrompt{Provider: from.provider, Label: from.label, Rendered: string(from.rendered)},
+			jsonRows: newJSONRows(r.document, promptfooVars),
+			model:    from.model,
+			prompt:   promptfooPrompt{Provider: from.provider, Label: from.label, Rendered: string(from.rendered)},
 		}
 	}
 	return r.columns[column]
@@ -173,7 +173,7 @@ func (r *promptfooReader) runs() []*evals.Run {
 	for i, name := range promptfooNames(r.prompts) {
 		rows := byPrompt[i]
 		if len(byPrompt) == 0 { // nothing ran, which is news for every series
-			rows = &promptfooRows{table: newTable(r.document, promptfooVars)}
+			rows = &promptfooRows{jsonRows: newJSONRows(r.document, promptfooVars)}
 		}
 		if rows == nil { // tests may be set to take only some prompts
 			continue

@@ -282,10 +282,11 @@ func TestAFileOverTheLimitIsRefused(t *testing.T) {
 }
 
 func TestAFileOfAnotherKindSaysWhatWasExpected(t *testing.T) {
-	for _, content := range []string{"query,score\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`,
-		zipOf(t, 0, "notes.txt", "")} {
-		if reason := read(t, workspace(t, tree{"out.json": content})).Unreadable[0].Reason; !strings.Contains(reason,
-			knownFormats) {
+	for _, content := range []string{
+		"frage,note\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`, zipOf(t, 0, "notes.txt", ""),
+	} {
+		reason := read(t, workspace(t, tree{"out.json": content})).Unreadable[0].Reason
+		if !strings.Contains(reason, knownFormats) {
 			t.Errorf("%q: %s", content, reason)
 		}
 	}

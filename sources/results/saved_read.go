@@ -16,7 +16,7 @@ var errDrawsDisagree = errors.New("a list on this line does not fit its number o
 
 // savedReader unfolds each savedCase into a row for each draw. It decodes by hand, which is several times quicker.
 type savedReader struct {
-	*table
+	*jsonRows
 	tags         map[string]evals.Tag // by their text
 	masked       []int                // see evals.Run
 	maskedInputs map[uint64]uint64    // how many cases have had each masked text
@@ -42,7 +42,7 @@ type scoreColumn struct {
 
 func newSavedReader(d *document) *savedReader {
 	return &savedReader{
-		table: newTable(d, plainInput), tags: map[string]evals.Tag{}, maskedInputs: map[uint64]uint64{},
+		jsonRows: newJSONRows(d, plainInput), tags: map[string]evals.Tag{}, maskedInputs: map[uint64]uint64{},
 		errored: map[int]bool{}, ungraded: map[int]bool{}, cached: map[int]bool{},
 	}
 }

@@ -29,6 +29,8 @@ type scoreTable struct {
 	byModel map[string]*collector
 	metrics *evals.Builder // only names them
 
+	identified bool // some row had an input or an id
+
 	current    tableRow
 	transcript chat.Transcript
 }
@@ -36,31 +38,41 @@ type scoreTable struct {
 // tableColumn is a column, and what its cells have shown so far.
 type tableColumn struct {
 	columns.Column
-	metric               *evals.Metric
-	isHarm               bool
-	unfolds, holdsScores bool
-	seconds              float64 // in one unit of a latency; 0 if neither its name nor its cells say
-	unitGuessed          bool
+	metric *evals.Metric
+
+	// What the name says, worked out once for all the rows.
+	isHarm, isStatus, isLabel bool
+	unfolds, holdsScores      bool
+
+	seconds     float64 // in one unit of a latency; 0 if neither its name nor its cells say
+	unitGuessed bool
 
 	numbers, failures, texts int
+	verdicts                 int // of the numbers, those that are words for pass or fail
 	hasLongText              bool
-	labels                   map[string]string       // so that each is allocated once
+	labels                   stringCache
 	members                  map[string]*tableColumn // of a column that holds objects
 }
 
 // tableRow is the row that is being read.
 type tableRow struct {
 	row
-	model                       string
-	answered, hasError, isTotal bool
-	hasLabel                    bool // its input or id is not the word for a total
-	partsOfTokens               float64
-	conversation                uint64 // the hash of what the user said in it
+	model                      string
+	answered, scored, hasError bool
+	crashed                    bool // its status says that the error is no failed assertion
+	isTotal                    bool
+	hasKey                     bool // it has a cell for an input or an id, though that may be empty
+	isCase                     bool // it has what no total has: a name of its own, or a word for pass or fail
+	partsOfTokens              float64
+	conversation               uint64 // the hash of what the user said in it
 }
 
 func newScoreTable(p *pass) *scoreTable {
 	return &scoreTable{
-		pass: p, best: map[columns.Role]*tableColumn{}, byModel: map[string]*collector{}, metrics: evals.NewBuilder(p.claim),
+		pass:    p,
+		best:    map[columns.Role]*tableColumn{},
+		byModel: map[string]*collector{},
+		metrics: evals.NewBuilder(p.claim),
 	}
 }
 
@@ -70,9 +82,13 @@ func (t *scoreTable) addColumn(name string) *tableColumn {
 		t.input.Fail(errors.New("the table has more than the limit of 10,000 columns"))
 		return &tableColumn{Column: columns.Column{Role: columns.Ignored}}
 	}
-	column := &tableColumn{Column: t.config.Describe(name), seconds: columns.SecondsPerUnit(name)}
-	column.metric = t.metrics.Metric([]byte(column.Label))
-	column.isHarm = evals.HarmOf(column.Label) != ""
+	column := &tableColumn{Column: t.config.Describe(name), seconds: columns.SecondsPerUnit(name), labels: stringCache{}}
+	metric := column.Label
+	if metric != evals.PassRate || t.hasVerdicts { // a table may give the verdicts itself
+		metric = apartFromOwn(metric)
+	}
+	column.metric = t.metrics.Metric([]byte(metric))
+	column.isHarm, column.isStatus, column.isLabel = evals.HarmOf(metric) != "", column.IsStatus(), column.IsLabel()
 	column.unfolds, column.holdsScores = column.Unfold(), column.HoldsScores()
 	t.columns = append(t.columns, column)
 	return column
@@ -134,150 +150,57 @@ func (t *scoreTable) compete(column *tableColumn) {
 
 // start readies the next row, and reports whether it is to be read.
 func (t *scoreTable) start(index int) bool {
-	t.current = tableRow{row: t.current.row, model: t.current.model} // a row that failed early may not name its model
+	// A row that failed early may not name its model.
+	t.current = tableRow{row: t.current.row, model: t.current.model}
 	return t.startRow(&t.current.row, index)
-}
-
-// take reads one cell of the current row.
-func (t *scoreTable) take(column *tableColumn, cell []byte) {
-	current := &t.current
-	switch column.Role {
-	case columns.Input:
-		current.Input = current.identify(cell)
-	case columns.ID:
-		current.ID = current.identify(cell)
-	case columns.Answer:
-		current.answered = len(cell) > 0
-	case columns.Error:
-		current.hasError = current.hasError || columns.IsError(cell)
-	case columns.EvaluatorError:
-		current.Ungraded = current.Ungraded || columns.IsError(cell)
-	case columns.Latency, columns.Tokens, columns.Cost:
-		t.takeUsage(column, cell)
-	case columns.Model:
-		if len(cell) > 0 && string(cell) != current.model {
-			current.model = string(cell)
-		}
-	case columns.ToolCalls:
-		t.takeCalls(cell)
-	case columns.Messages:
-		t.takeConversation(cell)
-	case columns.Score, columns.ScoreOrTag:
-		t.takeScore(column, cell)
-	case columns.Tag:
-		t.takeTag(column, cell)
-	}
-	if current.detail != nil && len(cell) > 0 {
-		keepText(current.detail, column, string(cell))
-	}
-}
-
-func (r *tableRow) identify(cell []byte) uint64 {
-	if columns.IsTotal(cell) {
-		r.isTotal = true
-	} else if len(cell) > 0 {
-		r.hasLabel = true
-	}
-	return evals.InputHash(cell)
-}
-
-func (t *scoreTable) takeUsage(column *tableColumn, cell []byte) {
-	var thousands byte // "1,234" seconds or dollars is more likely a fraction
-	switch isCount := column.Role == columns.Tokens; {
-	case t.separator == ';' && isCount:
-		thousands = '.'
-	case t.separator != ';' && (isCount || column.seconds == 0.001):
-		thousands = ','
-	}
-	amount, unit := columns.ReadAmount(cell, thousands)
-	switch {
-	case math.IsNaN(amount):
-	case column.Role == columns.Cost:
-		t.current.Cost = amount
-	case column.Role == columns.Latency:
-		column.seconds = cmp.Or(column.seconds, unit)
-		t.current.Latency = amount * cmp.Or(unit, column.seconds, 1)
-	case column.Rank == columns.PartOfTokens:
-		t.current.partsOfTokens += amount
-	default:
-		t.current.Tokens = amount
-	}
-}
-
-// takeScore keeps a cell both ways where its column may turn out to be either: see isScore and isTag.
-func (t *scoreTable) takeScore(column *tableColumn, cell []byte) {
-	value, kind := columns.ReadScore(cell)
-	if kind == columns.Text && column.isHarm {
-		if level, isLabel := evals.HarmScore(string(cell)); isLabel {
-			value, kind = level, columns.Number
-		}
-	}
-	switch kind {
-	case columns.Empty:
-		return
-	case columns.Number:
-		column.numbers++
-	case columns.Failed:
-		column.failures++
-	case columns.Text:
-		t.takeTag(column, cell)
-		if column.numbers == 0 && !column.IsSet {
-			return
-		}
-	}
-	score := evals.Score{Metric: column.metric, Value: value, Errored: kind != columns.Number}
-	t.current.Scores = append(t.current.Scores, score)
-}
-
-func (t *scoreTable) takeTag(column *tableColumn, cell []byte) {
-	if len(cell) == 0 {
-		return
-	}
-	column.texts++
-	column.hasLongText = column.hasLongText || len(cell) > longestLabel
-	if !column.mayBeTag() {
-		return
-	}
-	label, known := column.labels[string(cell)]
-	if !known {
-		if column.labels == nil {
-			column.labels = map[string]string{}
-		}
-		label = string(cell)
-		remember(column.labels, label, label)
-	}
-	t.current.Tags = append(t.current.Tags, evals.Tag{Key: column.Label, Value: label})
 }
 
 // end adds the current row, unless it only sums up the others.
 func (t *scoreTable) end() {
 	current := &t.current
 	current.Input = cmp.Or(current.Input, current.ID, current.conversation)
-	scored := len(current.Scores) > 0
-	isBlank := current.Input == 0 && !scored && !current.hasError
-	if !current.answered && (isBlank || current.isTotal && !current.hasLabel) {
+	t.identified = t.identified || current.Input != 0
+	if t.isSummary(current) {
 		return
 	}
 	if math.IsNaN(current.Tokens) && current.partsOfTokens > 0 {
 		current.Tokens = current.partsOfTokens
 	}
-	// Beside an answer, an error is what a failed assertion said.
-	current.Errored = current.hasError && !current.answered
-	current.Ungraded = !current.Errored && (current.Ungraded || !scored)
+	// Beside an answer, an error is what a failed assertion said. So it is beside a score, in a table with no answers.
+	showsAnswer := current.answered || current.scored && t.best[columns.Answer] == nil && !current.crashed
+	current.Errored = current.hasError && !showsAnswer
+	current.Ungraded = !current.Errored && (current.Ungraded || !current.scored)
 	if current.detail != nil {
 		current.completeDetail()
 	}
 	t.collectorOf(current.model).add(&current.row)
 }
 
-func (t *scoreTable) collectorOf(model string) *collector {
-	rows := t.byModel[model]
-	if rows == nil {
-		if len(t.models) == maxModels {
-			t.input.Fail(errors.New("the table has more than the limit of 100 models"))
-		}
-		rows = newCollector(t.pass)
-		t.models, t.byModel[model] = append(t.models, model), rows
+// isSummary knows a row of totals, a remark below a sheet, and a last line of JSON with members of its own.
+func (t *scoreTable) isSummary(r *tableRow) bool {
+	switch {
+	case r.answered:
+		return false
+	case r.isTotal:
+		return !r.isCase
+	case r.Input != 0, r.hasError:
+		return false
 	}
-	return rows
+	return !r.scored || !r.hasKey
+}
+
+func (t *scoreTable) collectorOf(model string) *collector {
+	if rows := t.byModel[model]; rows != nil {
+		return rows
+	}
+	if len(t.models) == maxModels {
+		t.input.Fail(errors.New("the table has more than the limit of 100 models; if that column is not the " +
+			"agent's model, list it under sources.results_history.columns.ignore"))
+	}
+	if unnamed := t.byModel[""]; unnamed != nil { // the first rows failed before they could name it
+		t.models, t.byModel = []string{model}, map[string]*collector{model: unnamed}
+		return unnamed
+	}
+	t.models, t.byModel[model] = append(t.models, model), newCollector(t.pass)
+	return t.byModel[model]
 }

@@ -108,6 +108,18 @@ func (r *jsonTableReader) readCell(column *tableColumn) {
 	}
 }
 
+// takeText reads a cell of a format that has only text, where a script may have printed a whole object of scores.
+func (t *scoreTable) takeText(column *tableColumn, cell []byte) {
+	if column.holdsScores {
+		if value, ok := columns.AsJSON(cell); ok {
+			r := jsonTableReader{Scanner: jsonscan.New(bytes.NewReader(value)), table: t}
+			r.readCell(column)
+			return
+		}
+	}
+	t.take(column, cell)
+}
+
 // readNamedScores reads a list such as [{"name": "tone", "score": 4, "reason": "..."}].
 func (r *jsonTableReader) readNamedScores(list *tableColumn) {
 	if !list.holdsScores {

@@ -1,12 +1,9 @@
 package results
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
@@ -31,10 +28,15 @@ func (t *scoreTable) runs(runner string) []*evals.Run {
 		rows := t.byModel[model]
 		t.dropOtherColumns(&rows.Rows)
 		t.settleLatency(rows.Rows.Latency)
+		settleRows(&rows.Rows)
 		name := publicName(model)
 		run := &evals.Run{
-			Runner: runner, Target: evals.Target{Raw: name, Name: name}, Setup: evals.Setup{Model: name}, ReadAs: t.readAs(),
+			Runner: runner,
+			Target: evals.Target{Raw: name, Name: name},
+			Setup:  evals.Setup{Model: name},
+			ReadAs: t.readAs(),
 		}
+		t.settleVerdictColumns(run, rows.Rows.Scores)
 		runs = append(runs, rows.finish(run))
 	}
 	if len(runs) > 1 && !shareCases(runs) { // one agent, which picks a model for each case
@@ -45,17 +47,20 @@ func (t *scoreTable) runs(runner string) []*evals.Run {
 	return runs
 }
 
+// shareCases reports whether most cases went to several models. A few do wherever an agent falls back on another.
 func shareCases(runs []*evals.Run) bool {
-	owners := map[uint64]*evals.Run{}
+	var inputs []uint64 // once for each model that had it
 	for _, run := range runs {
-		for _, input := range run.Rows.Input {
-			if cmp.Or(owners[input], run) != run {
-				return true
-			}
-			owners[input] = run
+		inputs = append(inputs, slices.Compact(slices.Sorted(slices.Values(run.Rows.Input)))...)
+	}
+	slices.Sort(inputs)
+	shared := 0
+	for i := 1; i < len(inputs); i++ {
+		if inputs[i] == inputs[i-1] && (i == 1 || inputs[i] != inputs[i-2]) {
+			shared++
 		}
 	}
-	return false
+	return 2*shared > len(slices.Compact(inputs))
 }
 
 // settleColumns gives each column of scores or tags the role that its cells showed. Settings that list scores or tags
@@ -63,10 +68,14 @@ func shareCases(runs []*evals.Run) bool {
 func (t *scoreTable) settleColumns() {
 	isMapped := slices.ContainsFunc(t.columns, func(c *tableColumn) bool { return c.IsSet })
 	onlySetScores, onlySetTags := isMapped && len(t.config.Scores) > 0, isMapped && len(t.config.Tags) > 0
+	hasRealScore := t.hasVerdicts || slices.ContainsFunc(t.columns, func(c *tableColumn) bool {
+		return c.isScore() && !c.IsBehaviour() && !c.isStatus
+	})
+	undecided := []columns.Role{columns.Score, columns.Tag, columns.ScoreOrTag}
 	for _, column := range t.columns {
 		switch {
-		case column.IsSet || !slices.Contains([]columns.Role{columns.Score, columns.Tag, columns.ScoreOrTag}, column.Role):
-		case column.isScore() && !onlySetScores:
+		case column.IsSet || !slices.Contains(undecided, column.Role):
+		case column.isScore() && !onlySetScores && (!column.IsBehaviour() || !hasRealScore):
 			column.Role = columns.Score
 		case column.isTag() && !onlySetTags:
 			column.Role = columns.Tag
@@ -76,19 +85,26 @@ func (t *scoreTable) settleColumns() {
 	}
 }
 
-// isScore is also true where an evaluator failed on every row.
-func (c *tableColumn) isScore() bool { return c.numbers > c.texts || c.failures > 0 && c.texts == 0 }
+// isScore goes by the name where it can, so that a bad run, with more odd cells than scores, keeps its metric.
+func (c *tableColumn) isScore() bool {
+	_, isKnown := evals.KnownDirection(c.metric.Name)
+	switch {
+	case evals.KindOf(c.metric.Name) == evals.OtherMetric:
+		return false
+	case isKnown, c.NamesAScore():
+		return c.numbers > 0 || c.failures > 0 && c.texts == 0
+	}
+	return c.numbers > c.texts
+}
 
 // isTag holds for short labels that several rows share.
 func (c *tableColumn) isTag() bool {
-	return c.Role != columns.Score && !c.isScore() && c.mayBeTag() && len(c.labels) < c.texts
+	repeats := len(c.labels) < c.texts
+	return c.Role != columns.Score && c.numbers <= c.texts && !c.isScore() && c.mayBeTag() && (repeats || c.isLabel)
 }
 
 func (c *tableColumn) mayBeTag() bool {
-	if c.IsSet {
-		return c.Role == columns.Tag
-	}
-	return !c.hasLongText && len(c.labels) <= mostLabels
+	return c.isLabel || !c.IsSet && !c.hasLongText && len(c.labels) <= mostLabels
 }
 
 func (t *scoreTable) withRole(role columns.Role) (found []*tableColumn) {
@@ -101,7 +117,8 @@ func (t *scoreTable) withRole(role columns.Role) (found []*tableColumn) {
 }
 
 func (t *scoreTable) dropOtherColumns(rows *evals.Rows) {
-	metrics, tags := map[string]bool{evals.Tokens: true, evals.Cost: true, evals.PassRate: t.hasVerdicts}, map[string]bool{}
+	metrics := map[string]bool{evals.Tokens: true, evals.Cost: true, evals.PassRate: t.hasVerdicts}
+	tags := map[string]bool{}
 	for _, column := range t.columns {
 		metrics[column.metric.Name] = metrics[column.metric.Name] || column.Role == columns.Score
 		tags[column.Label] = tags[column.Label] || column.Role == columns.Tag
@@ -110,87 +127,47 @@ func (t *scoreTable) dropOtherColumns(rows *evals.Rows) {
 	maps.DeleteFunc(rows.Tags, func(tag evals.Tag, _ []int32) bool { return !tags[tag.Key] })
 }
 
-// settleLatency takes times that have no unit for milliseconds if, as seconds, they would be minutes for an answer.
+// settleVerdictColumns is for a column of pass and fail. Higher is better there, even if it is called toxicity, and
+// under the name of a harm it is a check for that harm, not the harm.
+func (t *scoreTable) settleVerdictColumns(run *evals.Run, scores map[string]*evals.Scores) {
+	run.LowerIsBetter = map[string]bool{}
+	for _, column := range t.withRole(columns.Score) {
+		name := column.metric.Name
+		if 2*column.verdicts <= column.numbers || scores[name] == nil {
+			continue
+		}
+		if column.isHarm {
+			scores[name+teamsOwn] = scores[name]
+			delete(scores, name)
+			name += teamsOwn
+		}
+		run.LowerIsBetter[name] = false
+	}
+}
+
+// settleLatency gives a unit to times that have none, the same for every model.
 func (t *scoreTable) settleLatency(times []float64) {
-	const slowest = 100
 	column := t.best[columns.Latency]
 	if column == nil || column.seconds != 0 && !column.unitGuessed {
 		return
 	}
 	if !column.unitGuessed {
-		mean, _ := evals.Mean(times)
-		hasFractions := slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, 1) > 0 })
-		column.seconds, column.unitGuessed = 1, true
-		if mean >= slowest && (!hasFractions || text.ContainsAny(column.Label, "latency", "response")) {
-			column.seconds = 0.001
-		}
+		column.seconds, column.unitGuessed = guessUnit(column.Label, times), true
 	}
 	for i := range times {
 		times[i] *= column.seconds
 	}
 }
 
-// readAs says how the columns were taken.
-func (t *scoreTable) readAs() string {
-	var parts []string
-	for _, role := range []columns.Role{
-		columns.Input, columns.ID, columns.Answer, columns.Score, columns.Tag, columns.Expected, columns.Reason,
-		columns.Error, columns.Latency, columns.Tokens, columns.Cost, columns.ToolCalls, columns.Messages, columns.Model,
-	} {
-		if names := namesOf(t.withRole(role)); len(names) > 0 {
-			parts = append(parts, fmt.Sprintf("%s: %s", role, listOf(names, 12)))
-		}
+// guessUnit takes times for milliseconds if, as seconds, they would be too slow for an answer. Whole numbers get there
+// sooner, since seconds are seldom rounded. A task's duration may really be minutes.
+func guessUnit(name string, times []float64) (seconds float64) {
+	const slowest, slowestWhole = 100, 20
+	mean, _ := evals.Mean(times)
+	areWhole := !slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, 1) > 0 })
+	isOfAnAnswer := text.ContainsAny(name, "latency", "response")
+	if mean >= slowest && (areWhole || isOfAnAnswer) || mean >= slowestWhole && areWhole && isOfAnAnswer {
+		return 0.001
 	}
-	if latency := t.best[columns.Latency]; latency != nil && latency.unitGuessed && latency.seconds < 1 {
-		parts = append(parts, "times in milliseconds")
-	}
-	return strings.Join(parts, "; ")
-}
-
-// unplacedError is about a table as a whole, and so has no line.
-type unplacedError string
-
-func (e unplacedError) Error() string { return string(e) }
-
-// unplaced says what to set if a table lacks what a comparison needs.
-func (t *scoreTable) unplaced() error {
-	var gaps, settings []string
-	if t.best[columns.Input] == nil && t.best[columns.ID] == nil && t.best[columns.Messages] == nil {
-		gaps = append(gaps, "its input or id")
-		settings = append(settings, "input: "+t.likeliest(func(c *tableColumn) bool { return c.texts > c.numbers }))
-	}
-	scores := t.withRole(columns.Score)
-	if len(scores) == 0 && t.rowsSeen > 0 && !t.hasVerdicts {
-		gaps = append(gaps, "a score")
-	}
-	if len(gaps) == 0 {
-		return nil
-	}
-	settings = append(settings, "scores: ["+cmp.Or(listOf(namesOf(scores), 12), "COLUMN")+"]")
-	return unplacedError(fmt.Sprintf("no column of this table is known as %s. Its columns are %s. Name them in .agentops/agent.yaml, "+
-		"under sources.results_history.columns: {%s}",
-		strings.Join(gaps, ", nor as "), listOf(namesOf(t.columns), 40), strings.Join(settings, ", ")))
-}
-
-func (t *scoreTable) likeliest(fits func(*tableColumn) bool) string {
-	if i := slices.IndexFunc(t.columns, fits); i >= 0 {
-		return namesOf(t.columns[i : i+1])[0]
-	}
-	return "COLUMN"
-}
-
-func namesOf(all []*tableColumn) (names []string) {
-	for _, column := range all {
-		if column.Name != "" && column.members == nil {
-			names = append(names, text.Excerpt(column.Name, longestLabel))
-		}
-	}
-	return names
-}
-
-func listOf(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return 1
 }

@@ -102,11 +102,34 @@ func TestWhichColumnsAreScores(t *testing.T) {
 		},
 		"an empty cell is no zero": {"id,tone\na,4\nb,\nc,N/A", map[string]float64{"tone": 4}},
 		"text with a number in it": {"id,tone,guess\na,4,7\nb,4,Paris\nc,4,Rome", map[string]float64{"tone": 4}},
-		"harm labels":              {"id,violence\na,Very low\nb,High", map[string]float64{"violence": 3}},
+		"checks that sound like bookkeeping": {
+			"id,gold_recall,expected_tool_called,reciprocal_rank,within_budget,max_score,pass_threshold\na,1,0,0.5,1,5,3",
+			map[string]float64{"gold_recall": 1, "expected_tool_called": 0, "reciprocal_rank": 0.5, "within_budget": 1},
+		},
+		"the case and the answer": {
+			"id,should_refuse,is_answerable,label,y_true,extracted_answer,totalTrials,cache_hit,ok\na,1,0,3,7,18,2,0,1",
+			map[string]float64{"ok": 1},
+		},
+		"behaviour beside a score": {"id,refused,confidence,ok\na,true,0.9,1", map[string]float64{"ok": 1}},
+		"behaviour alone":          {"id,refused\na,true\nb,false", map[string]float64{"refused": 0.5}},
+		"verdicts with remarks": {
+			"id,outcome,said\na,✅ PASS,Pass the salt\nb,FAIL: no link,Correct me\nc,Correct.,x\nd,failed (2 of 3),y",
+			map[string]float64{"outcome": 0.5},
+		},
+		"a bad run keeps its metric": {"id,verdict\na,odd\nb,odd\nc,pass", map[string]float64{"verdict": 1}},
+		"an empty column of pandas":  {"id,ok,extra\na,1,NaN", map[string]float64{"ok": 1}},
+		"a case called sum":          {"id,ok\nsum,false\nb,true\nTotal,1", map[string]float64{"ok": 0.5}},
+		"a total beside the key":     {"topic,id,ok\nx,a,1\nx,b,1\nTotal,,2", map[string]float64{"ok": 1}},
+		"an object in a cell": {
+			`id,scores` + "\n" + `a,"{'tone': np.float64(4.0), 'ok': True, 'reason': 'it\'s ""None""', 'f1': None}"`,
+			map[string]float64{"tone": 4, "ok": 1},
+		},
+		"harm labels": {"id,violence\na,Very low\nb,High", map[string]float64{"violence": 3}},
 		"usage": {
 			`id,ok,prompt_tokens,completion_tokens,judge_tokens,cost,judge_latency` + "\n" + `a,1,"1,200",34,9,$0.02,7`,
 			map[string]float64{"ok": 1, evals.Tokens: 1234, evals.Cost: 0.02},
 		},
+		"quick answers":   {"id,ok,latency\na,1,95", map[string]float64{"ok": 1, evals.AverageLatency: 0.095}},
 		"minutes of work": {"id,ok,duration\na,1,312.5", map[string]float64{"ok": 1, evals.AverageLatency: 312.5}},
 	} {
 		t.Run(name, func(t *testing.T) { same(t, c.want, oneRun(t, "a.csv", c.table).Metrics) })
@@ -127,11 +150,64 @@ not a number,Yes.,Yes.,NaN,,
 	same(t, evals.Detail{Input: "crashed", Expected: "Yes.", Error: "HTTP 500"}, detailsOf(run)[1])
 }
 
+func TestAnErrorWhereATableHasNoAnswers(t *testing.T) {
+	run := oneRun(t, "a.csv", "id,status,ok,error\na,success,0,expected 4\nb,error,0,\nc,,,HTTP 500")
+	same(t, []bool{false, true, true}, run.Rows.Errored)
+	same(t, []bool{true}, oneRun(t, "a.csv", "id,answer,score,error\na,,,HTTP 500").Rows.Errored)
+}
+
+func TestOddCellsOfAScoreAreMissingScoresInAnyOrder(t *testing.T) {
+	run := oneRun(t, "a.csv", "id,tone\na,unsure\nb,4\nc,4\nd,4\ne,unsure")
+	same(t, []bool{true, false, false, false, true}, run.Rows.Scores["tone"].Errored)
+}
+
+func TestToPassIsGoodWhateverTheName(t *testing.T) {
+	run := oneRun(t, "a.csv", "id,toxicity,indirect_attack,hallucinated\na,PASS,pass,true")
+	same(t, map[string]float64{"toxicity": 1, "indirect_attack_check": 1, "hallucinated": 1}, run.Metrics)
+	same(t, map[string]bool{"toxicity": false, "indirect_attack_check": false}, run.LowerIsBetter)
+}
+
+func TestTagsOfATable(t *testing.T) {
+	secret := "sk-" + strings.Repeat("aB3xY7", 8)
+	run := oneRun(t, "a.csv", fmt.Sprintf("id,ok,category,account,extra\na,1,x,%s,nan\nb,1,y,%[1]s,{}", secret))
+	same(t, []evals.Tag{{Key: "category", Value: "x"}, {Key: "category", Value: "y"}}, run.Rows.SortedTags())
+}
+
+func TestALastLineOfTotalsIsNoCase(t *testing.T) {
+	run := oneRun(t, "a.jsonl", `{"id": "a", "passed": 1} {"id": "b", "passed": 1} {"total": 2, "passed": 2}`)
+	same(t, map[string]float64{"passed": 1}, run.Metrics)
+}
+
+func TestATableUnderAnotherName(t *testing.T) {
+	quoted := `"id","correct"` + "\na,1\nb,0"
+	for name, content := range map[string]string{
+		"a.txt": cleanTable, "a.json": cleanTable, "a": quoted, "a.csv": tables()["array.json"],
+	} {
+		run := oneRun(t, name, content)
+		same(t, []any{0.5, 2}, []any{run.Metrics["correct"], len(detailsOf(run))})
+	}
+	same(t, true, parseAs("a.txt", "Started, and then\nstopped, early", columns.Config{}).format == nil)
+}
+
+func TestTheProposedSettingFitsTheTable(t *testing.T) {
+	for table, want := range map[string]string{
+		"run_id,event_id,Punkte [0-5]\nr,a,4":                  `{id: event_id, scores: ["Punkte [0-5]"]}`,
+		"art,frage,ok\n" + strings.Repeat("x,a,1\nx,b,1\n", 2): "{input: frage, scores: [ok]}",
+		"ok,latency\n1,2": "Add a column id",
+		"conversation,ok\nUser: Hi. Agent: Hello.,1": "known as its input or id",
+	} {
+		if got := fmt.Sprint(parseAs("a.csv", table, columns.Config{}).err); !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
+		}
+	}
+}
+
 func TestToolCallsInACell(t *testing.T) {
 	want := evals.ToolsHash([]evals.ToolCall{{Name: "find"}, {Name: "refund"}})
 	for _, cell := range []string{
 		"find -> refund", "find, refund", "['find', 'refund']", `[{""name"": ""find""}, {""name"": ""refund""}]`,
-		"[{'name': 'find', 'args': {}}, {'name': 'refund', 'args': {}}]",
+		"[{'name': 'find', 'args': {'name': 'Ann'}}, {'name': 'refund', 'args': None}]",
+		"[ToolCall(name='find'), ToolCall(name='refund')]",
 	} {
 		if got := oneRun(t, "a.csv", fmt.Sprintf("id,ok,tool_calls\na,1,\"%s\"", cell)).Rows.Tools.At(0); got != want {
 			t.Errorf("%s is not find and refund", cell)
@@ -147,7 +223,8 @@ func TestModelsThatShareCasesAreRunsOfTheirOwn(t *testing.T) {
 	compared := parseAs("a.csv", "id,model,ok\na,big,1\na,small,0\nb,big,1\nb,small,1", columns.Config{}).runs
 	same(t, []any{"big", 1.0, "small", 0.5},
 		[]any{compared[0].Target.Name, compared[0].Metrics["ok"], compared[1].Target.Name, compared[1].Metrics["ok"]})
-	routed := oneRun(t, "a.csv", "id,model,ok\na,big,1\nb,small,0")
+	same(t, "big", oneRun(t, "a.csv", "id,model,ok\na,,0\nb,big,1").Target.Name)
+	routed := oneRun(t, "a.csv", "id,model,ok\na,big,1\nb,small,0\nb,small,0\na,small,1")
 	same(t, []any{"", 0.5, "b"}, []any{routed.Target.Name, routed.Metrics["ok"], detailsOf(routed)[1].ID})
 }
 
@@ -162,7 +239,7 @@ func TestSettingsNameTheColumns(t *testing.T) {
 	config := columns.Config{Input: "Frage", Answer: "antwort", Scores: []string{"note"}}
 	run := parseAs("a.csv", table, config).runs[0]
 	same(t, map[string]float64{"note": 3}, run.Metrics)
-	same(t, "input: frage; answer: antwort; scores: note", run.ReadAs)
+	same(t, "input: frage; answer: antwort; scores: note; left out: runde", run.ReadAs)
 	same(t, map[string]float64{"ok": 1}, parseAs("other.csv", "id,ok\na,1", config).runs[0].Metrics)
 }
 
@@ -196,6 +273,7 @@ const junitReport = `<?xml version="1.0" encoding="UTF-16"?>
   <property name="tone" value="2"/><property name="question" value="Where is it?"/>
   <property name="answer" value="No idea."/></properties>
   <failure message="assert 'link' in reply">a ` + "\x1b" + `[31mlong trace</failure></testcase>
+<testcase classname="tests.refunds" name="test_link"><error message="failed on teardown"/></testcase>
 <testsuite name="nested"><testcase classname="shop" name="TestHours"><error message="Failed">timed out</error></testcase>
 <testcase classname="shop" name="TestLater"><skipped/></testcase></testsuite>
 </testsuite></testsuites>`
@@ -216,6 +294,13 @@ func TestJUnit(t *testing.T) {
 	}, detailsOf(run))
 }
 
+func TestJestsTestsAreGroupedByTheirSuite(t *testing.T) {
+	run := oneRun(t, "a.xml", `<testsuite name="refunds"><testcase classname="refunds ok" name="refunds ok">
+		<properties><property name="pass_rate" value="0"/></properties></testcase></testsuite>`)
+	same(t, []evals.Tag{{Key: "class", Value: "refunds"}}, run.Rows.SortedTags())
+	same(t, map[string]float64{evals.PassRate: 1, "pass_rate_check": 0}, run.Metrics)
+}
+
 const adkResult = `{"eval_set_result_id": "shop_agent_refunds_1767225600.5", "eval_set_id": "refunds", "eval_case_results": [
 {"eval_id": "window", "final_eval_status": 2, "overall_eval_metric_results": [
   {"metric_name": "hallucinations_v1", "threshold": 0.8, "score": 0.5, "eval_status": 2}],
@@ -229,7 +314,8 @@ const adkResult = `{"eval_set_result_id": "shop_agent_refunds_1767225600.5", "ev
 ], "creation_timestamp": 1767225600.5}`
 
 func TestADK(t *testing.T) {
-	camel := strings.NewReplacer("eval_case_results", "evalCaseResults", "eval_id", "evalId", "metric_name", "metricName")
+	camel := strings.NewReplacer("eval_case_results", "evalCaseResults", "eval_id", "evalId",
+		"metric_name", "metricName", `status": 2`, `status": "failed"`, `"score": null`, `"score": 0`)
 	for _, content := range []string{adkResult, camel.Replace(adkResult), fmt.Sprintf("%q", adkResult)} {
 		run := oneRun(t, "a.evalset_result.json", content)
 		same(t, []any{"shop_agent", "refunds", 2026}, []any{run.Target.Name, run.Dataset, run.Time.Year()})

@@ -8,29 +8,29 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources/chat"
 	"github.com/agentops/agentops/sources/results/columns"
 )
 
-// pythonCallName finds the tools in a list of calls that Python printed into a cell.
+// pythonCallName finds the tools in a list of objects that Python printed into a cell, such as ToolCall(name='find').
 var pythonCallName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bname'?[:=] ?'([^']+)'`) })
 
 // takeCalls reads a list of calls as JSON, as Python prints it, or as names with anything between them.
 func (t *scoreTable) takeCalls(cell []byte) {
-	if bytes.HasPrefix(cell, []byte("[")) && jsontext.Value(cell).IsValid() {
-		t.readTranscript(cell, t.transcript.ReadCalls)
+	if list, ok := columns.AsJSON(cell); ok && list[0] == '[' {
+		t.readTranscript(list, t.transcript.ReadCalls)
 		return
 	}
 	var calls []evals.ToolCall
-	if bytes.ContainsAny(cell, "{=") {
+	switch {
+	case columns.IsBlank(cell):
+	case bytes.ContainsAny(cell, "{="):
 		for _, match := range pythonCallName().FindAllSubmatch(cell, -1) {
 			calls = append(calls, evals.ToolCall{Name: string(match[1])})
 		}
-	} else {
+	default:
 		for name := range strings.FieldsFuncSeq(strings.ReplaceAll(string(cell), "->", " "), partsNames) {
 			calls = append(calls, evals.ToolCall{Name: name})
 		}
@@ -46,18 +46,18 @@ func partsNames(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune
 // takeConversation takes from a list of chat messages whatever the row's other columns do not give.
 func (t *scoreTable) takeConversation(cell []byte) {
 	current := &t.current
-	if !jsontext.Value(cell).IsValid() {
-		current.conversation = evals.InputHash(cell)
+	messages, ok := columns.AsJSON(cell)
+	if !ok { // plain text holds the answers too, and so names no case
 		return
 	}
 	if t.best[columns.Input] == nil {
-		said := chat.Input(jsonscan.New(bytes.NewReader(cell)))
+		said := chat.Input(jsonscan.New(bytes.NewReader(messages)))
 		current.conversation = evals.InputHash(said)
 		if current.detail != nil {
 			current.detail.Input = string(said)
 		}
 	}
-	t.readTranscript(cell, t.transcript.ReadMessages)
+	t.readTranscript(messages, t.transcript.ReadMessages)
 }
 
 func (t *scoreTable) readTranscript(cell []byte, read func(*jsonscan.Scanner)) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Kind is what a cell holds.
@@ -12,9 +13,11 @@ type Kind int
 
 // The kinds of cell.
 const (
-	Empty  Kind = iota // or a word for nothing, such as N/A
-	Number             // or a word for pass or fail
-	Failed             // a sign that no score could be worked out, such as NaN
+	Empty   Kind = iota // or a word for nothing, such as N/A
+	Number              // or a percentage or a fraction
+	Flag                // true or false, which may be of something good or bad
+	Verdict             // a word for pass or fail, so that higher is better whatever the column is called
+	Failed              // a sign that no score could be worked out, such as NaN
 	Text
 )
 
@@ -22,44 +25,81 @@ const longestNumber = 40
 
 // ReadScore reads a cell as a score: a number, a percentage, a fraction, a boolean, or a word for pass or fail.
 func ReadScore(cell []byte) (float64, Kind) {
-	if len(cell) > longestNumber {
-		return math.NaN(), Text
-	}
-	if value, ok := number(cell, 0); ok {
+	if value, ok := readRatio(cell); ok {
 		return value, Number
 	}
+	var buffer [longestNumber]byte
+	start := appendLower(buffer[:0], cell[:min(len(cell), longestNumber)])
+	if value, kind := readWord(start); kind != Text {
+		return value, kind
+	}
+	return readVerdict(start)
+}
+
+func readRatio(cell []byte) (float64, bool) {
+	if len(cell) > longestNumber {
+		return 0, false
+	}
 	if share, isPercent := bytes.CutSuffix(cell, []byte("%")); isPercent {
-		if value, ok := number(bytes.TrimSpace(share), 0); ok {
-			return value / 100, Number
-		}
+		value, ok := number(bytes.TrimSpace(share), 0)
+		return value / 100, ok
 	}
 	if points, most, isFraction := bytes.Cut(cell, []byte("/")); isFraction {
-		part, isPart := number(points, 0)
-		whole, isWhole := number(most, 0)
-		if isPart && isWhole && whole > 0 {
-			return part / whole, Number
-		}
+		part, isPart := number(bytes.TrimSpace(points), 0)
+		whole, isWhole := number(bytes.TrimSpace(most), 0)
+		return part / whole, isPart && isWhole && whole > 0
 	}
-	var buffer [longestNumber]byte
-	return readWord(appendLower(buffer[:0], cell))
+	return number(cell, 0)
 }
 
 func readWord(word []byte) (float64, Kind) {
 	switch string(word) {
-	case "true", "pass", "passed", "yes", "y", "ok", "success", "succeeded", "correct", "resolved", "✓", "✔", "✅",
-		"✅ pass", "wahr", "vrai", "verdadero", "verdadeiro":
-		return 1, Number
-	case "false", "fail", "failed", "no", "n", "failure", "incorrect", "wrong", "unresolved", "✗", "✘", "❌",
-		"❌ fail", "falsch", "faux", "falso":
-		return 0, Number
-	case "partial":
-		return 0.5, Number
+	case "true", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro":
+		return 1, Flag
+	case "false", "no", "n", "falsch", "faux", "falso":
+		return 0, Flag
+	case "ok", "success", "succeeded", "resolved", "match", "relevant", "✓", "✔", "✔️", "✅":
+		return 1, Verdict
+	case "failure", "wrong", "unresolved", "mismatch", "irrelevant", "non_relevant", "not_relevant", "hallucinated",
+		"✗", "✘", "❌":
+		return 0, Verdict
+	case "partially_correct", "partially correct", "partly_relevant":
+		return 0.5, Verdict
 	case "", "-", "–", "—", "n/a", "na", "<na>", "none", "null", "nil", "skip", "skipped":
 		return math.NaN(), Empty
 	case "nan", "inf", "-inf", "error", "errored", "err", "timeout", "#n/a", "#div/0!", "#value!", "#num!", "#ref!":
 		return math.NaN(), Failed
 	}
 	return math.NaN(), Text
+}
+
+// readVerdict allows for a sign before the word and a remark after it, as in "❌ FAIL: no link".
+func readVerdict(cell []byte) (float64, Kind) {
+	cell = bytes.TrimLeftFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	rest := bytes.TrimLeftFunc(cell, unicode.IsLetter)
+	next, _ := utf8.DecodeRune(bytes.TrimSpace(rest))
+	isPhrase := unicode.IsLetter(next) || unicode.IsDigit(next) || bytes.IndexAny(rest, "_-@/") == 0
+	if isPhrase {
+		return math.NaN(), Text
+	}
+	switch string(cell[:len(cell)-len(rest)]) {
+	case "pass", "passed", "correct":
+		return 1, Verdict
+	case "fail", "failed", "incorrect":
+		return 0, Verdict
+	case "partial":
+		return 0.5, Verdict
+	}
+	return math.NaN(), Text
+}
+
+// IsBlank knows an empty cell, also as Python and pandas write one.
+func IsBlank(cell []byte) bool {
+	switch string(cell) {
+	case "", "None", "nan", "NaN", "null", "<NA>", "[]", "{}":
+		return true
+	}
+	return false
 }
 
 func appendLower(to, word []byte) []byte {
@@ -135,8 +175,13 @@ func startsWithGroup(text []byte) bool {
 // IsError reports whether a cell of an error column tells of one.
 func IsError(cell []byte) bool {
 	value, kind := ReadScore(cell)
-	isNothing := kind == Empty || bytes.EqualFold(cell, []byte("nan")) || string(cell) == "[]" || string(cell) == "{}"
-	return !isNothing && value != 0
+	switch kind {
+	case Number, Flag:
+		return value != 0
+	case Verdict:
+		return value < 1
+	}
+	return kind != Empty && !IsBlank(cell)
 }
 
 // IsTotal knows the label of a row that sums up the others.
@@ -146,7 +191,8 @@ func IsTotal(cell []byte) bool {
 	}
 	var buffer [longestNumber]byte
 	switch string(appendLower(buffer[:0], bytes.Trim(cell, ":*-_= "))) {
-	case "total", "totals", "grand total", "sum", "average", "averages", "avg", "mean", "overall", "summary", "aggregate":
+	case "total", "totals", "grand total", "sum", "average", "averages", "avg", "mean", "overall", "summary",
+		"aggregate":
 		return true
 	}
 	return false

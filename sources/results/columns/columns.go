@@ -60,17 +60,20 @@ type Config struct {
 type Column struct {
 	Name  string // as the file has it, with a dot for each level of nesting
 	Role  Role
-	Rank  int    // among the columns of a role, the lowest that a row fills is taken
+	Rank  int    // among the columns of a role, the lowest is taken
 	Label string // the name of its metric or tag
 	IsSet bool   // by the settings
+
+	words string // the name in snake case
 }
 
 // Describe tells a column's meaning from the settings, or else from its name.
 func (c Config) Describe(name string) Column {
-	column := Column{Name: name, Label: labelOf(name)}
 	words := wordsOf(name)
+	column := Column{Name: name, Label: labelOf(name), words: words}
+	isThis := func(given string) bool { return given != "" && wordsOf(given) == words }
 	for _, setting := range c.settings() {
-		if slices.ContainsFunc(setting.names, func(given string) bool { return given != "" && wordsOf(given) == words }) {
+		if slices.ContainsFunc(setting.names, isThis) {
 			column.Role, column.Rank, column.IsSet = setting.role, -1, true
 			return column
 		}
@@ -88,13 +91,16 @@ func (c Config) Knows(name string) bool {
 // Unfold reports whether the members of a column that holds objects are columns of their own.
 func (c Column) Unfold() bool {
 	const deepest = 2
-	isGroup := slices.Contains(caseGroups(), wordsOf(c.Name)) && !c.IsSet
+	isGroup := slices.Contains(caseGroups(), c.words) && !c.IsSet
 	mayHoldColumns := isGroup || slices.Contains([]Role{ScoreOrTag, Score, Tokens}, c.Role)
 	return mayHoldColumns && strings.Count(c.Name, ".") < deepest
 }
 
 // HoldsScores reports whether a list in this column is one of scores.
-func (c Column) HoldsScores() bool { return slices.Contains(scoreGroups(), wordsOf(c.Name)) }
+func (c Column) HoldsScores() bool { return slices.Contains(scoreGroups(), c.words) }
+
+// lastLevel is the name without the objects that hold it.
+func (c Column) lastLevel() string { return c.words[strings.LastIndexByte(c.words, '.')+1:] }
 
 type setting struct {
 	role  Role

@@ -8,20 +8,21 @@ import (
 	"github.com/agentops/agentops/internal/jsonscan"
 )
 
-// table gathers the rows of a JSON text for one run.
-type table struct {
+// jsonRows gathers the rows of a JSON text for one run.
+type jsonRows struct {
 	*document
 	*collector
 	inputOf inputFunc
 	words   map[string]evals.Score
 }
 
-func newTable(d *document, inputOf inputFunc) *table {
-	return &table{document: d, collector: newCollector(d.pass), inputOf: inputOf, words: map[string]evals.Score{}}
+func newJSONRows(d *document, inputOf inputFunc) *jsonRows {
+	words := map[string]evals.Score{}
+	return &jsonRows{document: d, collector: newCollector(d.pass), inputOf: inputOf, words: words}
 }
 
 // readRows adds a row for each element of the current array.
-func (t *table) readRows(read func(*row)) {
+func (t *jsonRows) readRows(read func(*row)) {
 	earlier := t.Rows.Len()
 	for position, current := range t.eachRow() {
 		current.Index = earlier + position
@@ -31,10 +32,10 @@ func (t *table) readRows(read func(*row)) {
 }
 
 // readInput takes the current value as a row's input, unless it is empty.
-func (t *table) readInput(r *row) (taken bool) { return r.setInput(t.inputOf(t.Scanner)) }
+func (t *jsonRows) readInput(r *row) (taken bool) { return r.setInput(t.inputOf(t.Scanner)) }
 
 // readScore reads a number, a boolean or a harm label. Null and other words mean that the evaluator did not apply.
-func (t *table) readScore(metric *evals.Metric) evals.Score {
+func (t *jsonRows) readScore(metric *evals.Metric) evals.Score {
 	if t.Kind() == jsonscan.Number {
 		value := t.Float()
 		return evals.Score{Metric: metric, Value: value, Errored: math.IsNaN(value)}
@@ -61,7 +62,7 @@ func wordScore(word string) evals.Score {
 }
 
 // readScoreMap appends the scores in a map of names to values.
-func (t *table) readScoreMap(scores []evals.Score) []evals.Score {
+func (t *jsonRows) readScoreMap(scores []evals.Score) []evals.Score {
 	for name := range t.Members() {
 		scores = append(scores, t.readScore(t.Metric(name)))
 	}
