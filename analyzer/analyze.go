@@ -90,9 +90,9 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		Options: options, Config: a.config, Signals: a.signals, Recalled: a.recalled,
 	}
 	a.runRules(ctx, rules.All(), checklist, result)
-	judged, failingCases := a.describeRuns()
+	current, failingCases := a.describeRuns()
 	a.diagnose(ctx, result, failingCases)
-	result.Runs = judged
+	result.Runs = current
 	reword(result.Findings, result.Waived, result.Excluded)
 	result.Readiness = DecideReadiness(result)
 	result.ResultsPaths, result.ConfigFile = a.givenPaths()

@@ -61,7 +61,7 @@ func (a *analysis) portable(typed string) string {
 }
 
 // describeRuns says what each current run is about, and asks for the text of the cases that fail.
-func (a *analysis) describeRuns() (described []sources.JudgedRun, requests []rules.DetailRequest) {
+func (a *analysis) describeRuns() (described []sources.CurrentRun, requests []rules.DetailRequest) {
 	if !a.options.Provenance {
 		return nil, nil
 	}
@@ -83,9 +83,9 @@ func (a *analysis) describeRuns() (described []sources.JudgedRun, requests []rul
 	return described, requests
 }
 
-func (a *analysis) describeRun(s *evals.Series) sources.JudgedRun {
+func (a *analysis) describeRun(s *evals.Series) sources.CurrentRun {
 	run := s.Newest()
-	about := sources.JudgedRun{
+	about := sources.CurrentRun{
 		Suite: s.Name, Label: s.Label, Runner: run.Runner, RanAt: run.Time.UTC(), Attempts: max(run.Attempts, 1),
 		Target: run.Target.Raw, Model: run.Setup.Model, EvaluatorModel: run.Setup.EvaluatorModel, Dataset: run.Dataset,
 		Commit: run.Stamp.Commit, CodeDigest: run.Stamp.CodeDigest, Code: sources.UnknownCode,

@@ -44,7 +44,7 @@ type Result struct {
 
 	// These are only for an evidence pack.
 	Provenance sources.Provenance
-	Runs       []sources.JudgedRun
+	Runs       []sources.CurrentRun
 }
 
 // Finding is what a rule found, and how much it counts.

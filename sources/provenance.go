@@ -50,8 +50,8 @@ type CIRun struct {
 	URL    string `json:"url,omitempty"`
 }
 
-// JudgedRun is what the newest run of a current series is about.
-type JudgedRun struct {
+// CurrentRun is what the newest run of a current series is about.
+type CurrentRun struct {
 	Suite    string    `json:"suite"`
 	Label    string    `json:"label"`
 	Runner   string    `json:"runner"`

@@ -17,7 +17,7 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
-// checkRuns looks for runs that the pack should have judged, had they been there.
+// checkRuns looks for runs that would be in the pack, had they been there when it was made.
 func (o *Outcome) checkRuns(ctx context.Context, workspace string) error {
 	record := o.pack.Doctor.Provenance
 	options := analyzer.Options{Workspace: workspace, Now: time.Now()}
@@ -65,8 +65,8 @@ func (o *Outcome) checkSeries(s *evals.Series, recorded recordedRuns) {
 		return
 	}
 	run := runs[len(runs)-1]
-	ranAt, wasJudged := o.pack.judgedAt(s)
-	if !wasJudged || ranAt.After(made) {
+	ranAt, inPack := o.pack.timeOfRun(s)
+	if !inPack || ranAt.After(made) {
 		ranAt = made
 	}
 	followsRecorded := slices.ContainsFunc(runs, recorded.has)
@@ -74,15 +74,15 @@ func (o *Outcome) checkSeries(s *evals.Series, recorded recordedRuns) {
 		return
 	}
 	which := fmt.Sprintf("%s, of %s", run.File, summary.Clock(run.Time))
-	if wasJudged || followsRecorded {
+	if inPack || followsRecorded {
 		o.Changed = append(o.Changed, fmt.Sprintf("%s has a newer run: %s", s.Label, which))
 	} else {
 		o.NotChecked = append(o.NotChecked, fmt.Sprintf("%s is no suite that the pack judged: %s", s.Label, which))
 	}
 }
 
-// judgedAt dates the pack's run of a series or, as after a swap of model, of the same suite under another name.
-func (p *storedPack) judgedAt(s *evals.Series) (ranAt time.Time, wasJudged bool) {
+// timeOfRun dates the pack's run of a series or, as after a swap of model, of the same suite under another name.
+func (p *storedPack) timeOfRun(s *evals.Series) (ranAt time.Time, inPack bool) {
 	if p.Doctor.Provenance.Code == nil { // a pack that names no series stands for them all
 		return p.GeneratedAt.Time, true
 	}
@@ -96,10 +96,10 @@ func (p *storedPack) judgedAt(s *evals.Series) (ranAt time.Time, wasJudged bool)
 			return run.RanAt, true
 		}
 		if (sameBaseline[run.Suite] || dataset != "" && run.Dataset == dataset) && run.RanAt.After(ranAt) {
-			ranAt, wasJudged = run.RanAt, true
+			ranAt, inPack = run.RanAt, true
 		}
 	}
-	return ranAt, wasJudged
+	return ranAt, inPack
 }
 
 // isNewFile reports whether an unreadable file has come since the pack was made. Where the pack would not list it

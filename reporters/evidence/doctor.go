@@ -23,7 +23,7 @@ type Doctor struct {
 	Exclusions   []string            `json:"exclusions"`
 	Excluded     []Finding           `json:"excluded"`
 	Suites       []evals.Suite       `json:"suites"`
-	Runs         []sources.JudgedRun `json:"runs"`
+	Runs         []sources.CurrentRun `json:"runs"`
 	Waivers      []WaivedFinding     `json:"waivers"`
 	GuardLogHead sources.GuardHead   `json:"guard_log_head,omitzero"` // shows if the log is later cut short
 	Provenance   sources.Provenance  `json:"provenance"`

@@ -86,19 +86,19 @@ func (doctor *Doctor) suites(d *md.Document) {
 		model := cmp.Or(md.Code(run.Model), "not recorded")
 		d.Row(run.Label, model, summary.Clock(run.RanAt), rows, failing, code[run.Code])
 	}
-	var notJudged []string
+	var others []string
 	for _, suite := range doctor.Suites {
 		if suite.Status != evals.SuiteJudged {
-			notJudged = append(notJudged, suite.Label+": "+text.Sentence(suite.Reason))
+			others = append(others, suite.Label+": "+text.Sentence(suite.Reason))
 		}
 	}
-	d.Section("### Not judged", notJudged)
+	d.Section("### Not judged", others)
 	for _, run := range doctor.Runs {
 		failingCases(d, run)
 	}
 }
 
-func failingCases(d *md.Document, run sources.JudgedRun) {
+func failingCases(d *md.Document, run sources.CurrentRun) {
 	if run.FailingTotal == 0 {
 		return
 	}

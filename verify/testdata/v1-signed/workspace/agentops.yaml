@@ -1,0 +1,2 @@
+agent: "support:3"
+prompt_file: prompt.md
