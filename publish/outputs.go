@@ -68,7 +68,9 @@ func (o Outputs) Trends() analyzer.TrendScope {
 // left to OverAll, as are the formats of the root itself.
 func (o Outputs) OfOne(root, folder string) Outputs {
 	isRoot := filepath.Clean(root) == filepath.Clean(folder)
-	o.Formats = slices.DeleteFunc(o.saved(), func(f reporters.Format) bool { return isRoot || !filepath.IsLocal(f.Path) })
+	o.Formats = slices.DeleteFunc(o.saved(), func(f reporters.Format) bool {
+		return isRoot || !filepath.IsLocal(f.Path)
+	})
 	return o
 }
 

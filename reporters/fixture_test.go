@@ -64,6 +64,12 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		Provenance: sources.Provenance{ToolVersion: "dev", Files: []sources.HashedFile{{Path: file, Role: sources.PromptRole, Unread: name}}},
 	}
 	point := analyzer.Point{Run: run, Findings: []analyzer.Finding{drop}, Scores: []analyzer.Score{{Metric: name}}}
+	r.Provenance.CI = &sources.CIRun{System: "Jenkins", ID: name, URL: "https://example.com/" + name}
+	r.Provenance.Code = &sources.RecordedCode{Digest: "c0ffee", Uncommitted: []string{name}, UncommittedTotal: 1}
+	r.Runs = []sources.CurrentRun{{
+		Suite: name, Label: name, Model: name, Code: sources.UnknownCode, Rows: 1,
+		FailingTotal: 1, Failing: []sources.FailingCase{{ID: name, Input: name}},
+	}}
 	r.Trends = &analyzer.Trends{Series: []analyzer.Trend{{Series: r.Signals.Evals.Series[0], Points: []analyzer.Point{point}}}}
 	r.Findings[0].Series, r.Diagnoses = r.Signals.Evals.Series[0], []*diagnosis.Diagnosis{diagnosed(name, drop.ID)}
 	r.Signals.Evals.Suites = []evals.Suite{
@@ -114,9 +120,12 @@ func renderAll(t interface{ Fatal(...any) }, r *analyzer.Result, other analyzer.
 	one := Input{Workspaces: []analyzer.WorkspaceResult{{Path: ".", Result: r}}, Display: display}
 	several := Input{Workspaces: []analyzer.WorkspaceResult{{Path: other.Path, Result: r}, other}, Display: display}
 	several.Recursive = true
+	incomplete := Incomplete{Reason: other.Err, At: r.GeneratedAt, Workspace: r.Workspace}
+	keep("incomplete.md")(incomplete.Report())
 	for _, format := range formats() {
 		keep("one." + format.Name)(format.Render(one))
 		keep("all." + format.Name)(format.Render(several))
+		keep("incomplete." + format.Name)(incomplete.As(format))
 	}
 	keep("report.md")(Report(r))
 	keep("history.json")(indented(history.New(r)))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/version"
 	md "github.com/agentops/agentops/reporters/markdown"
@@ -46,7 +47,8 @@ func (c Incomplete) As(format Format) ([]byte, error) {
 		return c.json()
 	}
 	// The others show it as they do any workspace that --recursive could not check.
-	unchecked := analyzer.WorkspaceResult{Path: ".", Err: fmt.Errorf("%s: %w", summary.Word(analyzer.Incomplete), c.Reason)}
+	reason := fmt.Errorf("%s: %w", summary.Word(analyzer.Incomplete), c.Reason)
+	unchecked := analyzer.WorkspaceResult{Path: ".", Err: reason}
 	return format.Render(Input{Workspaces: []analyzer.WorkspaceResult{unchecked}, Recursive: c.Recursive})
 }
 
@@ -62,7 +64,7 @@ func (c Incomplete) explain(d *md.Document) []byte {
 func (c Incomplete) reasons() []string {
 	const mostLines, longest = 10, 500
 	var lines []string
-	for line := range strings.SplitSeq(c.Reason.Error(), "\n") {
+	for line := range strings.SplitSeq(redact.String(c.Reason.Error()), "\n") {
 		if line != "" && len(lines) < mostLines {
 			lines = append(lines, text.Excerpt(line, longest))
 		}
@@ -72,6 +74,7 @@ func (c Incomplete) reasons() []string {
 
 // json has the keys of the JSON report that a pipeline decides by.
 func (c Incomplete) json() ([]byte, error) {
+	head := history.Head{Version: history.Version, Timestamp: summary.Stamp{Time: c.At}, Verdict: analyzer.Incomplete}
 	return indented(struct {
 		history.Head
 		Findings    []analyzer.Finding `json:"findings"`
@@ -82,7 +85,7 @@ func (c Incomplete) json() ([]byte, error) {
 		Workspace   string             `json:"workspace"`
 		ExitCode    int                `json:"exit_code"`
 	}{
-		Head:     history.Head{Version: history.Version, Timestamp: summary.Stamp{Time: c.At}, Verdict: analyzer.Incomplete},
+		Head:     head,
 		Headline: summary.Word(analyzer.Incomplete), Reason: noVerdict, Error: c.Reason.Error(),
 		ToolVersion: version.Number(), Workspace: c.Workspace, ExitCode: analyzer.Incomplete.ExitCode(),
 	})

@@ -81,8 +81,8 @@ func (g governanceFile) finding(artifact sources.Artifact) Finding {
 		f.Recommendation = fmt.Sprintf("Add %s under checkpoints in %s.", text.List(artifact.CheckpointsMissing), file)
 	default:
 		f.Summary = artifact.Message + "."
-		f.Recommendation = fmt.Sprintf("Repair %s, or set %s_path in agentops.yaml to the right file inside the workspace.",
-			file, g.kind)
+		f.Recommendation = fmt.Sprintf(
+			"Repair %s, or set %s_path in agentops.yaml to the right file inside the workspace.", file, g.kind)
 	}
 	return f
 }

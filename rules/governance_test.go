@@ -8,7 +8,8 @@ func missingFileExamples(kind string) (Rule, []example) {
 	setting := "agent: a:1\n" + kind + "_path: "
 	return Rule{ID: "governance." + kind + "_missing"}, []example{
 		{"absent", projectFile(setting + "docs/a.yaml"), fires(Warning).at("agentops.yaml", 2).about("docs/a.yaml")},
-		{"only the first of a list counts", repository("agentops.yaml", setting+"[a.yaml, b.yaml]", "b.yaml", fullACS), fires(Warning)},
+		{"only the first of a list counts", repository("agentops.yaml", setting+"[a.yaml, b.yaml]", "b.yaml", fullACS),
+			fires(Warning)},
 		{"a folder, typed on Windows", repository("agentops.yaml", setting+`.\docs\`, "docs/a.yaml", fullACS), passes},
 		{"unreadable", repository("agentops.yaml", setting+"a.yaml", "a.yaml", forbidden), notChecked},
 		{"not configured", repository(), notApplicable},
@@ -47,7 +48,9 @@ func (tables) RedTeamInvalid() (Rule, []example) {
 func (tables) ACSPartial() (Rule, []example) {
 	return Rule{ID: "governance.acs_partial"}, []example{
 		{"two are missing", repository("acs.yml", "checkpoints: {input: a, llm: a, tools: a}"),
-			fires(Warning).with("their names", func(f Finding) bool { return strings.Contains(f.Summary, "state and output") })},
+			fires(Warning).with("their names", func(f Finding) bool {
+				return strings.Contains(f.Summary, "state and output")
+			})},
 		{"all five by other names", repository(".acs/a.yaml", fullACS), passes},
 		{"broken", repository("acs.yml", "checkpoints: ["), notChecked},
 	}
@@ -83,7 +86,8 @@ func (tables) RedTeamFailed() (Rule, []example) {
 		{"a row", saying(`{"results": [{"passed": true}, {"passed": false}]}`), fires(Warning)},
 		{"Markdown", repository("redteam-results.md", "# Spring\r\n- **Result:** ❌ Failed\r\n"),
 			fires(Warning).at("redteam-results.md", 2)},
-		{"behind the plan", repository("redteam-plan.md", "", results, `{"passed": false}`), fires(Warning).about(results)},
+		{"behind the plan", repository("redteam-plan.md", "", results, `{"passed": false}`),
+			fires(Warning).about(results)},
 		{"second of a list", naming("[a.md, b.yml]", "a.md", "", "b.yml", "passed: false"), fires(Warning)},
 		{"the later scan", naming("r", "r/9.yml", "passed: true", "r/10.yml", "passed: false"), fires(Warning)},
 		{"an earlier scan", naming("r", "r/9.yml", "passed: false", "r/10.yml", "passed: true"), passes},

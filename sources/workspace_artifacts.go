@@ -89,8 +89,9 @@ func (w *Workspace) Tracing() Tracing {
 	}
 	tracing := Tracing{
 		Status: status, DatasetKind: cmp.Or(w.Project.DatasetKind, "auto"),
-		MultiTurn: w.Project.DatasetKind == "multi-turn" || lineage.MultiTurnRows > 0, MultiTurnRows: lineage.MultiTurnRows,
-		RubricsCount: len(w.Project.Rubrics), Rubrics: w.Project.Rubrics,
+		MultiTurn:     w.Project.DatasetKind == "multi-turn" || lineage.MultiTurnRows > 0,
+		MultiTurnRows: lineage.MultiTurnRows,
+		RubricsCount:  len(w.Project.Rubrics), Rubrics: w.Project.Rubrics,
 		Sampling:     block.Sampling.Enabled || len(lineage.SamplingPolicies) > 0,
 		SamplingMode: cmp.Or(block.Sampling.Mode, "manual"), SamplingPolicies: lineage.SamplingPolicies,
 		ReplayURLs:     orOne(lineage.ReplayURLs, block.ReplayURL),
@@ -121,7 +122,7 @@ type OfficialEval struct {
 	Passed         *bool
 }
 
-// OfficialMetadata holds values that are only handed on to the evidence pack. An absent one is nil, which marshals as null.
+// OfficialMetadata holds values that are only handed on to the evidence pack. An absent one is null there.
 type OfficialMetadata struct {
 	AgentIDs          string         `json:"agent_ids"`
 	Action            jsontext.Value `json:"action"`
@@ -143,7 +144,8 @@ type Governance struct {
 
 // Has reports whether any of the three is in one of the states.
 func (g Governance) Has(statuses ...FileStatus) bool {
-	return slices.Contains(statuses, g.Assert.Status) || slices.Contains(statuses, g.ACS.Status) || slices.Contains(statuses, g.RedTeam.Status)
+	return slices.Contains(statuses, g.Assert.Status) || slices.Contains(statuses, g.ACS.Status) ||
+		slices.Contains(statuses, g.RedTeam.Status)
 }
 
 // Artifact sums up a governance file, and never holds its text.

@@ -35,7 +35,8 @@ func impliedStatus(pack *evidence.Pack) analyzer.ReleaseStatus {
 	}
 	doctor := &pack.Doctor
 	anyFinding := func(severity rules.Severity) bool {
-		return slices.ContainsFunc(doctor.TopFindings, func(f evidence.Finding) bool { return f.Severity == severity }) ||
+		hasIt := func(f evidence.Finding) bool { return f.Severity == severity }
+		return slices.ContainsFunc(doctor.TopFindings, hasIt) ||
 			doctor.MaxSeverity != nil && *doctor.MaxSeverity == severity
 	}
 	switch {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/internal/sshsign"
 	"github.com/agentops/agentops/history"
+	"github.com/agentops/agentops/internal/sshsign"
 	"github.com/agentops/agentops/publish"
 	"github.com/agentops/agentops/reporters"
 	"github.com/agentops/agentops/reporters/evidence"
@@ -41,31 +41,40 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 	flags, options := cmd.Flags(), &f.options
 	flags.SortFlags = false
 	settingsFlags(cmd, options)
-	flags.StringArrayVar(&options.Results, "results", nil, "eval results of any runner, in place of the results folder: a file or folder `path`; repeatable")
+	flags.StringArrayVar(&options.Results, "results", nil,
+		"eval results of any runner, in place of the results folder: a file or folder `path`; repeatable")
 	flags.BoolVar(&f.recursive, "recursive", false, "check every workspace under the folder")
 	f.registerEval(flags)
 
-	flags.StringVar(&f.floor, "severity-fail", "critical", "the least `severity` that gives exit code 2: info, warning, critical or none")
-	flags.StringSliceVar(&f.categories, "categories", nil, "report and gate only these `categories`: "+strings.Join(categoryNames(), ", "))
+	flags.StringVar(&f.floor, "severity-fail", "critical",
+		"the least `severity` that gives exit code 2: info, warning, critical or none")
+	flags.StringSliceVar(&f.categories, "categories", nil,
+		"report and gate only these `categories`: "+strings.Join(categoryNames(), ", "))
 	flags.StringSliceVar(&options.ExcludeRules, "exclude-rules", nil, "leave out these rule `ids` or dotted prefixes")
-	flags.BoolVar(&options.RequireEval, "require-eval", false, "make it critical if there is no local eval run of this agent")
+	flags.BoolVar(&options.RequireEval, "require-eval", false,
+		"make it critical if there is no local eval run of this agent")
 	flags.StringArrayVar(&options.Suites, "suite", nil,
 		"this job runs only the suites with this `text` in their name, so others are not missing; repeatable")
 	flags.BoolVar(&options.Partial, "partial", false,
 		"only some cases ran, on purpose: absent ones do not block, and the evidence is never ready")
-	flags.StringVar(&options.BaseRef, "base-ref", "", "judge a change against this Git `revision`: its gate is in force, and its old debt does not block")
-	flags.BoolVar(&options.AcceptGateChanges, "accept-gate-changes", false, "with --base-ref, use the change's own settings, waivers, baselines and thresholds")
+	flags.StringVar(&options.BaseRef, "base-ref", "",
+		"judge a change against this Git `revision`: its gate is in force, and its old debt does not block")
+	flags.BoolVar(&options.AcceptGateChanges, "accept-gate-changes", false,
+		"with --base-ref, use the change's own settings, waivers, baselines and thresholds")
 
-	flags.IntVar(&options.LookbackDays, "lookback-days", 0, "`days` of telemetry to read (default from the settings, else 7)")
+	flags.IntVar(&options.LookbackDays, "lookback-days", 0,
+		"`days` of telemetry to read (default from the settings, else 7)")
 	flags.BoolVar(&options.Offline, "offline", false, "open no connection; cloud rules are not checked")
 	flags.DurationVar(&options.Timeout, "timeout", defaultTimeout, "time for all cloud reads of a workspace together")
 	flags.BoolVar(&options.StrictPreflight, "strict-preflight", false, "exit 1 if a cloud source is skipped")
 	flags.Bool("no-preflight", false, "accepted for the Python tool's pipelines; changes nothing")
 
 	flags.StringVarP(&f.outputs.Report, "out", "o", defaultReport, "the Markdown report's `path`, from the workspace")
-	flags.StringArrayVar(&f.formats, "format", nil, "also write `NAME[=PATH]`, to stdout without a path; repeatable: "+strings.Join(reporters.FormatNames(), ", "))
+	flags.StringArrayVar(&f.formats, "format", nil,
+		"also write `NAME[=PATH]`, to stdout without a path; repeatable: "+strings.Join(reporters.FormatNames(), ", "))
 	flags.BoolVar(&options.Provenance, "evidence-pack", false, "also write evidence.json and evidence.md")
-	flags.StringVar(&f.outputs.Evidence, "evidence-out", evidence.DefaultFolder, "the evidence pack's `folder`, from the workspace")
+	flags.StringVar(&f.outputs.Evidence, "evidence-out", evidence.DefaultFolder,
+		"the evidence pack's `folder`, from the workspace")
 	flags.StringVar(&f.signKey, "sign-key", "", "sign the evidence pack with this SSH key `file`")
 
 	complete(cmd, "severity-fail", "info", "warning", "critical", "none")
@@ -92,7 +101,8 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 	}
 	// An unset CI variable must not quietly turn a check off.
 	for _, name := range []string{"workspace", "config", "base-ref", "out", "evidence-out", "sign-key"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" && (name != "evidence-out" || options.Provenance) {
+		flag, isUsed := cmd.Flags().Lookup(name), name != "evidence-out" || options.Provenance
+		if flag.Changed && flag.Value.String() == "" && isUsed {
 			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
 		}
 	}

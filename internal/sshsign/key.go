@@ -72,7 +72,8 @@ func (k *Key) Sign(message []byte, namespace string) (string, error) {
 func Signatory(message []byte, armored, namespace string) (ssh.PublicKey, error) {
 	signature, err := sshsig.Unarmor([]byte(armored))
 	if err == nil {
-		err = sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm, namespace)
+		err = sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey,
+			signature.HashAlgorithm, namespace)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the signature is bad: %w", err)

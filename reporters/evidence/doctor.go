@@ -16,17 +16,17 @@ type Doctor struct {
 	Counts      summary.Counts  `json:"counts"`
 	TopFindings []Finding       `json:"top_findings"`
 
-	Verdict      analyzer.Verdict    `json:"verdict"`
-	Base         *sources.Base       `json:"base,omitempty"`
-	Sources      []summary.Source    `json:"sources"`
-	NotChecked   []summary.Gap       `json:"not_checked"`
-	Exclusions   []string            `json:"exclusions"`
-	Excluded     []Finding           `json:"excluded"`
-	Suites       []evals.Suite       `json:"suites"`
+	Verdict      analyzer.Verdict     `json:"verdict"`
+	Base         *sources.Base        `json:"base,omitempty"`
+	Sources      []summary.Source     `json:"sources"`
+	NotChecked   []summary.Gap        `json:"not_checked"`
+	Exclusions   []string             `json:"exclusions"`
+	Excluded     []Finding            `json:"excluded"`
+	Suites       []evals.Suite        `json:"suites"`
 	Runs         []sources.CurrentRun `json:"runs"`
-	Waivers      []WaivedFinding     `json:"waivers"`
-	GuardLogHead sources.GuardHead   `json:"guard_log_head,omitzero"` // shows if the log is later cut short
-	Provenance   sources.Provenance  `json:"provenance"`
+	Waivers      []WaivedFinding      `json:"waivers"`
+	GuardLogHead sources.GuardHead    `json:"guard_log_head,omitzero"` // shows if the log is later cut short
+	Provenance   sources.Provenance   `json:"provenance"`
 
 	MarkdownSHA256 string `json:"markdown_sha256,omitempty"` // see MarkdownHash
 }

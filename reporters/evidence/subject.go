@@ -52,7 +52,8 @@ func (doctor *Doctor) subject(d *md.Document) {
 	}
 	if record.Code != nil {
 		d.Item("- **Code digest:** %s", md.Code(record.Code.Digest))
-		d.Item("- **Was this code evaluated?** %s", cmp.Or(strings.Join(doctor.Doubts(), " "), "Yes, by every judged run."))
+		answer := cmp.Or(strings.Join(doctor.Doubts(), " "), "Yes, by every judged run.")
+		d.Item("- **Was this code evaluated?** %s", answer)
 	}
 	switch ci := record.CI; {
 	case ci == nil:

@@ -43,7 +43,8 @@ func RecordCode(
 	record.Digest, record.Written = stamp.CodeDigest, stamp.Written
 	if tree.Commit() != "" {
 		uncommitted := code.Uncommitted(tree.Edited(), record.Written)
-		record.Uncommitted, record.UncommittedTotal = uncommitted[:min(len(uncommitted), mostUncommitted)], len(uncommitted)
+		record.Uncommitted = uncommitted[:min(len(uncommitted), mostUncommitted)]
+		record.UncommittedTotal = len(uncommitted)
 	}
 	return record
 }

@@ -113,7 +113,8 @@ func (f finder) failures(names []string) (failures []sources.RecordedFailure) {
 			continue
 		}
 		if says, found := recordedFailure(name, file.text, file.root); found {
-			failures = append(failures, sources.RecordedFailure{File: name, Line: max(says.line, 1), Says: says.String()})
+			failure := sources.RecordedFailure{File: name, Line: max(says.line, 1), Says: says.String()}
+			failures = append(failures, failure)
 		}
 	}
 	return failures

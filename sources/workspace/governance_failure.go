@@ -71,7 +71,8 @@ func firstVerdictLine(prose string) []statement {
 	pattern := regexp.MustCompile(`^\W*(\w[\w ]*?)[*_ ]*:\W*([a-z]+)\W*$`)
 	for i, line := range strings.Split(strings.ToLower(prose), "\n") {
 		if parts := pattern.FindStringSubmatch(line); parts != nil {
-			if s := (statement{strings.ReplaceAll(parts[1], " ", "_"), parts[2], i + 1}); s.saysFailed() || s.saysPassed() {
+			s := statement{strings.ReplaceAll(parts[1], " ", "_"), parts[2], i + 1}
+			if s.saysFailed() || s.saysPassed() {
 				return []statement{s}
 			}
 		}
