@@ -2,12 +2,10 @@ package reporters
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/history"
-	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/version"
 	md "github.com/agentops/agentops/reporters/markdown"
@@ -37,7 +35,7 @@ func (c Incomplete) Report() ([]byte, error) {
 func (c Incomplete) As(format Format) ([]byte, error) {
 	switch {
 	case format.Name == "text":
-		return fmt.Appendf(nil, "Verdict: Incomplete. %s\n  %s\n", noVerdict, strings.Join(c.reasons(), "\n  ")), nil
+		return fmt.Appendf(nil, "Verdict: Incomplete. %s\n  %s\n", noVerdict, c.shortReason()), nil
 	case format.Name == "comment":
 		var d md.Document
 		d.Line(commentMarker)
@@ -54,23 +52,12 @@ func (c Incomplete) As(format Format) ([]byte, error) {
 
 func (c Incomplete) explain(d *md.Document) []byte {
 	d.Line(noVerdict)
-	for _, reason := range c.reasons() {
-		d.Item("- %s", reason)
-	}
+	d.Item("- %s", c.shortReason())
 	return d.Bytes()
 }
 
-// reasons has the first lines of the error, short enough for a comment.
-func (c Incomplete) reasons() []string {
-	const mostLines, longest = 10, 500
-	var lines []string
-	for line := range strings.SplitSeq(redact.String(c.Reason.Error()), "\n") {
-		if line != "" && len(lines) < mostLines {
-			lines = append(lines, text.Excerpt(line, longest))
-		}
-	}
-	return lines
-}
+// shortReason is one line that fits in a comment.
+func (c Incomplete) shortReason() string { return text.Excerpt(c.Reason.Error(), 2000) }
 
 // json has the keys of the JSON report that a pipeline decides by.
 func (c Incomplete) json() ([]byte, error) {
