@@ -46,3 +46,22 @@ func TestPairs(t *testing.T) {
 		}
 	}
 }
+
+func TestARunWhoseInputsAllChangedFindsItsBaselineByIDs(t *testing.T) {
+	for _, test := range []struct {
+		run, baseline string
+		want          bool
+	}{
+		{"new-a/refund new-b/hours", "a/refund b/hours", true},
+		{"new-a/refund new-b/postage", "a/refund b/hours", false},
+		{"c/1 d/2", "a/1 b/2", false},
+		{"c d", "a b", false},
+	} {
+		results := evals.Results{
+			Runs: []*evals.Run{runOfCases(test.run)}, Baselines: []*evals.Run{runOfCases(test.baseline)},
+		}
+		if got := evals.Group(results)[0].Committed != nil; got != test.want {
+			t.Errorf("%s has the baseline %s: %t", test.run, test.baseline, got)
+		}
+	}
+}

@@ -125,6 +125,39 @@ func (g *grouping) lendBaselines() {
 		})
 		s.Committed, s.Borrowed, inUse[best.item] = best.item, true, true
 	}
+	g.lendByIDs(inUse)
+}
+
+// lendByIDs is for a table that records the whole prompt as its input, so that an edit of the prompt changes them all.
+func (g *grouping) lendByIDs(inUse map[*Run]bool) {
+	spare := map[uint64]*Run{}
+	for _, baseline := range g.inForce {
+		if !inUse[baseline] && baseline.Dataset == "" {
+			spare[idSum(baseline)] = baseline
+		}
+	}
+	delete(spare, 0)
+	for _, s := range g.all {
+		if s.Committed != nil || len(spare) == 0 {
+			continue
+		}
+		run := s.Newest()
+		baseline := spare[idSum(run)]
+		if baseline != nil && baseline.Runner == run.Runner && !measuresOtherThings(run, baseline) {
+			s.Committed, s.Borrowed = baseline, agentOf(baseline) != agentOf(run)
+		}
+	}
+}
+
+// idSum is the same for two runs with the same ids. It is 0 where those are row numbers, which any suite may have.
+func idSum(run *Run) (sum uint64) {
+	if slices.Contains(run.Rows.ID, InputHash([]byte("1"))) {
+		return 0
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(run.Rows.ID))) {
+		sum += id
+	}
+	return sum
 }
 
 // keepsItsBaseline is true of an agent that is still being run beside the other, or after it.
