@@ -29,7 +29,8 @@ type scoreTable struct {
 	byModel map[string]*collector
 	metrics *evals.Builder // only names them
 
-	identified bool // some row had an input or an id
+	identified      bool // some row had an input or an id
+	hasDecimalComma bool // as a score has shown, so that a point parts thousands
 
 	current    tableRow
 	transcript chat.Transcript

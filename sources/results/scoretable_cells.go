@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 
@@ -55,7 +56,7 @@ func (r *tableRow) identify(cell []byte) uint64 {
 func (t *scoreTable) takeUsage(column *tableColumn, cell []byte) {
 	var thousands byte // "1,234" seconds or dollars is more likely a fraction
 	switch isCount := column.Role == columns.Tokens; {
-	case t.separator == ';' && isCount:
+	case t.hasDecimalComma, t.separator == ';' && isCount:
 		thousands = '.'
 	case t.separator != ';' && (isCount || column.seconds == 0.001):
 		thousands = ','
@@ -88,6 +89,7 @@ func (t *scoreTable) takeScore(column *tableColumn, cell []byte) {
 		return
 	case columns.Number:
 		column.numbers++
+		t.hasDecimalComma = t.hasDecimalComma || bytes.HasPrefix(cell, []byte("0,"))
 	case columns.Flag:
 		column.numbers++
 		t.current.isCase = true

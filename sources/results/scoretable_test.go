@@ -129,6 +129,10 @@ func TestWhichColumnsAreScores(t *testing.T) {
 			`id,ok,prompt_tokens,completion_tokens,judge_tokens,cost,judge_latency` + "\n" + `a,1,"1,200",34,9,$0.02,7`,
 			map[string]float64{"ok": 1, evals.Tokens: 1234, evals.Cost: 0.02},
 		},
+		"thousands in Europe": {
+			"id;f1;latency_ms;tokens\na;0,5;1.500;1\u202f234",
+			map[string]float64{"f1": 0.5, evals.AverageLatency: 1.5, evals.Tokens: 1234},
+		},
 		"quick answers":   {"id,ok,latency\na,1,95", map[string]float64{"ok": 1, evals.AverageLatency: 0.095}},
 		"minutes of work": {"id,ok,duration\na,1,312.5", map[string]float64{"ok": 1, evals.AverageLatency: 312.5}},
 	} {

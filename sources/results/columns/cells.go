@@ -120,12 +120,17 @@ func ReadAmount(cell []byte, thousands byte) (value, unit float64) {
 	}
 	digits := bytes.TrimFunc(cell, func(r rune) bool { return !unicode.IsDigit(r) && r != '.' && r != '-' })
 	value, ok := number(digits, thousands)
+	if !ok { // "1 234", or the Swiss "1'234"
+		value, ok = number(bytes.Join(bytes.FieldsFunc(digits, partsThousands), nil), thousands)
+	}
 	if !ok || value < 0 {
 		return math.NaN(), 0
 	}
 	_, suffix, _ := bytes.Cut(cell, digits)
 	return value, unitOf(string(bytes.TrimSpace(suffix)))
 }
+
+func partsThousands(r rune) bool { return unicode.IsSpace(r) || r == '\'' || r == '’' }
 
 // number reads digits with a decimal point or comma, and with separators of thousands.
 func number(text []byte, thousands byte) (float64, bool) {
