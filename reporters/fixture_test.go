@@ -15,53 +15,70 @@ import (
 )
 
 // fixture is an analysis with something of every kind, and with name wherever a user's text can stand.
-func fixture(workspace, name, file string) *analyzer.Result {
+func fixture(name, file string) *analyzer.Result {
 	now := time.Date(2027, 1, 2, 6, 0, 0, 0, time.UTC)
 	finding := func(id string, severity rules.Severity, standing analyzer.Standing) analyzer.Finding {
 		return analyzer.Finding{
 			Finding: rules.Finding{
-				ID: id + "." + name, Severity: severity, Category: rules.Security, Title: name, Summary: name, Recommendation: name,
+				ID: id + "." + name, Severity: severity, Category: rules.Security,
+				Title: name, Summary: name, Recommendation: name,
 				Fixes: []string{name}, Source: "test", Subject: name, At: sources.Location{File: file, Line: 2},
 				Evidence: map[string]string{name: name}, Rule: id,
 			},
 			Fingerprint: id, Standing: standing,
-			WAF: knowledge.Item{Pillar: name, Area: name, ItemID: name, Title: name, URL: "https://example.com/" + name, LandingZone: name},
+			WAF: knowledge.Item{
+				Pillar: name, Area: name, ItemID: name, Title: name,
+				URL: "https://example.com/" + name, LandingZone: name,
+			},
 		}
 	}
-	drop := finding("gating", rules.Critical, analyzer.Counts)
+	drop := finding("blocking", rules.Critical, analyzer.Counts)
 	drop.Change = &evals.MetricChange{Metric: name, Bars: &evals.ErrorBars{}, Rows: []evals.CaseChange{{Input: name}}}
 	waiver := &sources.Waiver{Rule: "waived", Subject: name, Reason: name, Expires: now}
 	waived := finding("waived", rules.Critical, analyzer.Counts)
 	waived.Waiver = waiver
 	run := &evals.Run{
-		ID: name, File: "runs/" + file, Runner: name, Time: now, Target: evals.Target{Raw: name}, Dataset: name, Verdict: evals.VerdictPassed,
-		Metrics: map[string]float64{name: 1, "fluency": 4}, CloudEvaluation: &evals.Evaluation{ReportURL: "https://example.com/" + name},
+		ID: name, File: "runs/" + file, Runner: name, Time: now, Target: evals.Target{Raw: name}, Dataset: name,
+		Verdict:         evals.VerdictPassed,
+		Metrics:         map[string]float64{name: 1, "fluency": 4},
+		CloudEvaluation: &evals.Evaluation{ReportURL: "https://example.com/" + name},
 	}
 	r := &analyzer.Result{
-		GeneratedAt: now, Workspace: workspace, RepoPrefix: "agents/a", Options: analyzer.Options{Floor: rules.Critical},
-		Config: analyzer.DefaultConfig(),
+		GeneratedAt: now, Workspace: "/work", RepoPrefix: "agents/a",
+		Options: analyzer.Options{Floor: rules.Critical},
+		Config:  analyzer.DefaultConfig(),
 		Signals: &sources.Signals{
 			Status: map[sources.ID]sources.Status{
 				sources.ResultsID: {State: sources.OK, Detail: name},
 				sources.MonitorID: {State: sources.Failed, Detail: name, NextStep: name},
 			},
-			Evals:     evals.Results{Runs: []*evals.Run{run}, Series: []*evals.Series{{Name: name, Runs: []*evals.Run{run}, Current: true}}},
-			Workspace: sources.Workspace{Project: sources.Project{Present: true, Thresholds: []evals.Threshold{{Metric: name}}}},
-			Gate:      sources.Gate{Thresholds: []evals.Threshold{{Metric: name}}, Waivers: []*sources.Waiver{waiver}, Base: &sources.Base{Ref: name, Commit: "c0ffee"}},
+			Evals: evals.Results{
+				Runs: []*evals.Run{run}, Series: []*evals.Series{{Name: name, Runs: []*evals.Run{run}, Current: true}},
+			},
+			Workspace: sources.Workspace{
+				Project: sources.Project{Present: true, Thresholds: []evals.Threshold{{Metric: name}}},
+			},
+			Gate: sources.Gate{
+				Thresholds: []evals.Threshold{{Metric: name}}, Waivers: []*sources.Waiver{waiver},
+				Base: &sources.Base{Ref: name, Commit: "c0ffee"},
+			},
 		},
 		Findings: []analyzer.Finding{
-			drop, finding("gating", rules.Critical, analyzer.Counts),
+			drop, finding("blocking", rules.Critical, analyzer.Counts),
 			finding("old", rules.Critical, analyzer.Existing), finding("judged", rules.Warning, analyzer.Advisory),
 		},
-		Waived: []analyzer.Finding{waived}, Excluded: []analyzer.Finding{finding("excluded", rules.Info, analyzer.Counts)},
+		Waived:     []analyzer.Finding{waived},
+		Excluded:   []analyzer.Finding{finding("excluded", rules.Info, analyzer.Counts)},
 		Exclusions: []string{name}, Notes: []string{name},
 		Rules: []analyzer.RuleOutcome{
-			{Rule: rules.Rule{ID: "gating", Title: "Gating"}, Outcome: rules.Fired},
+			{Rule: rules.Rule{ID: "blocking", Title: "Blocking"}, Outcome: rules.Fired},
 			{Rule: rules.Rule{ID: "passing"}, Outcome: rules.Passed},
 			{Rule: rules.Rule{ID: "idle"}, Outcome: rules.NotApplicable, Reason: name},
 			{Rule: rules.Rule{ID: "unread"}, Outcome: rules.NotChecked, Reason: name},
 		},
-		Provenance: sources.Provenance{ToolVersion: "dev", Files: []sources.HashedFile{{Path: file, Role: sources.PromptRole, Unread: name}}},
+		Provenance: sources.Provenance{
+			ToolVersion: "dev", Files: []sources.HashedFile{{Path: file, Role: sources.PromptRole, Unread: name}},
+		},
 	}
 	point := analyzer.Point{Run: run, Findings: []analyzer.Finding{drop}, Scores: []analyzer.Score{{Metric: name}}}
 	r.Provenance.CI = &sources.CIRun{System: "Jenkins", ID: name, URL: "https://example.com/" + name}
@@ -70,7 +87,9 @@ func fixture(workspace, name, file string) *analyzer.Result {
 		Suite: name, Label: name, Model: name, Code: sources.UnknownCode, Rows: 1,
 		FailingTotal: 1, Failing: []sources.FailingCase{{ID: name, Input: name}},
 	}}
-	r.Trends = &analyzer.Trends{Series: []analyzer.Trend{{Series: r.Signals.Evals.Series[0], Points: []analyzer.Point{point}}}}
+	r.Trends = &analyzer.Trends{
+		Series: []analyzer.Trend{{Series: r.Signals.Evals.Series[0], Points: []analyzer.Point{point}}},
+	}
 	r.Findings[0].Series, r.Diagnoses = r.Signals.Evals.Series[0], []*diagnosis.Diagnosis{diagnosed(name, drop.ID)}
 	r.Signals.Evals.Suites = []evals.Suite{
 		{Label: name, Status: evals.SuiteJudged, ReadAs: name, BorrowedFrom: name},

@@ -21,9 +21,9 @@ import (
 var broken = analyzer.WorkspaceResult{Path: "agents/b", Err: errors.New("agent.yaml:2: unknown key")}
 
 func TestSARIFIsValid(t *testing.T) {
-	clean := fixture("/work", "x", "x")
+	clean := fixture("x", "x")
 	clean.Findings = nil
-	for _, r := range []*analyzer.Result{fixture("/work", "a [b](c) é?key=1", "a b:c#.yml"), clean} {
+	for _, r := range []*analyzer.Result{fixture("a [b](c) é?key=1", "a b:c#.yml"), clean} {
 		outputs := renderAll(t, r, broken)
 		for _, name := range []string{"one.sarif", "all.sarif"} {
 			report, err := sarif.FromBytes(outputs[name])
@@ -46,7 +46,7 @@ func TestSARIFLocations(t *testing.T) {
 		"/elsewhere/results.json":       "agents/a/agentops.yaml:1",
 		"../../../outside.json":         "agents/a/agentops.yaml:1",
 	} {
-		r := fixture("/work", "x", "results.json")
+		r := fixture("x", "results.json")
 		r.Findings[0].At.File = file
 		var log sarifLog
 		must(t, json.Unmarshal(renderAll(t, r, broken)["one.sarif"], &log))
@@ -59,7 +59,7 @@ func TestSARIFLocations(t *testing.T) {
 
 func TestJUnitFailsOnlyWhatBlocks(t *testing.T) {
 	for floor, failures := range map[rules.Severity]int{rules.Info: 3, rules.Never: 0} {
-		r := fixture("/work", "x", "x")
+		r := fixture("x", "x")
 		r.Options.Floor = floor
 		var report junitReport
 		must(t, xml.Unmarshal(renderAll(t, r, broken)["all.junit"], &report))
@@ -75,10 +75,10 @@ func TestJUnitFailsOnlyWhatBlocks(t *testing.T) {
 
 func TestAnnotations(t *testing.T) {
 	want := `::error title=AgentOps Doctor is incomplete::azure_monitor (error): 5%25,: x. Next: 5%25,: x.
-::error file=agents/a/a%2Cb.yml,line=2,title=gating.5%25%2C%3A x::5%25,: x. 5%25,: x%0ANext: 5%25,: x
-::notice file=agents/a/a%2Cb.yml,line=2,title=old.5%25%2C%3A x::5%25,: x (existing, does not block). 5%25,: x%0ANext: 5%25,: x
-`
-	r := fixture("/work", "5%,: x", "a,b.yml")
+::error file=agents/a/a%2Cb.yml,line=2,title=blocking.5%25%2C%3A x::5%25,: x. 5%25,: x%0ANext: 5%25,: x
+::notice file=agents/a/a%2Cb.yml,line=2,title=old.5%25%2C%3A x::5%25,: x (existing, does not block). ` +
+		"5%25,: x%0ANext: 5%25,: x\n"
+	r := fixture("5%,: x", "a,b.yml")
 	r.Findings = r.Findings[1:3]
 	if diff := cmp.Diff(want, string(renderAll(t, r, broken)["one.github"])); diff != "" {
 		t.Error(diff)
@@ -91,15 +91,18 @@ func TestComment(t *testing.T) {
 		change      func(*analyzer.Result)
 		has, hasNot string
 	}{
-		"blocked":      {func(*analyzer.Result) {}, howToAccept, notEvaluated},
-		"accepted":     {func(r *analyzer.Result) { r.Signals.Gate.Base.Accepted = true }, "**Blocking**", howToAccept},
-		"only old":     {func(r *analyzer.Result) { r.Findings = r.Findings[2:3] }, "1 existing finding", howToAccept},
-		"without runs": {func(r *analyzer.Result) { r.Signals.Evals, r.Findings = evals.Results{}, nil }, notEvaluated, "Blocking"},
+		"blocked":  {func(*analyzer.Result) {}, howToAccept, notEvaluated},
+		"accepted": {func(r *analyzer.Result) { r.Signals.Gate.Base.Accepted = true }, "**Blocking**", howToAccept},
+		"only old": {func(r *analyzer.Result) { r.Findings = r.Findings[2:3] }, "1 existing finding", howToAccept},
+		"without runs": {
+			func(r *analyzer.Result) { r.Signals.Evals, r.Findings = evals.Results{}, nil }, notEvaluated, "Blocking",
+		},
 	} {
-		r := fixture("/work", "x", "x")
+		r := fixture("x", "x")
 		c.change(r)
 		got := string(renderAll(t, r, broken)["one.comment"])
-		if !strings.HasPrefix(got, commentMarker+"\n") || !strings.Contains(got, c.has) || strings.Contains(got, c.hasNot) {
+		isMarked := strings.HasPrefix(got, commentMarker+"\n")
+		if !isMarked || !strings.Contains(got, c.has) || strings.Contains(got, c.hasNot) {
 			t.Errorf("%s: want the marker, %q and no %q:\n%s", name, c.has, c.hasNot, got)
 		}
 	}
@@ -107,7 +110,7 @@ func TestComment(t *testing.T) {
 
 func TestCommentFitsOnGitHub(t *testing.T) {
 	long := strings.Repeat("@|", 2000)
-	r := fixture("/work", long, long)
+	r := fixture(long, long)
 	for i := range 100 {
 		f := r.Findings[0]
 		f.ID = fmt.Sprint(i, long)
@@ -129,16 +132,16 @@ func TestCommentFitsOnGitHub(t *testing.T) {
 }
 
 func TestALongCommentStillNamesWhatBlocksAndEverySuite(t *testing.T) {
-	r := fixture("/work", "x", "x")
+	r := fixture("x", "x")
 	r.Diagnoses, r.Signals.Evals.Suites = nil, nil
 	for i := range 500 {
-		d := diagnosed(strings.Repeat("answer ", 40), "gating.x")
+		d := diagnosed(strings.Repeat("answer ", 40), "blocking.x")
 		d.Label, d.Headline = fmt.Sprint("suite", i), "it fell"
 		r.Diagnoses = append(r.Diagnoses, d)
 		r.Signals.Evals.Suites = append(r.Signals.Evals.Suites, evals.Suite{Label: d.Label, Status: evals.SuiteJudged})
 	}
 	got := string(renderAll(t, r, broken)["one.comment"])
-	for _, want := range []string{"**Was:**", "more suites", "**Blocking**\n\n- 🚨 `gating.x`", "`suite199`"} {
+	for _, want := range []string{"**Was:**", "more suites", "**Blocking**\n\n- 🚨 `blocking.x`", "`suite199`"} {
 		if !strings.Contains(got, want) || len(got) > 64000 {
 			t.Errorf("the comment has %d bytes, or lacks %q", len(got), want)
 		}
@@ -171,14 +174,16 @@ func TestSummary(t *testing.T) {
 			r.Waived[0].Rule, r.Waived[0].Summary = "opex.release.latest_eval_failed", "The newest run of x failed."
 			r.Readiness = analyzer.DecideReadiness(r)
 		},
-		"Doctor looked only at security.": func(r *analyzer.Result) { r.Options.Categories = []rules.Category{rules.Security} },
+		"Doctor looked only at security.": func(r *analyzer.Result) {
+			r.Options.Categories = []rules.Category{rules.Security}
+		},
 		// What fails the run comes before old debt, however severe.
 		"Finding summary:\n  warning   judged.x": func(r *analyzer.Result) {
 			r.Findings, r.Options.Floor = r.Findings[2:], rules.Warning
 			r.Findings[1].Standing = analyzer.Counts
 		},
 	} {
-		r := fixture("/work", "x", "x")
+		r := fixture("x", "x")
 		change(r)
 		if got := string(renderAll(t, r, broken)["one.text"]); !strings.Contains(got, want) {
 			t.Errorf("want %q in:\n%s", want, got)
@@ -188,7 +193,7 @@ func TestSummary(t *testing.T) {
 
 func TestTheReviewerSeesTheScores(t *testing.T) {
 	const want = "- **Eval:** 0 rows at 2027-01-02 06:00:00 UTC; fluency 4; x 1\n"
-	if got := string(renderAll(t, fixture("/work", "x", "x"), broken)["evidence.md"]); !strings.Contains(got, want) {
+	if got := string(renderAll(t, fixture("x", "x"), broken)["evidence.md"]); !strings.Contains(got, want) {
 		t.Errorf("want %q in:\n%s", want, got)
 	}
 }

@@ -18,7 +18,8 @@ func renderAnnotations(in Input) ([]byte, error) {
 	var out bytes.Buffer
 	for _, w := range in.Workspaces {
 		for _, fault := range faults(w) {
-			fmt.Fprintf(&out, "::error title=AgentOps Doctor is incomplete::%s\n", data.Replace(text.Line(in.about(w, fault))))
+			fmt.Fprintf(&out, "::error title=AgentOps Doctor is incomplete::%s\n",
+				data.Replace(text.Line(in.about(w, fault))))
 		}
 		for _, f := range findingsOf(w) {
 			if isReleaseGap(f) {
@@ -28,7 +29,8 @@ func renderAnnotations(in Input) ([]byte, error) {
 			if file := inRepository(w, f.At.File); file != "" {
 				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(text.Line(file)), max(f.At.Line, 1))
 			}
-			fmt.Fprintf(&out, "::%s %stitle=%s::%s%%0ANext: %s\n", annotationLevel(f), place, property.Replace(text.Line(f.ID)),
+			fmt.Fprintf(&out, "::%s %stitle=%s::%s%%0ANext: %s\n",
+				annotationLevel(f), place, property.Replace(text.Line(f.ID)),
 				data.Replace(text.Line(in.about(w, message(f)))), data.Replace(text.Line(f.Recommendation)))
 		}
 	}

@@ -23,7 +23,7 @@ import (
 )
 
 func outputsNamed(t interface{ Fatal(...any) }, name, file string) map[string][]byte {
-	return renderAll(t, fixture("/work", name, file), analyzer.WorkspaceResult{Path: file, Err: errors.New(name)})
+	return renderAll(t, fixture(name, file), analyzer.WorkspaceResult{Path: file, Err: errors.New(name)})
 }
 
 // structure counts what a name must not add to or take from an output.
@@ -76,8 +76,10 @@ func TestNamesStayText(t *testing.T) {
 		want[output] = structure(t, output, data)
 	}
 	piece := rapid.OneOf(rapid.StringN(1, 3, -1), rapid.SampledFrom([]string{
-		"\n", "\r\n", " ", "\n\n## Verdict: forged\n", "<img src=x>", "<!--", "]]>", "`", "```", "|", `\`, "*", "_", "[", "]", "(", ")", ":",
-		"![a](https://b.c)", "https://b.c", "www.b.c", "@octocat", "a@b.co", "- ", "1. ", "> ", "---", "#", "##vso[task.complete]",
+		"\n", "\r\n", " ", "\n\n## Verdict: forged\n", "<img src=x>", "<!--", "]]>",
+		"`", "```", "|", `\`, "*", "_", "[", "]", "(", ")", ":",
+		"![a](https://b.c)", "https://b.c", "www.b.c", "@octocat", "a@b.co",
+		"- ", "1. ", "> ", "---", "#", "##vso[task.complete]",
 		"##[error]", "::error::x", "%0A", "\x1b[2J", "\u009b", "\u202e", "\x00", "\xff", `"`, "&lt;",
 	}))
 	rapid.Check(t, func(t *rapid.T) {
@@ -93,7 +95,8 @@ func TestNamesStayText(t *testing.T) {
 func TestSecretsReachNoOutput(t *testing.T) {
 	const secret = "Zq81mRt0Yp55LkWn3Bv7"
 	for _, name := range []string{
-		"api_key=" + secret, "Authorization: Bearer " + secret, "InstrumentationKey=" + secret + ";x=y", "client-secret: " + secret,
+		"api_key=" + secret, "Authorization: Bearer " + secret,
+		"InstrumentationKey=" + secret + ";x=y", "client-secret: " + secret,
 		"https://bot.example.com/chat?code=" + secret, "https://user:" + secret + "@example.com",
 		strings.Repeat("long ", 76) + "api_key=" + secret, // an excerpt ends inside it
 	} {

@@ -94,7 +94,8 @@ func renderSARIF(in Input) ([]byte, error) {
 	described := map[string]bool{}
 	for _, w := range in.Workspaces {
 		for _, fault := range faults(w) {
-			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(in.about(w, fault))})
+			notification := sarifNotification{"error", sarifMessage(in.about(w, fault))}
+			invocation.Notifications = append(invocation.Notifications, notification)
 		}
 		for _, f := range findingsOf(w) {
 			result := newSARIFResult(in, w, f)
@@ -137,7 +138,8 @@ func newSARIFResult(in Input, w analyzer.WorkspaceResult, f analyzer.Finding) sa
 	words := sarifMessage(in.about(w, message(f)+" Next: "+f.Recommendation))
 	result := sarifResult{RuleID: text.Line(f.ID), sarifNotification: sarifNotification{sarifLevels[f.Severity], words}}
 	project := inRepository(w, sources.ProjectFile)
-	result.Fingerprints.Hash = fmt.Sprintf("%x", sha256.Sum256([]byte(project+"\x00"+f.Fingerprint)))[:32] // workspaces may share a file
+	sum := sha256.Sum256([]byte(project + "\x00" + f.Fingerprint)) // workspaces may share a file
+	result.Fingerprints.Hash = fmt.Sprintf("%x", sum[:16])
 
 	signals := w.Result.Signals
 	anchor := sarifLocate(project, signals.Workspace.Project.AgentAt.Line)

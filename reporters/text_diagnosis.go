@@ -94,8 +94,9 @@ func (t *terminal) differences(d *diagnosis.Diagnosis, room depth) {
 
 func (t *terminal) oneCase(c *diagnosis.Case, excerpt int) {
 	id, input := summary.CaseTitle(c, excerpt)
+	parts := []painted{t.paint(id, color.Bold), t.paint(input), t.paint(summary.CaseScores(c), color.Faint)}
 	var title []string
-	for _, part := range []painted{t.paint(id, color.Bold), t.paint(input), t.paint(summary.CaseScores(c), color.Faint)} {
+	for _, part := range parts {
 		if part != "" {
 			title = append(title, string(part))
 		}

@@ -23,7 +23,9 @@ const (
 )
 
 // bounded redacts before it cuts, since half of a secret is no longer recognised.
-func bounded(s string, limit int) string { return text.Cut(strings.TrimSpace(redact.String(s)), limit) }
+func bounded(s string, limit int) string {
+	return text.Cut(redact.Start(strings.TrimSpace(s), limit), limit)
+}
 
 func answerOf(run *evals.Run, position int, detail evals.Detail) Answer {
 	answer := Answer{Text: bounded(detail.Answer, longestText), Error: bounded(detail.Error, longestText)}
@@ -91,7 +93,8 @@ func toolChange(before, after Answer) string {
 		case then[name] == 0:
 			added = append(added, name)
 		case then[name] != now[name]:
-			changes = append(changes, fmt.Sprintf("calls %s %s, not %d", name, text.Count(now[name], "time"), then[name]))
+			times := text.Count(now[name], "time")
+			changes = append(changes, fmt.Sprintf("calls %s %s, not %d", name, times, then[name]))
 		}
 	}
 	switch {

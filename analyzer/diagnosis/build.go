@@ -86,7 +86,8 @@ func (d *Draft) addChangesWithNoFinding(status func(evals.MetricChange) Status) 
 		})
 		if change.Reported() && !hasFinding {
 			d.losses = append(d.losses, loss{
-				status: status(change), severity: rules.SeverityOf(change.Grade), metric: change.Metric, change: &change,
+				status: status(change), severity: rules.SeverityOf(change.Grade),
+				metric: change.Metric, change: &change,
 			})
 		}
 	}

@@ -51,7 +51,8 @@ code 0.`,
 		},
 	}
 	settingsFlags(cmd, &options)
-	cmd.Flags().StringVar(&format, "format", "text", "the output's `form`: "+strings.Join(reporters.ComparisonFormats(), ", "))
+	cmd.Flags().StringVar(&format, "format", "text",
+		"the output's `form`: "+strings.Join(reporters.ComparisonFormats(), ", "))
 	complete(cmd, "format", reporters.ComparisonFormats()...)
 	return cmd
 }

@@ -54,7 +54,9 @@ func checkDemo(ctx context.Context, folder string) (*analyzer.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	outputs := publish.Outputs{Report: defaultReport, Evidence: evidence.DefaultFolder, Formats: []reporters.Format{page}}
+	outputs := publish.Outputs{
+		Report: defaultReport, Evidence: evidence.DefaultFolder, Formats: []reporters.Format{page},
+	}
 	options := analyzer.Options{
 		Workspace: folder, Floor: rules.Critical, Provenance: true, Timeout: defaultTimeout, Now: time.Now(),
 		Trends: outputs.Trends(), LookupEnv: func(string) (string, bool) { return "", false },

@@ -2,8 +2,8 @@ package text
 
 import "strings"
 
-// ReplaceSpans puts a word in the place of each span from start to end, and lineBreak for each line break in it, so that
-// what follows keeps its line number.
+// ReplaceSpans puts a word in the place of each span from start to end, and lineBreak for each line break in it, so
+// that what follows keeps its line number.
 func ReplaceSpans(s, start, end, word, lineBreak string) string {
 	var kept strings.Builder
 	for {

@@ -31,7 +31,8 @@ func Inert(s string) string {
 	// Azure Pipelines and GitHub act on "##vso[" and "##[" anywhere in a line; GitHub on "::" only at its start.
 	for rest := s; strings.Contains(rest, "##"); {
 		_, rest, _ = strings.Cut(rest, "##")
-		if command := strings.ToLower(strings.TrimLeft(rest, "#")); strings.HasPrefix(command, "vso[") || strings.HasPrefix(command, "[") {
+		command := strings.ToLower(strings.TrimLeft(rest, "#"))
+		if strings.HasPrefix(command, "vso[") || strings.HasPrefix(command, "[") {
 			s = strings.ReplaceAll(s, "#", "# ")
 			break
 		}
@@ -43,7 +44,7 @@ func Inert(s string) string {
 }
 
 // Excerpt is Line, cut to at most limit characters. Secrets go first, since half of one is no longer recognised.
-func Excerpt(s string, limit int) string { return Cut(Line(s), limit) }
+func Excerpt(s string, limit int) string { return Cut(Inert(redact.Start(s, limit)), limit) }
 
 // Wrap breaks words into lines of a width. The first line starts where the indent of the others ends.
 func Wrap(words, indent string, width int) string {

@@ -87,11 +87,13 @@ func OnsetOf(d *diagnosis.Diagnosis) string {
 	case onset == nil, onset.BadRuns == 1 && (onset.LastGood == nil || d.Baseline.Kind != evals.RollingBaseline):
 		return ""
 	case onset.LastGood == nil:
-		return fmt.Sprintf("The last %d runs are all bad. The first of them is %s.", onset.BadRuns, name(onset.FirstBad))
+		return fmt.Sprintf("The last %d runs are all bad. The first of them is %s.",
+			onset.BadRuns, name(onset.FirstBad))
 	case onset.BadRuns == 1:
 		return "This is the first bad run. The last good one was " + name(*onset.LastGood) + "."
 	default:
-		return fmt.Sprintf("The first bad run was %s, %s ago.", name(onset.FirstBad), text.Count(onset.BadRuns-1, "run"))
+		return fmt.Sprintf("The first bad run was %s, %s ago.",
+			name(onset.FirstBad), text.Count(onset.BadRuns-1, "run"))
 	}
 }
 
