@@ -140,8 +140,10 @@ func TestALongCommentStillNamesWhatBlocksAndEverySuite(t *testing.T) {
 		r.Diagnoses = append(r.Diagnoses, d)
 		r.Signals.Evals.Suites = append(r.Signals.Evals.Suites, evals.Suite{Label: d.Label, Status: evals.SuiteJudged})
 	}
-	got := string(renderAll(t, r, broken)["one.comment"])
-	for _, want := range []string{"**Was:**", "more suites", "**Blocking**\n\n- 🚨 `blocking.x`", "`suite199`"} {
+	data, err := renderComment(Input{Workspaces: []analyzer.WorkspaceResult{{Result: r}}})
+	must(t, err)
+	got := string(data)
+	for _, want := range []string{"**Was:**", "more suites", "**Blocking**\n\n- 🚨 `blocking.x`", "`suite499`"} {
 		if !strings.Contains(got, want) || len(got) > 64000 {
 			t.Errorf("the comment has %d bytes, or lacks %q", len(got), want)
 		}
