@@ -13,6 +13,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources/results"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // Acceptance says which runs are to be baselines. With neither names nor a command, they are those of the newest file.
@@ -66,7 +67,7 @@ func (e *Evals) Accept(ctx context.Context, acceptance Acceptance) (Accepted, er
 	}
 	defer unlock()
 	present := e.analysis.readBaselines(ctx, e.Tree)
-	results.PairMasked(present.runs, chosen)
+	formats.PairMasked(present.runs, chosen)
 	places := newBaselineFiles(e.Dir, present)
 	isChosen := map[*evals.Run]bool{}
 	for _, run := range chosen {
@@ -151,7 +152,7 @@ func (e *Evals) acceptRun(
 		baseline.Metrics = append(baseline.Metrics, BaselineMetric{metric, value, lower, by})
 	}
 	return baseline, writeWhole(ctx, e.Dir, file, stagingFolder, func(w io.Writer) error {
-		return results.WriteBaseline(w, run)
+		return formats.WriteBaseline(w, run)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/agentops/agentops/sources/m365"
 	"github.com/agentops/agentops/sources/receipts"
 	"github.com/agentops/agentops/sources/results"
+	"github.com/agentops/agentops/sources/results/formats"
 	"github.com/agentops/agentops/sources/workspace"
 )
 
@@ -57,7 +58,7 @@ func (a *analysis) compareRuns() {
 
 // comparable prepares runs that were just read to be compared with their baselines.
 func (a *analysis) comparable(found evals.Results) evals.Results {
-	results.PairMasked(found.Baselines, found.Runs)
+	formats.PairMasked(found.Baselines, found.Runs)
 	found.Runs = withDirections(found.Runs, a.heldDirections(found.Baselines))
 	return found
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources/results"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // Comparison is two runs side by side, and the diagnosis of the later one.
@@ -29,7 +30,7 @@ func (e *Evals) Compare(
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, nil, err
 	}
-	results.PairMasked(earlier, later)
+	formats.PairMasked(earlier, later)
 	var comparisons []evals.Comparison
 	for _, s := range evals.Assemble(evals.Results{Runs: later, Baselines: earlier}) {
 		if len(earlier) == 1 && len(later) == 1 {

@@ -21,6 +21,7 @@ import (
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/codedigest"
 	"github.com/agentops/agentops/sources/results"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // earlierRuns narrows a request to what is there before this check has made its own run.
@@ -136,7 +137,7 @@ func (a *analysis) store(ctx context.Context, runs []*evals.Run, madeOf []evals.
 	name = filepath.Join(folder, name)
 	codedigest.NoteReports(a.dir, []string{dir.Abs(name)})
 	err := writeWhole(ctx, dir, name, staging, func(w io.Writer) error {
-		return results.WriteStoredRuns(w, runs, madeOf)
+		return formats.WriteStoredRuns(w, runs, madeOf)
 	})
 	if err != nil {
 		return nil, err

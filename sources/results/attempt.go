@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // Batch is some files that are to be pooled, and all their runs, oldest first and each with its SHA256.
@@ -29,7 +30,7 @@ func ReadBatch(ctx context.Context, request Request, path string) (Batch, error)
 	}
 	batch, err := request.readBatch(ctx, found)
 	if err == nil && len(batch.Runs) == 0 {
-		err = fmt.Errorf("%s holds no eval run; expected %s", path, knownFormats)
+		err = fmt.Errorf("%s holds no eval run; expected %s", path, formats.Known)
 	}
 	return batch, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // ReadPath returns the runs of one file, or the newest of each series in one folder, oldest first. Of the request it
@@ -27,7 +28,7 @@ func ReadPath(ctx context.Context, request Request, path string) ([]*evals.Run, 
 		}
 	}
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("%s holds no eval run; expected %s", path, knownFormats)
+		return nil, fmt.Errorf("%s holds no eval run; expected %s", path, formats.Known)
 	}
 	return runs, ctx.Err()
 }
@@ -52,7 +53,7 @@ func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun
 	for _, f := range only(all, func(f *file) bool { return f.whole }) {
 		whole = append(whole, f.runs...)
 	}
-	labelFromDatasets(request.Dir, whole)
+	formats.LabelFromDatasets(request.Dir.FS(), whole)
 	var listed []Listed
 	var unreadable []evals.UnreadableRun
 	for _, f := range all {
@@ -75,13 +76,13 @@ func (f *file) load(workspace *files.Dir, i int) (*evals.Run, error) {
 	fresh := *f
 	fresh.read(false)
 	if fresh.err != nil || i >= len(fresh.runs) {
-		fresh.err = cmp.Or(fresh.err, errNotRun)
+		fresh.err = cmp.Or(fresh.err, formats.ErrNotRun)
 		problem := fresh.unreadable()
 		return nil, fmt.Errorf("%s: %s", problem.At, problem.Reason)
 	}
 	run := fresh.labelled()[i]
 	run.ID = f.runs[i].ID // a run_id that comes after the rows must not rename a run that is already listed
-	labelFromDatasets(workspace, []*evals.Run{run})
+	formats.LabelFromDatasets(workspace.FS(), []*evals.Run{run})
 	return run, nil
 }
 

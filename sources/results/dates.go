@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"math"
 	"path"
 	"regexp"
 	"strings"
@@ -13,34 +12,6 @@ import (
 
 	"github.com/agentops/agentops/internal/checkout"
 )
-
-// firstTime parses the first text that is ISO 8601 (UTC if it has no zone) or seconds since 1970.
-func firstTime(texts ...string) time.Time {
-	layouts := []string{
-		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
-		time.DateOnly,
-	}
-	for _, text := range texts {
-		text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-		if text == "" {
-			continue
-		}
-		for _, layout := range layouts {
-			if when, err := time.Parse(layout, text); err == nil {
-				return when.UTC()
-			}
-		}
-		const year5000 = 1e11
-		seconds := wordValue(text)
-		if seconds > year5000 {
-			seconds /= 1000 // JavaScript counts milliseconds
-		}
-		if seconds > 0 && seconds < year5000 {
-			return time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
-		}
-	}
-	return time.Time{}
-}
 
 var nameDate = sync.OnceValue(func() *regexp.Regexp {
 	const date, timeOfDay = `(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)`, `[-T_ ]?(\d\d)[-_.:]?(\d\d)(?:[-_.:]?(\d\d))?(Z)?`

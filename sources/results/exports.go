@@ -9,14 +9,13 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/sources/results/formats"
 )
-
-const junitRunner = "junit"
 
 // isFromRunner is true of a runner's own file, as opposed to a table, a JUnit report or a file of no known format.
 func (f *file) isFromRunner() bool {
-	return f.format != nil && len(f.runs) > 0 && f.runs[0].Runner != tableRunner && f.runs[0].Runner != junitRunner &&
-		!errors.As(f.err, new(unplacedError))
+	return f.format != nil && len(f.runs) > 0 && f.runs[0].Runner != formats.TableRunner && f.runs[0].Runner != formats.JUnitRunner &&
+		!errors.As(f.err, new(formats.UnplacedError))
 }
 
 // detailRank orders the files that one run may be saved as. The lowest says most about it.
@@ -102,7 +101,7 @@ func repeats(run, other *evals.Run) bool {
 			return false
 		}
 	}
-	if run.Runner == junitRunner { // which names its cases in a way of its own
+	if run.Runner == formats.JUnitRunner { // which names its cases in a way of its own
 		return run.ItemsPassed == other.ItemsPassed
 	}
 	for mine, theirs := range evals.Pairs(run, other) {

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,15 +10,11 @@ import (
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/files"
-	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources/results/columns"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
-const (
-	maxFile   = files.MaxStreamed // of a results file, and of what a zip expands to
-	largeFile = 256 << 10
-	chunkSize = 32 << 10
-)
+const chunkSize = 32 << 10
 
 // file is a place where a run may be, and what is known of it so far.
 type file struct {
@@ -42,7 +37,7 @@ type file struct {
 	time     time.Time
 	timeFrom string // empty if the time is from inside
 
-	format *format
+	format *formats.Format
 	runs   []*evals.Run // only their heads until whole is set
 	placed bool         // the series of its runs are known
 	whole  bool
@@ -51,14 +46,14 @@ type file struct {
 	line   int // of err
 }
 
-func (f *file) mustBeRun() bool { return f.isNamed || f.base() == runFile }
+func (f *file) mustBeRun() bool { return f.isNamed || f.base() == formats.RunFile }
 
 // open calls use with the file's bytes.
 func (f *file) open(use func(content *io.SectionReader) error) error {
 	if f.kept != nil {
 		return use(f.kept)
 	}
-	opened, err := files.Open(f.fsys, f.name, maxFile)
+	opened, err := files.Open(f.fsys, f.name, formats.MaxFile)
 	if err != nil {
 		return err
 	}
@@ -76,126 +71,20 @@ func (f *file) open(use func(content *io.SectionReader) error) error {
 
 // read fills in the file's runs, or with headOnly no more than it takes to place them.
 func (f *file) read(headOnly bool) {
-	f.err = f.readPass(&pass{headOnly: headOnly, again: newRereader(f.readAgain)})
-	if errors.As(f.err, new(unplacedError)) {
-		f.line = 0
-		if f.optional { // nothing but its shape says that it is a run
-			f.format, f.err = nil, errNotRun
-		}
+	found := formats.Read(formats.File{
+		Name: f.base(), Open: f.open, Columns: f.columns, IsBesideRunFile: f.besideResults, Format: f.format,
+	}, headOnly)
+	f.format, f.size, f.whole, f.err, f.line = found.Format, found.Size, found.Whole, found.Err, found.Line
+	if f.err == nil || f.runs == nil { // the heads from an earlier read hold if the rest of the file is broken
+		f.runs = found.Runs
+	}
+	if f.optional && errors.As(f.err, new(formats.UnplacedError)) { // nothing but its shape says that it is a run
+		f.format, f.err = nil, formats.ErrNotRun
 	}
 	f.placed = f.placed || f.err == nil
 	if len(f.runs) > 0 && !f.runs[0].Time.IsZero() {
 		f.time, f.timeFrom = f.runs[0].Time, ""
 	}
-}
-
-// readAgain works on a copy, so that passes may run side by side. A file that has since gone gives no details.
-func (f *file) readAgain(details *detailPass) {
-	fresh := *f
-	_ = fresh.readPass(&pass{details: details})
-}
-
-func (f *file) readPass(p *pass) error {
-	return f.open(func(content *io.SectionReader) error {
-		f.size, p.config = content.Size(), cmp.Or(f.columns, &columns.Config{})
-		start := startOf(content)
-		if bytes.HasPrefix(start, []byte("PK\x03")) {
-			return f.readZip(content, newDocument(p))
-		}
-		if f.format == &scoreSheet { // as an earlier pass found, whatever the name says
-			return f.readText(f.format, content, p)
-		}
-		if other := textFormat(f.base(), start); other != nil {
-			return f.readText(other, content, p)
-		}
-		unused := *p
-		err := f.readJSON(content, newDocument(p))
-		if errors.Is(err, errIsBaseline) {
-			f.format, f.runs, f.line = &baseline, nil, 0
-			return f.readJSON(content, newDocument(&unused))
-		}
-		isNoJSON := f.format == nil && (errors.Is(err, errNotRun) || errors.Is(err, jsonscan.ErrInvalid))
-		if isNoJSON && !startsLikeJSON(start) && isMisnamedSheet(f.base(), textOf(content), p.config) {
-			f.line = 0
-			return f.readText(&scoreSheet, content, &unused)
-		}
-		return err
-	})
-}
-
-// textOf returns a way to read a file as UTF-8 from its start, as often as need be.
-func textOf(content *io.SectionReader) func() io.Reader {
-	return func() io.Reader { return files.Text(io.NewSectionReader(content, 0, content.Size())) }
-}
-
-func (f *file) readText(found *format, content *io.SectionReader, p *pass) error {
-	runs := found.readText(p, textOf(content))
-	err := p.input.Err()
-	if !errors.Is(err, errNotRun) {
-		f.format = found
-	}
-	f.keep(runs, err, p)
-	return err
-}
-
-func (f *file) readJSON(content *io.SectionReader, d *document) error {
-	if f.format == nil {
-		s := scanText(content, true)
-		found := recognise(s, f.base(), d.config)
-		if s.Err() != nil {
-			f.line = s.Line()
-		}
-		if found == nil || found == &agentOps && f.besideResults {
-			return cmp.Or(s.Err(), errNotRun)
-		}
-		f.format = found
-	}
-	d.headOnly = d.headOnly && f.format.hasHead
-	d.Scanner = scanText(content, d.headOnly)
-	return f.readRuns(d)
-}
-
-func (f *file) readRuns(d *document) error {
-	runs := f.format.read(d)
-	err := d.Err()
-	if !d.stopped {
-		err = d.End()
-	}
-	f.keep(runs, err, d.pass)
-	if d.rowsApart != nil {
-		f.line = 0 // it would be a line of a zip's member
-	}
-	return err
-}
-
-// keep holds on to the heads from an earlier read if the rest of the file is broken.
-func (f *file) keep(runs []*evals.Run, err error, p *pass) {
-	if err == nil || f.runs == nil {
-		f.runs = runs
-	}
-	f.whole = err == nil && !p.stopped
-	if err != nil {
-		f.line = p.input.Line()
-	}
-}
-
-// scanText starts at the beginning. Most files need no converting to UTF-8, and a long history is spared the buffers.
-func scanText(content *io.SectionReader, headOnly bool) *jsonscan.Scanner {
-	var text io.Reader = io.NewSectionReader(content, 0, content.Size())
-	if !bytes.HasPrefix(startOf(content), []byte("{")) {
-		text = files.Text(text)
-	}
-	if !headOnly && content.Size() > largeFile {
-		return jsonscan.NewLarge(text)
-	}
-	return jsonscan.New(text)
-}
-
-// startOf returns enough of a file's first bytes to tell what kind of text it is.
-func startOf(content io.ReaderAt) []byte {
-	start := make([]byte, 64)
-	n, _ := content.ReadAt(start, 0)
-	return start[:n]
 }
 
 // sha256 is empty if the file can no longer be read.

@@ -7,12 +7,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agentops/agentops/internal/text"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
-const (
-	runFile      = "results.json"
-	latestFolder = "latest"
-)
+const latestFolder = "latest"
 
 // folder is a place that is being searched for runs.
 type folder struct {
@@ -94,12 +94,12 @@ func (f folder) search() (found []*file, next []folder) {
 		candidate.optional = candidate.optional || f.isAside
 	}
 	hasRun := slices.ContainsFunc(found, func(candidate *file) bool { return !candidate.optional })
-	if !hasRun && (err != nil || isRunFolder(f.base()) || hasName(inner, runFile)) {
-		missing := newFile(f.join(runFile), f.below)
+	if !hasRun && (err != nil || isRunFolder(f.base()) || hasName(inner, formats.RunFile)) {
+		missing := newFile(f.join(formats.RunFile), f.below)
 		missing.fsys, missing.isStandIn, missing.optional = f.confined, true, f.isAside
 		found = append(found, missing)
 	}
-	return found, f.children(inner, hasName(own, runFile))
+	return found, f.children(inner, hasName(own, formats.RunFile))
 }
 
 func isRunFolder(name string) bool { return name == latestFolder || !dateInName(name).IsZero() }
@@ -114,7 +114,7 @@ func asRunFolder(name string) string {
 
 // isSideFile knows the indexes, caches and reports that runners write beside their runs, and what editors leave behind.
 func isSideFile(name string) bool {
-	return endsWithAny(name, ".md", ".bak", ".orig", ".tmp", "~") || strings.HasPrefix(name, "~$") ||
+	return text.EndsWithAny(name, ".md", ".bak", ".orig", ".tmp", "~") || strings.HasPrefix(name, "~$") ||
 		slices.Contains([]string{
 			"cloud_evaluation.json", "cloud_output_items.json", "logs.json", "listing.json", "eval-set.json",
 			".deepeval-cache.json",
@@ -123,11 +123,11 @@ func isSideFile(name string) bool {
 
 // candidates picks the files that may be runs. The run folder is empty for a results folder's own files.
 func candidates(places []place, runFolder string) (found []*file) {
-	hasResults := runFolder != "" && hasName(places, runFile)
+	hasResults := runFolder != "" && hasName(places, formats.RunFile)
 	for _, p := range places {
 		if !isSideFile(p.base()) {
 			f := newFile(p, runFolder)
-			f.besideResults = hasResults && p.base() != runFile
+			f.besideResults = hasResults && p.base() != formats.RunFile
 			f.optional = f.optional || f.besideResults
 			found = append(found, f)
 		}
@@ -138,13 +138,13 @@ func candidates(places []place, runFolder string) (found []*file) {
 func newFile(p place, runFolder string) *file {
 	name := p.base()
 	f := &file{place: p, runFolder: runFolder, id: path.Join(runFolder, name)}
-	if name == runFile && runFolder != "" {
+	if name == formats.RunFile && runFolder != "" {
 		f.id = runFolder
 	}
 	f.isLatest = slices.Contains(strings.Split(runFolder, "/"), latestFolder) ||
 		strings.HasPrefix(strings.TrimPrefix(name, "."), latestFolder)
 	f.optional = strings.HasPrefix(name, ".") ||
-		!endsWithAny(strings.ToLower(name), ".json", ".jsonl", ".ndjson", ".eval", ".csv", ".tsv", ".xml")
+		!text.EndsWithAny(strings.ToLower(name), ".json", ".jsonl", ".ndjson", ".eval", ".csv", ".tsv", ".xml")
 	// DeepEval hides its last run, and names its old exports by their time alone.
 	f.watched = name == ".latest_test_run.json" || name == ".latest_run_full.json" ||
 		path.Ext(name) == "" && !dateInName(name).IsZero()

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/agentops/agentops/internal/checkout"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 const day = 24 * time.Hour
@@ -50,7 +51,7 @@ func withoutOtherFiles(all []*file) []*file {
 		}
 	}
 	return slices.DeleteFunc(all, func(f *file) bool {
-		isOther := errors.Is(f.err, errNotRun)
+		isOther := errors.Is(f.err, formats.ErrNotRun)
 		isBesideRun := f.runFolder != "" && hasRun[path.Dir(f.shown)]
 		switch {
 		case f.format != nil:

@@ -1,22 +1,21 @@
 package results
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // now is after every date in the fixtures. Files are written with a time before it, unless a test says otherwise.
@@ -60,28 +59,11 @@ func read(t testing.TB, request Request) evals.Results {
 	return history
 }
 
-// parse reads one file from memory.
-func parse(content string) ([]*evals.Run, error) {
-	memory := fstest.MapFS{runFile: {Data: []byte(content)}}
-	f := newFile(place{fsys: memory, name: runFile, shown: runFile, confined: memory}, "")
-	f.read(false)
-	return f.runs, f.err
-}
-
-func parseOne(t testing.TB, content string) *evals.Run {
-	t.Helper()
-	runs, err := parse(content)
-	if must(t, err); len(runs) != 1 {
-		t.Fatalf("got %d runs", len(runs))
-	}
-	return runs[0]
-}
-
 func folderOf(hoursAgo int) string {
 	return now.Add(-time.Duration(hoursAgo)*time.Hour).Format("2006-01-02T15-04-05Z") + "/"
 }
 
-func fileOf(hoursAgo int) string { return folderOf(hoursAgo) + runFile }
+func fileOf(hoursAgo int) string { return folderOf(hoursAgo) + formats.RunFile }
 
 // result is a results.json with a row for each score.
 func result(hoursAgo int, dataset string, scores ...float64) string {
@@ -109,18 +91,16 @@ func result(hoursAgo int, dataset string, scores ...float64) string {
 }`, now.Add(-time.Duration(hoursAgo)*time.Hour).Format(time.RFC3339), dataset, strings.Join(rows, ",\n"), mean, len(scores))
 }
 
-// zipOf takes names and contents in turn.
-func zipOf(t testing.TB, method uint16, members ...string) string {
+func fixture(t testing.TB, name string) string {
 	t.Helper()
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	archive.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor())
-	for i := 0; i < len(members); i += 2 {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: members[i], Method: method})
-		must(t, err)
-		_, err = member.Write([]byte(members[i+1]))
-		must(t, err)
+	data, err := os.ReadFile("formats/testdata/" + name + ".json")
+	must(t, err)
+	return string(data)
+}
+
+func same(t *testing.T, want, got any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
 	}
-	must(t, archive.Close())
-	return out.String()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results/columns"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // BaselineFolder holds the committed baselines.
@@ -98,7 +99,9 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 		f.markIfAhead(r.Now)
 		runs = append(runs, f.labelled()...)
 	}
-	labelFromDatasets(r.Dir, runs)
+	if r.Dir != nil {
+		formats.LabelFromDatasets(r.Dir.FS(), runs)
+	}
 	sums.fill(readable, runs)
 	return runs, unreadableRuns(all, inWindow, runs, r.Config.LookbackRuns)
 }
@@ -161,10 +164,10 @@ func ReadBaselines(ctx context.Context, tree *checkout.Tree, now time.Time) ([]*
 		problem.IsBaseline = true
 		return nil, []evals.UnreadableRun{problem}
 	}
-	misplaced := slices.DeleteFunc(folders, func(p place) bool { return p.base() != runFile })
+	misplaced := slices.DeleteFunc(folders, func(p place) bool { return p.base() != formats.RunFile })
 	found := candidates(append(own, misplaced...), "")
 	for _, f := range found {
-		if f.id == runFile {
+		if f.id == formats.RunFile {
 			f.id = path.Base(BaselineFolder)
 		}
 	}

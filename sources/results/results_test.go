@@ -1,20 +1,20 @@
 package results
 
 import (
+	"archive/zip"
+	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // outcome lists the runs by id, then the unreadable files, with "!" before those that may be the newest.
@@ -183,36 +183,6 @@ func TestTheStatusSaysWhatDatedARun(t *testing.T) {
 	}
 }
 
-func TestEncodings(t *testing.T) {
-	text := strings.ReplaceAll(fixture(t, "agentops"), "\n", "\r\n")
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	must(t, err)
-	for _, saved := range []string{"\uFEFF" + text, wide} {
-		same(t, summarise(parseOne(t, text)), summarise(parseOne(t, saved)))
-	}
-}
-
-func TestALargeFileReadsLikeASmallOne(t *testing.T) {
-	scores := slices.Repeat([]float64{4, nan}, 3000)
-	content := result(1, "a", scores...)
-	if len(content) <= largeFile {
-		t.Fatal("the file is not large")
-	}
-	run := parseOne(t, content)
-	same(t, scores, run.Rows.Scores["coherence"].Values)
-	first := evals.Detail{
-		Input:   "Question 0?",
-		Answer:  `It was "shipped" on Monday, and the café's refund policy applies for thirty days.`,
-		Reasons: []evals.Reason{{Metric: "coherence", Text: "Clear and to the point."}},
-	}
-	last := first
-	last.Input = "Question 5999?"
-	same(t, map[int]evals.Detail{0: first, 5999: last}, maps.Collect(run.Details([]int{0, 5999})))
-
-	broken := read(t, workspace(t, tree{fileOf(1): strings.Replace(content, `"summary"`, "?", 1)})).Unreadable
-	same(t, strings.Count(content, "\n"), broken[0].At.Line)
-}
-
 func TestHashesTheRunsThatMayBeJudged(t *testing.T) {
 	contents := tree{fileOf(90): result(90, "c", 4), fileOf(3): result(3, "a", 4), fileOf(2): result(2, "b", 4),
 		fileOf(1): result(1, "a", 4)}
@@ -277,16 +247,20 @@ func TestLinksStayInside(t *testing.T) {
 
 func TestAFileOverTheLimitIsRefused(t *testing.T) {
 	request := workspace(t, tree{fileOf(1): ""})
-	must(t, os.Truncate(request.Dir.Abs(".agentops/results/"+fileOf(1)), maxFile+1))
+	must(t, os.Truncate(request.Dir.Abs(".agentops/results/"+fileOf(1)), formats.MaxFile+1))
 	same(t, "larger than the limit of 2 GiB", read(t, request).Unreadable[0].Reason)
 }
 
 func TestAFileOfAnotherKindSaysWhatWasExpected(t *testing.T) {
+	var otherZip bytes.Buffer
+	archive := zip.NewWriter(&otherZip)
+	must(t, archive.AddFS(fstest.MapFS{"notes.txt": {}}))
+	must(t, archive.Close())
 	for _, content := range []string{
-		"frage,note\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`, zipOf(t, 0, "notes.txt", ""),
+		"frage,note\nWhy?,4\n", "<html>", `{"numbers": [1, 2], "metrics": {"a": 1}}`, otherZip.String(),
 	} {
 		reason := read(t, workspace(t, tree{"out.json": content})).Unreadable[0].Reason
-		if !strings.Contains(reason, knownFormats) {
+		if !strings.Contains(reason, formats.Known) {
 			t.Errorf("%q: %s", content, reason)
 		}
 	}

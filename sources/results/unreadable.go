@@ -10,6 +10,7 @@ import (
 	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/internal/jsonscan"
 	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 // readableRuns is what the readable runs say of whether a broken file still matters.
@@ -70,7 +71,7 @@ func (f *file) mayBeNewest(readable readableRuns) bool {
 		})
 	case f.isLatest && f.timeFrom != "": // nothing shows that it is stale
 		return true
-	case errors.Is(f.err, errNotRun) && !f.mustBeRun():
+	case errors.Is(f.err, formats.ErrNotRun) && !f.mustBeRun():
 		// Plainly no run. That matters only where its name says that it should be the newest.
 		return f.timeFrom == fromName && !f.latestPossible().Before(readable.newest)
 	}
@@ -91,7 +92,7 @@ func (f *file) unreadable() evals.UnreadableRun {
 	case files.Absent(f.err):
 		reason = "the file is missing"
 	case f.format == nil && errors.Is(f.err, jsonscan.ErrInvalid):
-		reason += "; expected " + knownFormats
+		reason += "; expected " + formats.Known
 	}
 	return evals.UnreadableRun{At: sources.Location{File: f.shown, Line: f.line}, Reason: reason}
 }

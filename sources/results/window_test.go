@@ -1,11 +1,17 @@
 package results
 
 import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/checkout"
+	"github.com/agentops/agentops/sources/results/formats"
 )
 
 func TestDatesInNames(t *testing.T) {
@@ -72,4 +78,50 @@ func TestLinksInACircleEnd(t *testing.T) {
 		}
 	}
 	same(t, []string{"a/out.json"}, outcome(read(t, request)))
+}
+
+func TestNamesAndOrderOfFilesNeverMatter(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10 {
+		contents := tree{}
+		for hoursAgo, name := range random.Perm(14) {
+			contents[fmt.Sprint("run", name, "/", formats.RunFile)] = result(hoursAgo, "a", float64(hoursAgo))
+		}
+		var got []float64
+		for _, run := range read(t, workspace(t, contents)).Runs {
+			got = append(got, run.Metrics["coherence"])
+		}
+		same(t, []float64{9, 8, 7, 6, 5, 4, 3, 2, 1, 0}, got)
+	}
+}
+
+func TestBaselinesOfAnyRunnerOrBroken(t *testing.T) {
+	runs, unreadable := ReadBaselines(t.Context(), checkout.FromFS(fstest.MapFS{
+		BaselineFolder + "/results.json":            {Data: []byte(result(1, "a", 4, 5)[:400])},
+		BaselineFolder + "/log.json":                {Data: []byte(fixture(t, "inspect"))},
+		BaselineFolder + "/README.md":               {},
+		BaselineFolder + "/cloud_output_items.json": {Data: []byte("[]")}, // a whole run folder was copied
+	}), now)
+	if len(runs) != 1 || len(runs[0].Rows.Index) != 4 || len(unreadable) != 1 || !unreadable[0].IsBaseline {
+		t.Errorf("got %+v and %+v", runs, unreadable)
+	}
+}
+
+func TestAStoredRunReplacesTheFilesItWasMadeOf(t *testing.T) {
+	request := workspace(t, tree{fileOf(3): result(3, "a", 5), fileOf(2): result(2, "a", 1)})
+	batch, err := ReadBatch(t.Context(), request, request.Dir.Abs(request.Config.Path))
+	must(t, err)
+	var stored bytes.Buffer
+	must(t, formats.WriteStoredRuns(&stored, []*evals.Run{evals.Pool(batch.Runs)}, batch.Files))
+
+	elsewhere := workspace(t, tree{
+		"stored.json": stored.String(), fileOf(2): result(2, "a", 1), "latest/results.json": result(2, "a", 1),
+		"moved.json": result(3, "a", 5), fileOf(1): result(1, "a", 4),
+	})
+	elsewhere.Now = now.Add(time.Hour)
+	var means []float64
+	for _, run := range read(t, elsewhere).Runs {
+		means = append(means, run.Metrics["coherence"])
+	}
+	same(t, []float64{3, 4}, means)
 }
