@@ -36,6 +36,7 @@ func (c *change) execute(ctx context.Context, write request) receipt.Reply {
 	seam.reached("before_write")
 	reply := c.send(ctx, write)
 	seam.reached("after_write")
+	c.last.ETag = cmp.Or(reply.etag, c.last.ETag) // for an undo that no read comes before
 	c.record(receipt.WriteExecuted, reply.Reply)
 	c.outcome.step(5, "%s: %s (reply recorded, not trusted)", write.account, reply.brief())
 	return reply.Reply
@@ -88,16 +89,22 @@ func (c *change) undisturbed() error {
 	return c.Unchanged()
 }
 
-func (c *change) verify(ctx context.Context) (reading receipt.Reading) {
+func (c *change) readBack(ctx context.Context) receipt.Reading {
 	if seam.skipsVerification() {
-		reading.Status = receipt.Pass
-	} else if settled, err := c.poll(ctx, c.Landed, firstSettled); err != nil {
-		reading = receipt.Reading{Status: receipt.Unknown, Reason: err.Error()}
-	} else {
-		reading = c.Verify(c.last, settled, c.secrets)
+		return receipt.Reading{Status: receipt.Pass}
 	}
+	settled, err := c.poll(ctx, c.Landed, firstSettled)
+	if err != nil {
+		unreadable := !errors.Is(err, errSecretInState)
+		return receipt.Reading{Status: receipt.Unknown, Reason: err.Error(), Unreadable: unreadable}
+	}
+	return c.Verify(c.last, settled, c.secrets)
+}
+
+func (c *change) verify(ctx context.Context) receipt.Reading {
+	reading := c.readBack(ctx)
 	if err := c.undisturbed(); err != nil {
-		reading.Status, reading.Reason = receipt.Unknown, err.Error()
+		reading.Status, reading.Reason, reading.Unreadable = receipt.Unknown, err.Error(), false
 	}
 	c.record(receipt.PostChangeValidated, reading)
 	c.outcome.Checks = append(c.outcome.Checks, reading.Checks...)

@@ -72,7 +72,7 @@ func (s *session) nextStep(o *Outcome, target string) string {
 	case o.Result.Failed():
 		return "Find out why it failed, and call guard_show before you propose another change."
 	case len(failures) > 0 && s.Agent != "":
-		return failures[0].Fix
+		return strings.ReplaceAll(failures[0].Fix, "'guard show TARGET'", "guard_show")
 	}
 	return ""
 }

@@ -90,6 +90,7 @@ func requestID(candidateHash, purpose string) string {
 type reply struct {
 	receipt.Reply
 	accepted bool
+	etag     string
 }
 
 // brief has what the target said only if that was a complaint.
@@ -102,7 +103,7 @@ func (r reply) brief() string {
 
 func (c *change) send(ctx context.Context, request request) reply {
 	answer := call.Send(ctx, request.Request, c.Getenv)
-	return reply{c.summarize(c.Policy, answer), answer.OK}
+	return reply{c.summarize(c.Policy, answer), answer.OK, answer.ETag}
 }
 
 // masked hides a secret that was typed into the policy itself.

@@ -116,6 +116,10 @@ func (c *change) planRollback(ctx context.Context, escalated bool) (*rollback, e
 
 // lastKnown stands in for a read that failed: it returns the state that guard's newest write asked for or left.
 func (c *change) lastKnown(unreadable error) (state document.Value, warning string, err error) {
+	if c.Policy.UndoCarriesHidden() {
+		return state, "", fmt.Errorf("%w; the undo would erase hidden fields, which guard never stores. "+
+			"Declare an undo that sends only the patched paths, and raise policy_version", unreadable)
+	}
 	writes := c.Target(c.subject.Target).Writes
 	newest := writes[len(writes)-1].Candidate
 	rows, err := c.RowsOf(newest)
@@ -126,16 +130,9 @@ func (c *change) lastKnown(unreadable error) (state document.Value, warning stri
 	if err != nil {
 		return state, "", err
 	}
-	warning = fmt.Sprintf("%v. The undo rests on the last state on record", unreadable)
-	if c.Policy.UndoCarriesHidden() {
-		if start.HidesSecret || len(c.Policy.Only) > 0 {
-			return state, "", fmt.Errorf("%w; the undo would erase hidden fields, which guard never stores. "+
-				"Declare an undo that sends only the patched paths, and raise policy_version", unreadable)
-		}
-		warning += ", and lacks the ignored " + document.List(c.Policy.Ignore)
-	}
+	warning = fmt.Sprintf("%v. The undo rests on the last state on record.", unreadable)
 	if newest.Result == verdict.Compensated || newest.Result == verdict.NotApplied {
-		return start.Before, warning + ".", nil
+		return start.Before, warning, nil
 	}
-	return start.Want, warning + ".", nil
+	return start.Want, warning, nil
 }

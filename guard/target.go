@@ -62,7 +62,7 @@ func (s *session) summarize(p *policy.Policy, reply call.Reply) receipt.Reply {
 		secrets = secrets.Knowing(hidden...)
 	}
 	return receipt.Reply{
-		Status:  s.secrets.Excerpt(reply.Status, excerptLength),
+		Status:  secrets.Excerpt(reply.Status, excerptLength),
 		Excerpt: secrets.Excerpt(body+" "+string(reply.Stderr), excerptLength),
 		Unclear: reply.Unclear, Refused: reply.Refused, Lost: reply.Lost,
 	}

@@ -207,14 +207,65 @@ func TestRollback(t *testing.T) {
 		s.gives(verdict.Compensated, "last state on record")(s.rollback(outage(s)))
 		s.ends(2, settings{"max": 32})
 	})
-	t.Run("does not erase a password that it cannot read", func(t *testing.T) {
-		s := newService(t, append([]string{"allow:", "ignore: [/password]\nallow:"}, wholeDocument...)...)
-		s.land(settings{"password": "correct horse"})
-		if _, err := s.rollback(outage(s)); !strings.Contains(fmt.Sprint(err), "would erase hidden fields") {
-			t.Errorf("got %v", err)
+	for _, hidden := range []string{"password", "note"} {
+		hiding := append([]string{"allow:", "ignore: [/" + hidden + "]\nallow:"}, wholeDocument...)
+		t.Run("ends an outage while it still knows the "+hidden, func(t *testing.T) {
+			s := newService(t, hiding...)
+			s.land(settings{hidden: "correct horse"})
+			id := outage(s)
+			s.ends(2, settings{"max": 32, hidden: "correct horse"})
+			s.gives(verdict.Compensated)(s.rollback(id))
+			s.ends(3, settings{"max": 32, hidden: "correct horse"})
+		})
+		t.Run("does not erase a "+hidden+" that it cannot read", func(t *testing.T) {
+			s := newService(t, hiding...)
+			s.land(settings{hidden: "correct horse"})
+			id := s.approved("/max", 48)
+			s.gives(verdict.Verified)(s.apply(id))
+			s.readable = func() bool { return false }
+			if _, err := s.rollback(id); !strings.Contains(fmt.Sprint(err), "would erase hidden fields") {
+				t.Errorf("got %v", err)
+			}
+			s.ends(1, settings{hidden: "correct horse"})
+		})
+	}
+}
+
+func TestAPatchCannotDisplaceAHiddenField(t *testing.T) {
+	user := settings{"name": "eve"}
+	for _, c := range []struct {
+		op     document.Op
+		result verdict.Result
+	}{
+		{document.Op{Op: document.Add, Path: "/users/-", Value: document.Of(user)}, verdict.Draft},
+		{document.Op{Op: document.Replace, Path: "/db/main", Value: document.Of(user)}, verdict.Draft},
+		{document.Op{Op: document.Add, Path: "/users/0", Value: document.Of(user)}, verdict.Block},
+		{document.Op{Op: document.Remove, Path: "/users/0"}, verdict.Block},
+		{document.Op{Op: document.Remove, Path: "/db/main"}, verdict.Block},
+	} {
+		s := newService(t, append([]string{
+			"allow:", fmt.Sprintf("ignore: [/users/0/pin, /db/main/pin]\nallow:\n  - {op: %s, path: %s}", c.op.Op, c.op.Path),
+			"postcondition: {", `postcondition: {all: {path: "", is: requested}, `,
+		}, wholeDocument...)...)
+		ann := settings{"name": "ann", "pin": "4711"}
+		s.land(settings{"users": []settings{ann, {"name": "bob"}}, "db": settings{"main": ann}})
+		short := s.short()
+		short.Change = []document.Op{c.op}
+		said := string(document.Canonical(s.gives(c.result)(s.propose(short))))
+		if strings.Contains(said, "lose or move the hidden field") != (c.result == verdict.Block) {
+			t.Errorf("%s: %s", c.op, said)
 		}
-		s.ends(1, settings{"password": "correct horse"})
-	})
+	}
+}
+
+func TestASchemaRecordsNoHiddenField(t *testing.T) {
+	const checks = `postcondition: {db: {path: /db, is: {type: object}}, kept: {path: /db/licence, is: {type: string}}, `
+	s := newService(t, "allow:", "ignore: [/db/licence]\nallow:", "postcondition: {", checks)
+	s.land(settings{"db": settings{"licence": "plain-looking-value"}})
+	s.gives(verdict.Verified)(s.apply(s.approved("/max", 48)))
+	if strings.Contains(s.log(), "plain-looking-value") {
+		t.Errorf("a hidden value is in %s", s.log())
+	}
 }
 
 // TestSeededFaults has a target write late, in part or unseen, while guard crashes and someone else writes too. Once

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/agentops/agentops/guard/check"
 	"github.com/agentops/agentops/guard/document"
@@ -72,7 +71,6 @@ func (r *run) begin(ctx context.Context) (started *change, write request, err er
 		}
 		start := receipt.Start{
 			Before: c.Before, Want: c.Want, WantHash: document.Hash(c.Want), Deadline: r.after(write.Timeout),
-			HidesSecret: c.hidesSecret(),
 		}
 		if _, err := r.writer.Append(r.subject.With(receipt.WriteStarted, start)); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
@@ -81,11 +79,6 @@ func (r *run) begin(ctx context.Context) (started *change, write request, err er
 		return nil
 	})
 	return started, write, err
-}
-
-func (c *change) hidesSecret() bool {
-	return c.Policy.UndoCarriesHidden() && slices.ContainsFunc(c.Policy.HiddenFields(c.last.Whole),
-		func(field document.Difference) bool { return c.secrets.Find(field.Path, field.After) != "" })
 }
 
 // recheck asks again what may have changed while the target was being read.

@@ -142,11 +142,11 @@ var failingWrites = Rule{
 }
 
 var writeDrift = Rule{
-	ID: "guard.drift", Title: "A verified write came with other changes",
+	ID: "guard.drift", Title: "A write came with other changes",
 	Category: Reliability, Severity: Warning, Origin: FromRepository, Source: guardSource, Needs: needsGuard,
 	Check: func(p *Pass) {
 		drifted := slices.DeleteFunc(guardRuns(p), func(run *sources.GuardRun) bool {
-			return !run.Verified || len(run.Drift) == 0 || !inLookback(p, run.Closed)
+			return len(run.Drift) == 0 || !inLookback(p, run.Closed)
 		})
 		for _, run := range distinct(drifted, func(run *sources.GuardRun) string { return run.Target }) {
 			p.Report(Finding{

@@ -215,6 +215,9 @@ func (tables) WriteDrift() (Rule, []example) {
 	return writeDrift, []example{
 		{"none", soundRun, passes},
 		{"long ago", drifted(8), passes},
+		{"escalated", poolRun(func(r *sources.GuardRun) {
+			r.Drift, r.Closed, r.Verified = []string{"/timeout"}, today, false
+		}), fires(Warning)},
 		{"twice", all(drifted(2), drifted(1)), fires(Warning)},
 	}
 }

@@ -87,10 +87,7 @@ func (c Change) Verify(last State, settled bool, secrets secret.Detector) receip
 	}
 	for _, condition := range c.Policy.Conditions() {
 		result := c.compare(condition, last)
-		// An ignored path has not been searched for secrets yet.
-		if secrets.Find(*condition.Path, result.observed) != "" {
-			result.observed = document.Of(redact.Mask)
-		}
+		result.observed = c.showable(result, last, secrets)
 		reading.Expected[condition.Name], reading.Observed[condition.Name] = result.expected, result.observed
 		rule := verdict.Postcondition(condition.Name)
 		reading.Checks = append(reading.Checks, rule.Unless(result.holds, "%s", result.problem()))
@@ -103,6 +100,17 @@ func (c Change) Verify(last State, settled bool, secrets secret.Detector) receip
 			fmt.Sprintf("the postconditions did not hold for %d reads in a row", c.Policy.Settle.Stable)))
 	}
 	return reading
+}
+
+// showable is what a postcondition found, less the hidden fields. One of those shows only if it is itself what failed.
+func (c Change) showable(result comparison, last State, secrets secret.Detector) document.Value {
+	switch path := *result.Path; {
+	case !c.Policy.Hides(path):
+		return last.Stable.At(path)
+	case result.holds || secrets.Find(path, result.observed) != "":
+		return document.Of(redact.Mask)
+	}
+	return result.observed
 }
 
 // drift is what has changed outside the patch: all that would be left if the patch were taken back.
@@ -151,7 +159,12 @@ func (c Change) Remedy(reply receipt.Reply, reading receipt.Reading, last State)
 		remedy.Result = verdict.NotApplied
 		remedy.Reason = fmt.Sprintf("nothing was written (%s), so there is nothing to undo", reply)
 	case reading.Status == receipt.Unknown:
+		// A person decides, unless the undo needs hidden fields: those are gone when this run ends.
+		remedy.Undo = reading.Unreadable && !reply.Refused && last.Whole.Exists() && c.Policy.UndoCarriesHidden()
 		remedy.Reason = reading.Reason
+		if remedy.Undo {
+			remedy.Reason = "the write was taken back unseen: " + reading.Reason
+		}
 	case reply.Refused:
 		moved := Moved(document.Diff(c.Before, last.Stable))
 		remedy.Reason = fmt.Sprintf("the write was refused (%s), and yet %s", reply.Status, moved)

@@ -97,7 +97,7 @@ func (f *Facts) AgainstState(state State, seen document.Value, collidesWith stri
 	restored, undone, err := f.Want.Patch(candidate.Ops(f.Rollback))
 	return append(checks,
 		verdict.HashMatches.Check(),
-		verdict.KeepsControls.Check(f.losses(changes)...),
+		verdict.KeepsControls.Check(append(f.losses(changes), f.hiddenLosses(state.Whole)...)...),
 		verdict.RollbackRestores.Check(f.notRestored(state.Stable, restored, err)...),
 		verdict.RollbackNarrow.Check(f.widerRollback(changes, undone)...),
 		verdict.Rehearsed.Check(f.rehearse(state)...),
@@ -132,6 +132,23 @@ func (f *Facts) losses(changes []document.Difference) (problems []string) {
 			if err := f.Policy.Permits(removal, f.Intent); err != nil {
 				problems = append(problems, fmt.Sprintf("%s would drop %s, and %v", op, brief(lost.Before), err))
 			}
+		}
+	}
+	return problems
+}
+
+// hiddenLosses names the hidden fields that the calls could not carry through the patch: one whose parent goes, which
+// no undo would bring back, and one in a list whose entries may change places, which would end up in another entry.
+func (f *Facts) hiddenLosses(whole document.Value) (problems []string) {
+	if !f.Policy.WriteCarriesHidden() && !f.Policy.UndoCarriesHidden() {
+		return nil
+	}
+	patched, _, _ := whole.Patch(candidate.Ops(f.Diff)) // if it fails, every field counts as touched
+	sent := f.Policy.Complete(f.Want, whole)
+	for _, field := range f.Policy.HiddenFields(whole) {
+		touched := !patched.At(field.Path).Equal(field.After)
+		if touched && (whole.InList(field.Path) || !sent.At(field.Path).Exists()) {
+			problems = append(problems, fmt.Sprintf("the patch would lose or move the hidden field %s", field.Path))
 		}
 	}
 	return problems

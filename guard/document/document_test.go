@@ -191,3 +191,24 @@ func TestOnly(t *testing.T) {
 		}
 	}
 }
+
+// FuzzRevert takes any step back: fully if nothing else has happened, and into valid JSON whatever has.
+func FuzzRevert(f *testing.F) {
+	f.Add(`{"a":[1,2],"b":1}`, `{"a":[1,2,3],"b":1}`, `{"a":[0,1,2,3],"b":2}`)
+	f.Add(`[1,1,2]`, `[2,1]`, `[1,2,1,1]`)
+	f.Fuzz(func(t *testing.T, a, b, c string) {
+		before, errBefore := Parse([]byte(a))
+		after, errAfter := Parse([]byte(b))
+		now, errNow := Parse([]byte(c))
+		if errBefore != nil || errAfter != nil || errNow != nil {
+			return
+		}
+		if reverted, moved := Revert(before, after, after); !reverted.Equal(before) || moved != nil {
+			t.Fatalf("it comes back as %s, with %v moved", reverted, moved)
+		}
+		reverted, _ := Revert(before, after, now)
+		if again, err := Parse(Canonical(reverted)); err != nil || !again.Equal(reverted) {
+			t.Fatalf("%s is not canonical: %v", reverted, err)
+		}
+	})
+}

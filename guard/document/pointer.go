@@ -52,6 +52,17 @@ func (v Value) At(path Pointer) Value {
 	return v
 }
 
+// InList reports whether the way to a path leads through a list.
+func (v Value) InList(path Pointer) bool {
+	for segment := range path.Tokens() {
+		if v.isList() {
+			return true
+		}
+		v = v.child(segment)
+	}
+	return false
+}
+
 func (v Value) child(segment string) Value { return v.indexed()[segment] }
 
 func (v Value) indexed() map[string]Value {

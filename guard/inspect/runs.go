@@ -140,6 +140,9 @@ func progress(run *Run, row *receipt.Row) error {
 		closing, err := receipt.Detail[receipt.Closing](row)
 		run.Closed, run.Undone = row.Time, closing.Result == verdict.Compensated || closing.Result == verdict.NotApplied
 		run.Verified = run.Verified || closing.Result == verdict.Verified
+		if closing.Result == verdict.NotApplied {
+			run.Drift = nil // it wrote nothing, so that was someone else's doing
+		}
 		return err
 	}
 	return nil

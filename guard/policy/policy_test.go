@@ -64,6 +64,8 @@ func TestFaultsHaveFileAndLine(t *testing.T) {
 		{write, `run: [ctl], refused: {reply: ".*"}`, "matches an empty reply"},
 		{"ignore:", "notify: {run: [tell], body: {a: 1}}\nignore:", "p.yaml:8: notify.body: remove it"},
 		{"ignore:", "only: [/pool]\nignore:", "allow[0].path: /pool_max is not kept"},
+		{"ignore:", "only: []\nignore:", "p.yaml:8: only: names no path"},
+		{"ignore:", "only: [/*]\nignore:", "only[0]: takes no wildcard"},
 		{"ttl: 1h", "ttl: 1h, always: [/pool_mx]", "approval.always[0]: no allow rule reaches /pool_mx"},
 		{"stable: 2", "stable: 20", "p.yaml:11: settle.timeout: is too short"},
 		{"max_age: 30m", "max_age: 30m, min: 1", "p.yaml:12: evidence.min: 1 is out of range"},

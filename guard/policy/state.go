@@ -27,6 +27,9 @@ func (p *Policy) HidesPartOf(path document.Pointer) bool {
 // UndoCarriesHidden reports whether the undo sends fields that only a fresh read can supply.
 func (p *Policy) UndoCarriesHidden() bool { return slices.ContainsFunc(p.Undo.parts, p.HidesPartOf) }
 
+// WriteCarriesHidden is the same for the write.
+func (p *Policy) WriteCarriesHidden() bool { return slices.ContainsFunc(p.Write.parts, p.HidesPartOf) }
+
 // Complete returns a stable state with the hidden fields of a read put back, so that writing it erases none of them.
 func (p *Policy) Complete(stable, whole document.Value) document.Value {
 	if len(p.Only) > 0 {

@@ -63,12 +63,8 @@ func TestAFailedReadIsNoTornLine(t *testing.T) {
 	data, signers := stored(t)
 	log, _ := read(nil, signers)
 	failure := errors.New("input/output error")
-	if err := log.scan(
-		io.MultiReader(bytes.NewReader(data[:100]), iotest.ErrReader(failure)),
-	); !errors.Is(
-		err,
-		failure,
-	) {
+	err := log.scan(io.MultiReader(bytes.NewReader(data[:100]), iotest.ErrReader(failure)))
+	if !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -105,8 +105,6 @@ type Start struct {
 	Want     document.Value `json:"want"`
 	WantHash string         `json:"want_hash"`
 	Deadline time.Time      `json:"deadline"`
-	// HidesSecret says that a hidden field held a secret, which an undo could not carry without a fresh read.
-	HidesSecret bool `json:"hides_secret,omitzero"`
 }
 
 // Reply is what a write said, which is recorded and not trusted.
@@ -135,6 +133,8 @@ type Reading struct {
 	Expected map[string]document.Value `json:"expected"`
 	Observed map[string]document.Value `json:"observed"`
 	Drift    []document.Pointer        `json:"drift"`
+
+	Unreadable bool `json:"-"` // it is Unknown only because the target does not answer
 }
 
 func (r Reading) String() string {

@@ -84,10 +84,8 @@ func TestVerified(t *testing.T) {
 				says("Stop rule 942430", "kql_result:waf-blocks", "/exclusions/0: nothing -> ", `"op":"remove"`)
 			applied := w.guard("apply", "c1").exits(0).is("verified")
 			w.ends(want, 1)
-			if got := w.writes[0].Header.Get(
-				"Authorization",
-			); got != "Bearer "+writeToken ||
-				strings.Contains(w.file(logFile)+applied.output, writeToken) {
+			got := w.writes[0].Header.Get("Authorization")
+			if got != "Bearer "+writeToken || strings.Contains(w.file(logFile)+applied.output, writeToken) {
 				w.Errorf("the credential went out as %q, or the target's echo of it was kept", got)
 			}
 		},
@@ -176,11 +174,8 @@ RESULT compensated exit 5
 			w.approved()
 			w.guard("apply", "c1").exits(6, "still_preventing", "control:/mode", "nothing_else_changed")
 			w.ends(before, 2)
-			if write, undo := w.writes[0].Header.Get(
-				"Idempotency-Key",
-			), w.writes[1].Header.Get(
-				"Idempotency-Key",
-			); write == undo {
+			write, undo := w.writes[0].Header.Get("Idempotency-Key"), w.writes[1].Header.Get("Idempotency-Key")
+			if write == undo {
 				w.Errorf("the write and its undo are both request %s", write)
 			}
 		},
@@ -321,14 +316,8 @@ func TestOnlyOnce(t *testing.T) {
 		},
 		"twice at once, never proposed": func(w *world) {
 			w.standing()
-			if results := w.atOnce(
-				2,
-				w.candidate(),
-				0,
-			); !slices.Equal(
-				results,
-				[]string{"already_applied", "verified"},
-			) {
+			results := w.atOnce(2, w.candidate(), 0)
+			if !slices.Equal(results, []string{"already_applied", "verified"}) {
 				w.Errorf("the results are %v", results)
 			}
 			w.ends(sized(48), 1)

@@ -64,12 +64,8 @@ func TestDoctor(t *testing.T) {
 			w.approved()
 			w.guard("apply", "c1").exits(0)
 			w.doctorWith([]string{"--evidence-pack"}, 0)
-			if head := hash(
-				[]byte(strings.TrimSpace(w.lines()[8])),
-			); !strings.Contains(
-				w.file(".agentops/release/latest/evidence.json"),
-				head,
-			) {
+			head := hash([]byte(strings.TrimSpace(w.lines()[8])))
+			if !strings.Contains(w.file(".agentops/release/latest/evidence.json"), head) {
 				w.Errorf("the pack lacks %s", head)
 			}
 		},
@@ -107,9 +103,9 @@ func TestDoctor(t *testing.T) {
 			w.writesWith(func(_ int, land func()) int { land(); w.set("idle", 1); return http.StatusOK })
 			w.approved(w.size(60))
 			w.guard("apply", "c1").exits(6)
-			w.doctor(2, "escalation_open")
+			w.doctor(2, "escalation_open", "drift")
 			w.guard("resume", "db-pool-prod", "--key", w.lead).exits(0)
-			w.doctor(0)
+			w.doctor(0, "drift")
 		},
 		"failing_writes": func(w *world) {
 			for _, name := range []string{"c1", "c2"} {
@@ -119,11 +115,12 @@ func TestDoctor(t *testing.T) {
 			}
 			w.doctor(0, "failing_writes")
 		},
-		"a side effect": func(w *world) {
-			w.writesWith(func(_ int, land func()) int { land(); w.set("idle", 1); return http.StatusOK })
+		"the winner of a race is no drift": func(w *world) {
+			w.edit(policyFile, "write: {", "write: {refused: {exit_codes: [1]}, ")
+			w.writesWith(func(int, func()) int { w.set("idle", 1); return http.StatusConflict })
 			w.approved()
-			w.guard("apply", "c1").exits(6)
-			w.doctor(2, "escalation_open")
+			w.guard("apply", "c1").exits(5)
+			w.doctor(0)
 		},
 		"unsafe_output": func(w *world) {
 			w.guard("propose", w.candidate(object{"operation": nil})).exits(2)
@@ -218,10 +215,10 @@ func TestDoctorAgainstABase(t *testing.T) {
 			}
 			escalate("c1")
 			w.commit()
-			w.doctorWith(base, 0, "escalation_open", "receipts_unsigned")
+			w.doctorWith(base, 0, "escalation_open", "drift", "receipts_unsigned")
 			w.guard("resume", "db-pool-prod", "--key", w.lead).exits(0)
 			escalate("c2")
-			w.doctorWith(base, 2, "escalation_open", "receipts_unsigned")
+			w.doctorWith(base, 2, "escalation_open", "drift", "receipts_unsigned")
 		},
 		"the base knows nothing of this host's permissions": func(w *world) {
 			if runtime.GOOS == "windows" {

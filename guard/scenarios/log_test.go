@@ -123,11 +123,8 @@ func TestReceipts(t *testing.T) {
 			var listing struct {
 				Receipts []object `json:"receipts"`
 			}
-			if err := json.Unmarshal(
-				[]byte(w.guard("log", "c1").exits(0).stdout),
-				&listing,
-			); err != nil ||
-				len(listing.Receipts) != 3 {
+			err := json.Unmarshal([]byte(w.guard("log", "c1").exits(0).stdout), &listing)
+			if err != nil || len(listing.Receipts) != 3 {
 				w.Errorf("%d receipts: %v", len(listing.Receipts), err)
 			}
 			w.guard("log", "c2").exits(1)

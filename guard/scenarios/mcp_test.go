@@ -131,10 +131,8 @@ func TestMCP(t *testing.T) {
 			w.approved(w.size(60))
 			c, hangUp, wait := w.overStdio()
 			w.writesWith(firstWrite(func(land func()) int { land(); hangUp(); return http.StatusOK }))
-			if _, err := c.CallTool(
-				w.Context(),
-				&mcp.CallToolParams{Name: "guard_apply", Arguments: object{"id": "c1"}},
-			); err == nil {
+			params := &mcp.CallToolParams{Name: "guard_apply", Arguments: object{"id": "c1"}}
+			if _, err := c.CallTool(w.Context(), params); err == nil {
 				w.Error("the call outlived its connection")
 			}
 			wait()

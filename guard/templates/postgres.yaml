@@ -1,12 +1,13 @@
 # Three settings of a PostgreSQL server, changed with ALTER SYSTEM and a reload.
 #
-# 1. In read and write, name your server and a role that may run ALTER SYSTEM and pg_reload_conf().
-#    Its password comes from PGPASSWORD or ~/.pgpass.
+# 1. In read, write and undo, name your server and a role that may run ALTER SYSTEM and pg_reload_conf(),
+#    and read pg_file_settings. Its password comes from PGPASSWORD or ~/.pgpass.
 # 2. Put your own names under owner and approval.by.
 # 3. Try it: agentops guard show postgres
 #
-# To guard another setting, add it to the query, the body and allow. Values are in the units of pg_settings.
+# To guard another setting, add it to the query, both bodies and allow. Values are in the units of pg_settings.
 # A setting that needs a restart never reads as requested, so guard takes it back.
+# An undo sets the earlier value with ALTER SYSTEM too, which overrides postgresql.conf until ALTER SYSTEM RESET.
 policy_id: postgres
 policy_version: 1 # raise it for every edit; comments do not count
 owner: dba@example.com
@@ -26,18 +27,22 @@ read:
       WHERE name IN ('work_mem', 'log_min_duration_statement', 'random_page_cost', 'max_connections', 'fsync')
   env: [PGPASSWORD]
 write:
-  run:
-    - psql
-    - -XAtwq
-    - host=127.0.0.1 port=5432 dbname=postgres user=postgres
-    - -f
-    - 'POLICY_FOLDER/postgres.sql'
+  run: [psql, -XAtwq, host=127.0.0.1 port=5432 dbname=postgres user=postgres, -v, undo=false,
+        -f, 'POLICY_FOLDER/postgres.sql']
   body:
     work_mem: "${/work_mem}"
     log_min_duration_statement: "${/log_min_duration_statement}"
     random_page_cost: "${/random_page_cost}"
   env: [PGPASSWORD]
-  refused: {reply: '^psql: error: connection to server'}
+  refused: {reply: '^(psql: error: connection to server|nothing was written)'}
+undo:
+  run: [psql, -XAtwq, host=127.0.0.1 port=5432 dbname=postgres user=postgres, -v, undo=true,
+        -f, 'POLICY_FOLDER/postgres.sql']
+  body:
+    work_mem: "${/work_mem}"
+    log_min_duration_statement: "${/log_min_duration_statement}"
+    random_page_cost: "${/random_page_cost}"
+  env: [PGPASSWORD]
 
 controls: [/fsync, /max_connections]
 allow:

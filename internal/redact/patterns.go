@@ -20,15 +20,18 @@ const (
 	password = `(\{[^{}\n]+\}|[^` + stops + `;]*[^` + stops + `;,&)}\]])`
 
 	// In evals "pass" is mostly a verdict, as in must_pass, so it names a password only after one of these.
-	passOwner = `db|database|sql|pg|postgres|mongo|redis|rabbitmq|smtp|mail|ftp|ssh|ldap|proxy|wifi|vpn|admin|root` +
+	passOwner = `db|database|sql|pg|postgres|mongo|redis|rabbitmq|smtp|mail|ftp|ssh|ldap|wifi|vpn|admin|root` +
 		`|user|login|auth|key|store`
-	secretName = `(?:api|account|access|instrumentation|subscription|secret|private|functions|encryption)[_-]?key` +
-		`|client[_-]?secret|passw(?:or)?d|passphrase|(?:\b|[a-z]_)pwd|(?:` + passOwner + `)[_.-]?pass`
+	// Servers have names of their own for a password, such as Redis's masterauth and OpenLDAP's rootpw.
+	serverPassword = `master[_-]?auth|primaryauth|requirepass|key[_-]file[_-]pass|(?:bind|root)pw`
+	secretName     = `(?:api|account|access|instrumentation|subscription|secret|private|functions|encryption)[_-]?key` +
+		`|client[_-]?secret|passw(?:or)?d|passphrase|(?:\b|[a-z]_)pwd|(?:` + passOwner + `)[_.-]?pass|` +
+		serverPassword
 	serviceKey = `(?:api|openai|azure|search|speech|storage|cosmos|service|admin|master|primary|secondary|signing` +
 		`|auth|app|client|consumer|license|licence)[ _-]?key(?:-data)?|\bkey[12]`
 )
 
-var secretWords = []string{"key", "secret", "pass", "pwd"}
+var secretWords = []string{"key", "secret", "pass", "pw", "auth"}
 
 // patterns find the secrets that their place gives away. Those with a shape of their own are in tokens.go.
 var patterns = [...]pattern{
@@ -94,6 +97,22 @@ var patterns = [...]pattern{
 		expr: `(?i)(?:` + secretName + `|\buser(?:name)?` + assigned + `\S+[\s,;]+["']?pass)` + assigned +
 			`(?:` + quoted + `|` + password + `)`,
 	},
+	// In a server's config file, and in a list of names and values, only a space or a comma follows the name.
+	{
+		hints: []string{"masterauth", "primaryauth", "requirepass", "file-pass", "bindpw", "rootpw"},
+		expr: `(?im)(?:(?:^|\\n)[ \t]*[\w-]*(?:` + serverPassword + `)[ \t]+` +
+			`|(?:` + serverPassword + `)\\*",[ \t]*)(?:` + quoted + `|` + password + `)`,
+	},
+	// To nginx and Apache, "pass" says where requests go on to. So an address after it is no password.
+	{
+		hints: []string{"proxy_pass"}, next: assigns, when: func(s string) bool { return !isAddress(s) },
+		expr: `PROXY_PASS` + assigned + `(?:` + quoted + `|` + password + `)`,
+	},
+	{
+		hints: []string{"pass", "_pw"}, next: assigns,
+		when: func(s string) bool { return looksRandom(s) && !isAddress(s) },
+		expr: `(?:(?i:proxy[_.-]?pass)|[A-Z]_(?:PASS|PW))` + assigned + `(?:` + quoted + `|` + word + `)`,
+	},
 	{
 		hints: []string{"auth"}, next: opensPair,
 		expr: `(?i)(?:\bauth ?= ?|(?:basic|digest)auth)\(\s*\\*["'][^"'\n]*["'],\s*(?:` + quoted + `)`,
@@ -101,8 +120,8 @@ var patterns = [...]pattern{
 
 	// These names also occur in prose ("no token: sign in"), so the value must look like a secret.
 	{
-		hints: []string{"token", "secret", "sig", "key", "code", "_pass", "_pw"}, next: assigns, when: looksRandom,
-		expr: `(?:(?i:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))|[A-Z]_(?:PASS|PW))` + assigned +
+		hints: []string{"token", "secret", "sig", "key", "code"}, next: assigns, when: looksRandom,
+		expr: `(?i:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))` + assigned +
 			`(?:` + quoted + `|` + word + `)`,
 	},
 	{

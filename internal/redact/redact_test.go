@@ -73,6 +73,9 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 		"api_key={{key}}",
 		"agent.yaml:3: api_key: unknown key", "idempotency_key: " + secret, "http://localhost:8080/@me",
 		"abfss://data@store.example/x",
+		`{"proxy_pass": "http://127.0.0.1:8080/api"}`, "proxy_pass: $upstream", "ProxyPass=app:8080",
+		"PROXY_PASS=http://app:8080", "FASTCGI_PASS=127.0.0.1:9000",
+		"FASTCGI_PASS=unix:/run/php8.sock", `["masterauth", "", "port", "6379"]`, "Set requirepass before you start",
 		"secrets/" + secret, "the password reset of commit 3d3c42e5aac5ba805825da76410c181273ba90b1",
 	} {
 		if got := String(s); got != s {
@@ -91,6 +94,8 @@ func TestShortPasswordsAreKnownByTheirPlace(t *testing.T) {
 		"password:\n  §\nuser: ann", "Password:\r\n§\r\n", `password:\n  §\n`, "password: |\n  §",
 		"Your password:\n\n```\n§\n```", "\"password\":\n  \"§\",", "My password is §.", "login ann password §",
 		"tool --password §", "mysql -u root -p§ shop", "sshpass -p § ssh host", "az login -u app -p § --tenant t",
+		"PROXY_PASS=§", "proxy_pass: §", `{"masterauth": "§"}`, `["requirepass", "§", "port"]`, "rootpw §",
+		"port 6379\nrequirepass §\n", `port 6379\nmasterauth \"§\"`, "tls-key-file-pass: §",
 		`auth=("ann", "§")`, `HTTPBasicAuth('ann', '§')`,
 	} {
 		got := String(strings.ReplaceAll(shape, "§", "tulip7!x"))

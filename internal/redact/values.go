@@ -35,6 +35,14 @@ func isNoWord(s string) bool {
 	return strings.ContainsFunc(strings.TrimRight(s, ".,:"), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
+// isAddress is true of a URL, a socket, a host with a port, and a variable of nginx's that holds one of them.
+func isAddress(s string) bool {
+	_, port, _ := strings.Cut(s, ":")
+	hasPort := port != "" && strings.TrimFunc(port, isDigit) == ""
+	isVariable := strings.TrimRight(s, "abcdefghijklmnopqrstuvwxyz_") == "$"
+	return isURL(s) || strings.HasPrefix(s, "unix:") || hasPort || isVariable
+}
+
 // holdsKey reports whether s has a long unbroken mix of letters and digits, as no word or name does.
 func holdsKey(s string) bool {
 	length, letters, digits := 0, false, false

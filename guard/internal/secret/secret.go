@@ -16,27 +16,8 @@ import (
 // shortest spares settings such as LANG=C, whose value occurs in any text.
 const shortest = 6
 
-// These only sound like credentials: a restart token has to differ from the last, and nginx's proxy_pass is an address.
-var harmlessName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:restart.?token)|proxy_pass\b`)
-})
-
-// Servers have short names for their passwords, such as Redis's masterauth, requirepass and tls-key-file-pass.
-const passwordName = `(?:(?:master|primary)[_-]?auth|` +
-	`(?:require|file|key|store|auth|admin|root|user|db)[_-]?pass|(?:bind|root)pw)`
-
-// passwordSetting finds the value after such a name in JSON, in a list of names and values, and in a config file.
-var passwordSetting = sync.OnceValue(func() *regexp.Regexp {
-	const assigned = passwordName + `\\*["']?[ \t]*[:=][ \t]*`
-	const listed = passwordName + `\\*",[ \t]*\\*"`
-	const configLine = `(?:^|\\n)[\w-]*` + passwordName + `[ \t]+`
-	const value = `[^\s"'\\<$][^"'\n]*`
-	return regexp.MustCompile(`(?im)((?:` + assigned + `|` + configLine + `)\\*["']?|` + listed + `)` + value)
-})
-
-func namesPassword(s string) bool {
-	return text.ContainsAny(strings.ToLower(s), "auth", "pass", "pw") && passwordSetting().MatchString(s)
-}
+// A restart token only sounds like a credential: all that it has to do is differ from the last.
+var harmlessName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)restart.?token`) })
 
 // Detector knows secrets by their shape, and the values of some variables by heart.
 type Detector struct{ values []string }
@@ -61,7 +42,6 @@ func newDetector(values []string) Detector {
 // In reports whether a text holds a secret.
 func (d Detector) In(s string) bool {
 	return slices.ContainsFunc(d.values, func(value string) bool { return strings.Contains(s, value) }) ||
-		namesPassword(s) ||
 		redact.HasSecret(s) && redact.HasSecret(harmlessName().ReplaceAllString(s, "setting"))
 }
 
@@ -80,8 +60,8 @@ func (d Detector) Find(at document.Pointer, value document.Value) (place string)
 		case !harmless[name] && !isPosition(name) && d.In(name):
 			return "a key of " + cmp.Or(string((at+document.PointerTo(below)).Parent()), "the document")
 		// The name may be all that gives a value away, as in {"password": "..."}.
-		case s != "" && (d.In(s) || d.In(name+"="+s)), strings.EqualFold(name, "secret_value"),
-			s != "" && isPosition(name) && namesPassword(previous+"="+s):
+		case s != "" && (d.In(s) || d.namesSecret(name, s)), strings.EqualFold(name, "secret_value"),
+			s != "" && isPosition(name) && d.In(document.Of([]string{previous, s}).String()):
 			return cmp.Or(string(at+document.PointerTo(below)), "the document")
 		}
 		previous = s
@@ -90,6 +70,13 @@ func (d Detector) Find(at document.Pointer, value document.Value) (place string)
 		}
 	}
 	return ""
+}
+
+// namesSecret reports whether a value is a secret under a name. In prose and in evals "pass" is mostly a verdict, but
+// at the end of a setting's name it means what it does in that of a variable.
+func (d Detector) namesSecret(name, value string) bool {
+	lastWord := strings.ToUpper(name[strings.LastIndexAny(name, "_-.")+1:])
+	return d.In(name+"="+value) || (lastWord == "PASS" || lastWord == "PW") && d.In("SETTING_PASS="+value)
 }
 
 func isPosition(segment string) bool { return strings.Trim(segment, "0123456789") == "" }
@@ -122,9 +109,6 @@ func (d Detector) Excerpt(s string, limit int) string {
 	s = s[:min(len(s), end)]
 	for _, value := range d.values {
 		s = strings.ReplaceAll(s, value, redact.Mask)
-	}
-	if namesPassword(s) {
-		s = passwordSetting().ReplaceAllString(s, "${1}"+redact.Mask)
 	}
 	return text.Excerpt(strings.TrimSpace(s), limit)
 }

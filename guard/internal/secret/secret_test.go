@@ -28,3 +28,22 @@ func TestServersNamesForPasswords(t *testing.T) {
 		}
 	}
 }
+
+func TestASettingThatEndsInPass(t *testing.T) {
+	for _, c := range []struct {
+		name, value string
+		isSecret    bool
+	}{
+		{"sentinel-pass", "tulip7!x", true},
+		{"pass", "tulip7!x", true},
+		{"replica_pw", "tulip7!x", true},
+		{"fastcgi_pass", "127.0.0.1:9000", false},
+		{"proxy_pass", "http://127.0.0.1:8080/", false},
+		{"must_pass", "always", false},
+		{"bypass", "route-2024", false},
+	} {
+		if place := (Detector{}).Find("", document.Of(map[string]string{c.name: c.value})); (place != "") != c.isSecret {
+			t.Errorf("%s: %s gives %q", c.name, c.value, place)
+		}
+	}
+}
