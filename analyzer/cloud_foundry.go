@@ -8,6 +8,7 @@ import (
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/azure"
+	"github.com/agentops/agentops/sources/foundry"
 )
 
 func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
@@ -21,7 +22,11 @@ func (c *cloudReads) readFoundry(ctx context.Context) (status sources.Status) {
 	var side sync.WaitGroup
 	if c.wantsCloudRuns() {
 		side.Go(func() {
-			runs, err = c.project.Runs(ctx, c.signals.Workspace.Project.Agent, c.config.Sources.Results.LookbackRuns)
+			reach := c.reach()
+			runs, err = c.project.Runs(ctx, foundry.RunsRequest{
+				Target: c.signals.Workspace.Project.Agent, Lookback: c.config.Sources.Results.LookbackRuns,
+				Regressed: reach.Regressed, WasBetter: reach.WasBetter,
+			})
 		})
 	}
 	c.signals.Cloud.Foundry, status = c.project.Read(ctx, c.agentList,

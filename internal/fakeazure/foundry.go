@@ -54,7 +54,9 @@ func (f Foundry) AddRun(eval, agent string, at time.Time, scores ...float64) Obj
 	const evals = "/openai/v1/evals"
 	runs := evals + "/" + eval + "/runs"
 	if len(f.Lists[runs]) == 0 {
-		f.Lists[evals] = append(f.Lists[evals], Object{"id": eval, "name": eval})
+		f.Lists[evals] = append(f.Lists[evals], Object{
+			"id": eval, "name": eval, "testing_criteria": []Object{{"name": "Grounded"}},
+		})
 	}
 	id, passed := fmt.Sprintf("%s-run%d", eval, len(f.Lists[runs])), 0
 	var items []Object
@@ -83,6 +85,12 @@ func (f Foundry) AddRun(eval, agent string, at time.Time, scores ...float64) Obj
 	}
 	f.Lists[runs], f.Lists[runs+"/"+id+"/output_items"] = append(f.Lists[runs], run), items
 	return run
+}
+
+// SetCriterion makes the newest eval one that measures something else.
+func (f Foundry) SetCriterion(name string) {
+	evals := f.Lists["/openai/v1/evals"]
+	evals[len(evals)-1]["testing_criteria"] = []Object{{"name": name}}
 }
 
 // Items returns the rows of a run.

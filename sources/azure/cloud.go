@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Cloud is the hosts of one Azure cloud.
@@ -12,6 +13,7 @@ type Cloud struct {
 	Name string
 
 	ARM, Logs, AppInsights, Foundry, Graph Service
+	Catalog                                Service // only the public cloud has one
 
 	ProjectDomains []string // a Foundry project's host is one label below one of these
 	HasEvaluations bool
@@ -25,10 +27,11 @@ type Service struct {
 	URL      string // empty if each resource has its own
 	Audience string
 
-	AtOnce    int
-	Burst     int // with PerSecond, a token bucket; 0 for none
-	PerSecond float64
-	Throttles int // a status that the service uses as well as 429; 0 for none
+	AtOnce     int
+	Burst      int // with PerSecond, a token bucket; 0 for none
+	PerSecond  float64
+	Throttles  int           // a status that the service uses as well as 429; 0 for none
+	FirstRetry time.Duration // 0 for the usual wait
 }
 
 // At returns the service with another base URL, which the caller has checked.
@@ -69,7 +72,7 @@ func cloudOf(authority string) Cloud {
 		Name: "the public Azure cloud",
 		ARM:  arm("management.azure.com", "management.core.windows.net"),
 		Logs: logs("api.loganalytics.io"), AppInsights: logs("api.applicationinsights.io"),
-		Foundry: foundry("ai.azure.com"), Graph: graph("graph.microsoft.com"),
+		Foundry: foundry("ai.azure.com"), Graph: graph("graph.microsoft.com"), Catalog: catalog("graph.microsoft.com"),
 		ProjectDomains: projectDomains("azure.com"), HasEvaluations: true,
 		Portal: "https://portal.azure.com", FoundryPortal: "https://ai.azure.com",
 	}
@@ -99,12 +102,13 @@ func graph(host string) Service {
 	return Service{Name: "Microsoft Graph", URL: "https://" + host, Audience: "https://" + host, AtOnce: 16}
 }
 
-// Catalog is Graph for the details of Copilot packages. Microsoft documents no limit for them: these are the figures
+// catalog is Graph for the details of Copilot packages. Microsoft documents no limit for them: these are the figures
 // that tenants' administrators report.
-func (c Cloud) Catalog() Service {
-	service := c.Graph
+func catalog(host string) Service {
+	service := graph(host)
 	service.Name, service.Burst, service.PerSecond = "the agent catalog", 40, 2
 	service.Throttles = http.StatusFailedDependency
+	service.FirstRetry = time.Second // it takes some 10 seconds to recover, which three retries then span
 	return service
 }
 

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,7 +26,7 @@ func (s *Session) ClientOptions(service Service) azcore.ClientOptions {
 	if s.limits[service.Name] == nil {
 		s.limits[service.Name] = newLimit(service)
 	}
-	retry := policy.RetryOptions{RetryDelay: firstRetry}
+	retry := policy.RetryOptions{RetryDelay: cmp.Or(service.FirstRetry, firstRetry)}
 	if service.Throttles != 0 {
 		retry.StatusCodes = []int{service.Throttles, 408, 429, 500, 502, 503, 504} // the rest are the SDK's own
 	}

@@ -20,6 +20,8 @@ import (
 var (
 	now      = time.Date(2027, time.January, 15, 12, 0, 0, 0, time.UTC)
 	helpdesk = evals.Target{Raw: "helpdesk:3", Name: "helpdesk"}
+
+	lastThree = RunsRequest{Target: helpdesk, Lookback: 3}
 )
 
 func open(cloud *fake.Azure) *Project {
@@ -127,24 +129,25 @@ func TestCloudRuns(t *testing.T) {
 	cloud.AddRun("live", "helpdesk", now, 1)
 	cloud.Lists["/openai/v1/evals"][2]["data_source_config"] = fake.Object{"scenario": "responses"}
 
-	runs, err := open(cloud).Runs(t.Context(), helpdesk, 3)
+	runs, err := open(cloud).Runs(t.Context(), lastThree)
 	var ids []string
 	for _, run := range runs {
 		ids = append(ids, run.ID)
 	}
-	if want := []string{"smoke-run125", "smoke-run126", "smoke-run127"}; !slices.Equal(ids, want) {
+	want := []string{"retired-run0", "smoke-run125", "smoke-run126", "smoke-run127"}
+	if !slices.Equal(ids, want) {
 		t.Fatalf("got %v, %v", ids, err)
 	}
-	newest := runs[2]
+	newest := runs[3]
 	if newest.Verdict != evals.VerdictFailed || newest.Metrics["groundedness"] != 2.6 ||
 		newest.Metrics["pass_rate"] != 0.4 {
 		t.Errorf("got verdict %d and %v", newest.Verdict, newest.Metrics)
 	}
-	if newest.Rows.Input[1] != runs[1].Rows.Input[1] ||
+	if newest.Rows.Input[1] != runs[2].Rows.Input[1] ||
 		maps.Collect(newest.Details([]int{249}))[249].Input != "Where is order 249?" {
 		t.Error("rows are not known by their question")
 	}
-	if wasted := len(cloud.Calls("retired-run0/")) + len(cloud.Calls("smoke/runs$")) - 1; wasted > 0 {
+	if wasted := len(cloud.Calls("run124/")) + len(cloud.Calls("smoke/runs$")) - 1; wasted > 0 {
 		t.Errorf("%d requests were not needed", wasted)
 	}
 
@@ -154,7 +157,7 @@ func TestCloudRuns(t *testing.T) {
 		}
 		return fake.Reply{}
 	})
-	if runs, err := open(cloud).Runs(t.Context(), helpdesk, 3); err == nil {
+	if runs, err := open(cloud).Runs(t.Context(), lastThree); err == nil {
 		t.Errorf("got %d runs from a part of the rows", len(runs))
 	}
 }
@@ -163,13 +166,13 @@ func TestRowsWithoutOutputHaveErrored(t *testing.T) {
 	cloud := fake.New(t)
 	counts := cloud.AddRun("smoke", "helpdesk", now, 5, 4)["result_counts"].(fake.Object)
 	counts["total"] = 3
-	runs, err := open(cloud).Runs(t.Context(), helpdesk, 3)
+	runs, err := open(cloud).Runs(t.Context(), lastThree)
 	if err != nil || runs[0].Completeness().Errored != 1 || runs[0].Verdict != evals.VerdictSomeRowsFailed ||
 		runs[0].Metrics[evals.PassRate] != 1 {
 		t.Errorf("got %+v, %v", runs, err)
 	}
 	counts["passed"] = 3
-	if _, err := open(cloud).Runs(t.Context(), helpdesk, 3); err == nil {
+	if _, err := open(cloud).Runs(t.Context(), lastThree); err == nil {
 		t.Error("a passed row is missing, and the run was used")
 	}
 }

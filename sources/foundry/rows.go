@@ -19,12 +19,26 @@ type rowReader struct {
 	unanswered int
 }
 
+func (r listedRun) rowsPath() string {
+	return runsPath(r.CloudEvaluation.EvalID) + "/" + url.PathEscape(r.ID) + "/output_items?order=asc"
+}
+
+// firstInput is empty if it cannot be read. The run is then read in full, which reports the error.
+func (p *Project) firstInput(ctx context.Context, run listedRun) string {
+	var page struct {
+		Items []outputItem `json:"data"`
+	}
+	if p.client.Get(ctx, run.rowsPath()+"&limit=1", &page) != nil || len(page.Items) == 0 {
+		return ""
+	}
+	return page.Items[0].detail().Input
+}
+
 // readRows fills in a run's rows, its verdict, and the means that Foundry does not give.
 func (p *Project) readRows(ctx context.Context, run listedRun) error {
 	unbounded := func(int) bool { return true } // paging bounds the rows
 	r := rowReader{builder: evals.NewBuilder(unbounded), details: &details{}}
-	path := runsPath(run.CloudEvaluation.EvalID) + "/" + url.PathEscape(run.ID) + "/output_items?order=asc"
-	for item, err := range azure.Cursor[outputItem](ctx, p.client, path) {
+	for item, err := range azure.Cursor[outputItem](ctx, p.client, run.rowsPath()) {
 		if err != nil && run.Unfinished != "" && azure.As(err).Cause == azure.NotFound {
 			break // it failed before its first row
 		} else if err != nil {

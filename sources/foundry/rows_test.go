@@ -17,7 +17,7 @@ import (
 
 func readRuns(t *testing.T, cloud *fake.Azure) []*evals.Run {
 	t.Helper()
-	runs, err := open(cloud).Runs(t.Context(), helpdesk, 3)
+	runs, err := open(cloud).Runs(t.Context(), lastThree)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,6 +112,7 @@ func TestRunsInEvalsOfTheirOwnAreOneSeries(t *testing.T) {
 	for _, item := range cloud.Items("safety", cloud.AddRun("safety", "helpdesk", now.Add(-2*time.Hour), 1, 1)) {
 		item["results"].([]fake.Object)[0]["metric"] = "violence"
 	}
+	cloud.SetCriterion("Violence")
 	cloud.AddRun("failed", "helpdesk", now.Add(-time.Hour), 1, 1)
 	cloud.AddRun("mended", "helpdesk", now, 5, 5)
 
@@ -119,12 +120,15 @@ func TestRunsInEvalsOfTheirOwnAreOneSeries(t *testing.T) {
 	for _, series := range evals.Group(evals.Results{Runs: readRuns(t, cloud)}) {
 		got[series.Name] = fmt.Sprint(len(series.Runs), " ", series.Newest().ID)
 	}
-	want := map[string]string{"helpdesk": "5 mended-run0", "helpdesk on safety": "1 safety-run0"}
+	want := map[string]string{"helpdesk": "3 mended-run0", "helpdesk on safety": "1 safety-run0"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if reads := len(cloud.Calls("output_items")); reads != 6 {
-		t.Errorf("the rows of %d runs were read, and two series have room for 6", reads)
+	inFull := slices.DeleteFunc(cloud.Calls("output_items"), func(r fake.Request) bool {
+		return r.Query.Get("limit") == "1"
+	})
+	if len(inFull) != 4 {
+		t.Errorf("the rows of %d runs were read, and the two series have 4", len(inFull))
 	}
 }
 

@@ -1,11 +1,9 @@
 package foundry
 
 import (
-	"cmp"
 	"context"
-	"net/url"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,186 +12,170 @@ import (
 	"github.com/agentops/agentops/sources/azure"
 )
 
-type eval struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Config struct {
-		Scenario string `json:"scenario"`
-	} `json:"data_source_config"`
+const (
+	// mostLookbacks bounds the search for the sound runs behind a stretch of regressions.
+	mostLookbacks = 10
+	// oldAfter is how long before the newest run a suite has fallen out of use. Only its last run is read then.
+	oldAfter = 30 * 24 * time.Hour
+)
+
+// RunsRequest says which cloud runs are wanted. The functions may be nil.
+type RunsRequest struct {
+	Target   evals.Target // if given, it leaves out all other agents
+	Lookback int          // the runs of each suite
+	// Regressed reports whether Doctor has called a run a critical regression. It then takes no place in the lookback.
+	Regressed func(run *evals.Run) bool
+	// WasBetter reports whether an earlier run is so much better than the recent ones that they may all be regressions.
+	WasBetter func(earlier *evals.Run, recent []*evals.Run) bool
 }
 
-// watchesProduction is true of continuous evaluation, which makes a run of each sampled response and tests no release.
-func (e eval) watchesProduction() bool {
-	return e.Config.Scenario == "responses" || strings.HasPrefix(e.Config.Scenario, "traces")
-}
-
-type evalRun struct {
-	ID        string     `json:"id"`
-	Status    string     `json:"status"`
-	Created   float64    `json:"created_at"`
-	ReportURL string     `json:"report_url"`
-	Source    dataSource `json:"data_source"`
-	Counts    counts     `json:"result_counts"`
-}
-
-type counts struct {
-	Total   int `json:"total"`
-	Passed  int `json:"passed"`
-	Skipped int `json:"skipped"`
-}
-
-// listedRun is a run whose rows may not have been read yet.
-type listedRun struct {
-	*evals.Run
-	counts counts
-}
-
-// Runs returns the newest cloud runs, oldest first. A target, if given, leaves out all others.
-//
-// An eval is no series: Microsoft's runner creates one for every run. Only a run's rows tell which series it is of,
-// and they cost a request for each hundred. So the recent runs are read first, and then as many earlier ones as their
-// series have room for.
-func (p *Project) Runs(ctx context.Context, target evals.Target, perSeries int) ([]*evals.Run, error) {
+// Runs returns the newest cloud runs of each suite, oldest first. Their rows cost a request for each hundred, so it
+// first guesses which runs are of one suite. The guess only chooses what is read: evals.Group makes the series.
+func (p *Project) Runs(ctx context.Context, request RunsRequest) ([]*evals.Run, error) {
 	if !p.hasEvaluations {
 		return nil, nil
 	}
-	groups, err := p.listRuns(ctx, target, perSeries)
-	if err != nil || len(groups) == 0 {
+	limit := mostLookbacks * request.Lookback
+	suites, err := p.listRuns(ctx, request.Target, limit)
+	if err != nil || len(suites) == 0 {
 		return nil, err
 	}
-	recent, earlier := splitByAge(groups)
-	runs, err := p.readRuns(ctx, recent)
-	if err != nil {
-		return nil, err
+	slices.SortStableFunc(suites, func(a, b []listedRun) int { return b[0].Time.Compare(a[0].Time) })
+	if len(suites) > request.Lookback {
+		suites = p.joinLoneRuns(ctx, suites)
 	}
-	room := map[string]int{} // by agent
-	for _, series := range evals.Group(evals.Results{Runs: runs}) {
-		room[series.Newest().Target.Name] += max(perSeries-len(series.Runs), 0)
-	}
-	earlier = slices.DeleteFunc(earlier, func(run listedRun) bool {
-		room[run.Target.Name]--
-		return room[run.Target.Name] < 0
-	})
-	more, err := p.readRuns(ctx, earlier)
-	if err != nil {
-		return nil, err
-	}
-	runs = append(runs, more...)
-	slices.Reverse(runs) // runs of the same second then keep the service's order
-	slices.SortStableFunc(runs, func(a, b *evals.Run) int { return a.Time.Compare(b.Time) })
-	return runs, nil
-}
-
-// splitByAge takes groups of runs, each newest first. Recent are those of the groups that are still in use, and the
-// last of a group that has fallen silent. Earlier are the old runs that have an eval to themselves, newest first.
-func splitByAge(groups [][]listedRun) (recent, earlier []listedRun) {
-	slices.SortStableFunc(groups, func(a, b []listedRun) int { return b[0].Time.Compare(a[0].Time) })
-	newest := groups[0][0].Time
-	for _, runs := range groups {
-		switch {
-		case newest.Sub(runs[0].Time) <= evals.RetiredAfter:
-			recent = append(recent, runs...)
-		case len(runs) > 1:
-			recent = append(recent, runs[0])
-		default:
-			earlier = append(earlier, runs[0])
-		}
-	}
-	return recent, earlier
-}
-
-func (p *Project) readRuns(ctx context.Context, listed []listedRun) ([]*evals.Run, error) {
-	runs := make([]*evals.Run, len(listed))
+	reader := suiteReader{Project: p, RunsRequest: request, old: suites[0][0].Time.Add(-oldAfter)}
 	reads, ctx := errgroup.WithContext(ctx)
-	for i, run := range listed {
-		runs[i] = run.Run
-		reads.Go(func() error { return p.readRows(ctx, run) })
-	}
-	return runs, reads.Wait()
-}
-
-// listRuns returns the finished runs by eval and agent, each group newest first.
-func (p *Project) listRuns(ctx context.Context, target evals.Target, perSeries int) ([][]listedRun, error) {
-	listed, err := azure.All(azure.Cursor[eval](ctx, p.client, "/openai/v1/evals?order=desc"))
-	if err != nil {
-		return nil, err
-	}
-	listed = slices.DeleteFunc(listed, eval.watchesProduction)
-	byEval := make([][][]listedRun, len(listed))
-	lists, ctx := errgroup.WithContext(ctx)
-	for i, e := range listed {
-		lists.Go(func() (err error) {
-			byEval[i], err = p.runsByAgent(ctx, e, target, perSeries)
+	for i, suite := range suites {
+		reads.Go(func() (err error) {
+			suites[i], err = reader.read(ctx, suite[:min(len(suite), limit)])
 			return err
 		})
 	}
-	if err := lists.Wait(); err != nil {
+	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
-	return slices.Concat(byEval...), nil
+	listed := slices.Concat(suites...)
+	slices.SortStableFunc(listed, func(a, b listedRun) int { return b.Time.Compare(a.Time) })
+	runs := withoutRetriedCrashes(listed)
+	slices.Reverse(runs) // runs of the same second keep the service's order
+	return runs, nil
 }
 
-// runsByAgent is listRuns for one eval.
-func (p *Project) runsByAgent(ctx context.Context, e eval, target evals.Target, perSeries int) ([][]listedRun, error) {
-	var groups [][]listedRun
-	named := target.Raw != ""
-	hasRoom := func(runs []listedRun) bool { return len(runs) < perSeries }
-	for listed, err := range azure.Cursor[evalRun](ctx, p.client, runsPath(e.ID)+"?order=desc") {
-		switch {
-		case err != nil:
-			return nil, err
-		case listed.ID == "" || listed.Created <= 0:
-			return nil, p.client.Malformed("an eval run has no id or no time")
-		case listed.Status == "queued", listed.Status == "in_progress", named && !listed.Source.isOf(target):
+// evaluation is an agent and what it is measured by.
+type evaluation struct{ agent, criteria string }
+
+func (r listedRun) evaluation() evaluation { return evaluation{r.Target.Name, r.criteria} }
+
+// joinLoneRuns is for Microsoft's runner, which creates an eval for every run. It takes the runs of one evaluation
+// that begin with the same input for one suite.
+func (p *Project) joinLoneRuns(ctx context.Context, groups [][]listedRun) (suites [][]listedRun) {
+	firstInputs := make([]string, len(groups))
+	var reads sync.WaitGroup
+	for i, runs := range groups {
+		if len(runs) == 1 {
+			reads.Go(func() { firstInputs[i] = p.firstInput(ctx, runs[0]) })
+		}
+	}
+	reads.Wait()
+
+	type suiteKey struct {
+		evaluation
+		firstInput string
+	}
+	places := map[suiteKey]int{}
+	for i, runs := range groups {
+		key := suiteKey{runs[0].evaluation(), firstInputs[i]}
+		if place, seen := places[key]; seen && key.firstInput != "" {
+			suites[place] = append(suites[place], runs[0])
 			continue
 		}
-		run := listed.signal(e)
-		i := slices.IndexFunc(groups, func(runs []listedRun) bool { return runs[0].Target.Name == run.Target.Name })
-		if i < 0 {
-			groups = append(groups, []listedRun{run})
-		} else if hasRoom(groups[i]) {
-			groups[i] = append(groups[i], run)
+		places[key] = len(suites)
+		suites = append(suites, runs)
+	}
+	return suites
+}
+
+// withoutRetriedCrashes takes runs newest first. One that died before its first row has no cases to join a series by,
+// and would go on blocking after its rerun.
+func withoutRetriedCrashes(listed []listedRun) (runs []*evals.Run) {
+	ranAgain := map[evaluation]bool{}
+	for _, run := range listed {
+		if run.Rows.Len() > 0 || !ranAgain[run.evaluation()] {
+			runs = append(runs, run.Run)
 		}
-		// Past the window, an agent that has not shown up yet is no longer current.
-		noneToCome := named || groups[0][0].Time.Sub(run.Time) > evals.RetiredAfter
-		if noneToCome && !slices.ContainsFunc(groups, hasRoom) {
-			break
+		ranAgain[run.evaluation()] = true
+	}
+	return runs
+}
+
+// suiteReader reads the rows of the runs that count.
+type suiteReader struct {
+	*Project
+	RunsRequest
+	old time.Time
+}
+
+// read takes and returns the runs of a suite, newest first.
+func (r suiteReader) read(ctx context.Context, suite []listedRun) ([]listedRun, error) {
+	depth := r.depth(suite)
+	recent, err := r.readAll(ctx, suite[:depth])
+	if err != nil || depth == len(suite) || r.WasBetter == nil || suite[0].Time.Before(r.old) {
+		return recent, err
+	}
+	// A listing has no scores, so two samples have to tell whether all the recent runs are regressions.
+	var scored []*evals.Run
+	for _, run := range recent {
+		if len(run.Metrics) > 0 {
+			scored = append(scored, run.Run)
 		}
 	}
-	return groups, nil
+	last := len(suite) - 1
+	for _, position := range slices.Compact([]int{min(depth+2*r.Lookback, last), last}) {
+		sample, err := r.readAll(ctx, suite[position:position+1])
+		if err != nil {
+			return nil, err
+		}
+		if len(sample) > 0 && r.WasBetter(sample[0].Run, scored) {
+			return r.readAll(ctx, suite[:min(position+r.Lookback, len(suite))])
+		}
+	}
+	return recent, nil
 }
 
-func runsPath(evalID string) string { return "/openai/v1/evals/" + url.PathEscape(evalID) + "/runs" }
-
-func (r evalRun) signal(e eval) listedRun {
-	created := time.Unix(int64(r.Created), 0).UTC()
-	run := &evals.Run{
-		ID: r.ID, Runner: "agentops-cloud", Time: created, StartedAt: created.Format(time.RFC3339),
-		Target: r.Source.target(), Metrics: map[string]float64{},
-		CloudEvaluation: &evals.Evaluation{
-			Mode: "cloud", EvaluationName: cmp.Or(e.Name, e.ID), EvalID: e.ID, RunID: r.ID, Status: r.Status,
-			ReportURL: r.ReportURL,
-		},
+// depth is the lookback, counted from the last run of the pinned version if that is an earlier one.
+func (r suiteReader) depth(suite []listedRun) int {
+	if suite[0].Time.Before(r.old) {
+		return 1
 	}
-	if r.Status != "completed" {
-		run.Unfinished = cmp.Or(r.Status, "no status")
+	depth := max(0, slices.IndexFunc(suite, func(run listedRun) bool { return r.Target.Pins(run.Target) }))
+	for left := r.Lookback; left > 0 && depth < len(suite); depth++ {
+		if r.Regressed == nil || !r.Regressed(suite[depth].Run) {
+			left--
+		}
 	}
-	return listedRun{run, r.Counts}
+	return depth
 }
 
-// isOf is never true for an agent that lives outside Foundry.
-func (d dataSource) isOf(target evals.Target) bool {
-	own := d.target()
-	return own.Raw == target.Raw || own.Name != "" && own.Name == target.Name
-}
-
-func (d dataSource) target() evals.Target {
-	if name := d.agent(); name != "" {
-		raw := strings.TrimSuffix(name+":"+d.Target.Version, ":")
-		return evals.Target{Kind: "foundry_prompt", Raw: raw, Name: name, Version: d.Target.Version}
+// readAll leaves out an old run whose rows are gone, which must not keep the new ones from being checked.
+func (r suiteReader) readAll(ctx context.Context, runs []listedRun) ([]listedRun, error) {
+	runs = slices.Clone(runs)
+	reads, ctx := errgroup.WithContext(ctx)
+	for i, run := range runs {
+		if run.Rows.Len() > 0 {
+			continue
+		}
+		reads.Go(func() error {
+			err := r.readRows(ctx, run)
+			if azure.As(err).Cause == azure.NotFound && run.Time.Before(r.old) {
+				runs[i].Run = nil
+				return nil
+			}
+			return err
+		})
 	}
-	if model := d.Target.Model; model != "" {
-		return evals.Target{Kind: "model_direct", Raw: "model:" + model, Name: model}
+	if err := reads.Wait(); err != nil {
+		return nil, err
 	}
-	return evals.Target{}
+	return slices.DeleteFunc(runs, func(run listedRun) bool { return run.Run == nil }), nil
 }

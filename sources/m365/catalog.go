@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -16,13 +17,20 @@ import (
 const packagesPath = "/v1.0/copilot/admin/catalog/packages"
 
 type catalogPackage struct {
-	ID          string `json:"id"`
-	Name        string `json:"displayName"`
-	Type        string `json:"type"`
-	AppID       string `json:"appId"`
-	Blocked     bool   `json:"isBlocked"`
-	AvailableTo string `json:"availableTo"`
-	DeployedTo  string `json:"deployedTo"`
+	ID          string   `json:"id"`
+	Name        string   `json:"displayName"`
+	Type        string   `json:"type"`
+	AppID       string   `json:"appId"`
+	Blocked     bool     `json:"isBlocked"`
+	AvailableTo string   `json:"availableTo"`
+	DeployedTo  string   `json:"deployedTo"`
+	Hosts       []string `json:"supportedHosts"`
+}
+
+// isAgent repeats the listing's filter, which some tenants ignore: they list every Teams app and Office add-in.
+func (p catalogPackage) isAgent() bool {
+	isCopilot := func(host string) bool { return strings.EqualFold(host, "Copilot") }
+	return len(p.Hosts) == 0 || slices.ContainsFunc(p.Hosts, isCopilot)
 }
 
 // reachesUsers takes both spellings that the service has had: "none" and "allowedForNone".
@@ -38,14 +46,14 @@ func (p catalogPackage) isOfType(documented, other string) bool {
 
 // readCatalog lists the tenant's agents, but for Microsoft's own, and looks closer at those that users can reach.
 func readCatalog(ctx context.Context, session *azure.Session) (sources.M365Agents, error) {
-	graph, details := session.Client(session.Cloud.Graph), session.Client(session.Cloud.Catalog())
+	graph, details := session.Client(session.Cloud.Graph), session.Client(session.Cloud.Catalog)
 	listing := packagesPath + "?$filter=" + url.PathEscape("supportedHosts/any(h:h eq 'Copilot')")
 	var packages []catalogPackage
 	for p, err := range azure.Linked[catalogPackage](ctx, graph, listing) {
 		if err != nil {
 			return sources.M365Agents{}, err
 		}
-		if !p.isOfType("microsoft", "firstParty") {
+		if p.isAgent() && !p.isOfType("microsoft", "firstParty") {
 			packages = append(packages, p)
 		}
 	}

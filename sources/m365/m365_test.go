@@ -1,8 +1,10 @@
 package m365
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,13 +24,14 @@ const (
 	database = "desk.crm4.dynamics.com"
 )
 
-// tenant has packages of its own, of partners and of Microsoft, each type in both spellings, and two Copilot Studio
-// agents. Forty of its own can be used, which is as many as the catalog shows in one burst.
+// tenant has 60 packages of its own, some of partners and of Microsoft, each type in both spellings, and two Copilot
+// Studio agents.
 func tenant(t *testing.T, databaseURL string) *fake.Azure {
 	cloud := fake.New(t)
 	packages := []fake.Object{
 		{"id": "ms", "type": "microsoft"}, {"id": "ms2", "type": "firstParty"},
-		{"id": "partner2", "type": "thirdParty", "appId": fake.GUID},
+		{"id": "add-in", "type": "lob", "supportedHosts": []string{"Outlook"}},
+		{"id": "partner2", "type": "thirdParty", "appId": fake.GUID, "supportedHosts": []string{"Teams", "Copilot"}},
 		{"id": "partner", "type": "external", "appId": fake.GUID, "availableTo": "allowedForSome"},
 		{
 			"id": "unused", "type": "external", "appId": fake.GUID, "availableTo": "none",
@@ -36,9 +39,7 @@ func tenant(t *testing.T, databaseURL string) *fake.Azure {
 		},
 	}
 	for i := range 60 {
-		packages = append(packages, fake.Object{
-			"id": fmt.Sprint("own", i), "type": []string{"custom", "lob"}[i%2], "isBlocked": i < 20,
-		})
+		packages = append(packages, fake.Object{"id": fmt.Sprint("own", i), "type": []string{"custom", "lob"}[i%2]})
 	}
 	cloud.Override("/catalog/packages$", func(r fake.Request) fake.Reply {
 		if r.Query.Get("$filter") != "supportedHosts/any(h:h eq 'Copilot')" {
@@ -74,8 +75,10 @@ func tenant(t *testing.T, databaseURL string) *fake.Azure {
 }
 
 func read(t *testing.T, cloud *fake.Azure, config Config) (map[string]sources.M365Agent, string, sources.Status) {
+	session := cloud.Session()
+	session.Cloud.Catalog.PerSecond, session.Cloud.Catalog.FirstRetry = 10_000, time.Millisecond
 	found, status := ReadTenant(t.Context(), Request{
-		Config: config, Session: cloud.Session(), Env: env.Load(fstest.MapFS{}, os.LookupEnv),
+		Config: config, Session: session, Env: env.Load(fstest.MapFS{}, os.LookupEnv),
 	})
 	agents := map[string]sources.M365Agent{}
 	for _, agent := range found.Agents {
@@ -180,7 +183,7 @@ func TestACatalogThatBreaksOffIsAnError(t *testing.T) {
 	}
 }
 
-func TestThrottledDetailsAreAskedForAgainAtTheCatalogsPace(t *testing.T) {
+func TestThrottledDetailsAreAskedForAgain(t *testing.T) {
 	cloud := tenant(t, "https://"+database)
 	var refused atomic.Bool
 	cloud.Override("/catalog/packages/own59", func(fake.Request) fake.Reply {
@@ -189,16 +192,27 @@ func TestThrottledDetailsAreAskedForAgainAtTheCatalogsPace(t *testing.T) {
 		}
 		return fake.Reply{}
 	})
-	start := time.Now()
 	agents, _, _ := read(t, cloud, Config{})
 	for key, agent := range agents {
 		if agent.ActionsUnread != "" {
 			t.Errorf("%s: %s", key, agent.ActionsUnread)
 		}
 	}
-	// The retry is the first read after the burst. A slow machine can only make it later.
-	if reads := len(cloud.Calls("packages/own")); reads != 41 || time.Since(start) < 450*time.Millisecond {
-		t.Errorf("%d reads in %s", reads, time.Since(start))
+	if reads := len(cloud.Calls("packages/own")); reads != 61 {
+		t.Errorf("%d reads of 60 packages", reads)
+	}
+}
+
+func TestDetailsPastTheBurstWaitTheirTurn(t *testing.T) {
+	cloud := tenant(t, "https://"+database)
+	session := cloud.Session()
+	session.Cloud.Catalog.PerSecond = 1.0 / 3600 // so that no turn comes before the deadline
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	found, err := readCatalog(ctx, session)
+	unread := slices.DeleteFunc(found.Agents, func(agent sources.M365Agent) bool { return agent.ActionsUnread == "" })
+	if reads := len(cloud.Calls("packages/own")); err != nil || reads != 40 || len(unread) != 20 {
+		t.Errorf("%d reads, %d agents not checked, %v", reads, len(unread), err)
 	}
 }
 

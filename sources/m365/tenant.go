@@ -43,7 +43,7 @@ func ReadTenant(ctx context.Context, r Request) (sources.M365Agents, sources.Sta
 		}
 	case !azure.IsGUID(tenant.Value):
 		return sources.M365Agents{}, azure.Invalid(tenant, "a tenant id (a GUID)")
-	case r.Session.Cloud.Graph.URL != "https://graph.microsoft.com":
+	case r.Session.Cloud.Catalog.URL == "":
 		return sources.M365Agents{}, sources.Status{
 			State: sources.Skipped, Detail: "the agent catalog is not offered in " + r.Session.Cloud.Name,
 			NextStep: "Set sources.microsoft365_agents.enabled to false in agent.yaml.",
