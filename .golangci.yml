@@ -32,8 +32,8 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^evals\.Run\.(All)?Details$', msg: "it reads a file: the analyzer fetches details" }
-        - { pattern: '^evals\.(Inputs|NameCases)$', msg: "it reads a file: the analyzer fetches details" }
-        - { pattern: '^history\.(Read|ReadUntil|LinesOf|Append)$', msg: "publish and the cockpit open the history" }
+        - { pattern: '^evals\.NameCases$', msg: "it reads a file: the analyzer fetches details" }
+        - { pattern: '^history\.(Read|ReadUntil|Records|RegressedRuns|Append)$', msg: "publish and the cockpit open the history" }
         - { pattern: '^analyzer\.(Analyze|AnalyzeAll|OpenEvals|DecideReadiness)$', msg: "reporters are given a Result" }
     nolintlint:
       require-explanation: true

@@ -60,11 +60,15 @@ func (s *shared) analyze(ctx context.Context, options Options) (*Result, error) 
 		return nil, err
 	}
 	options.Offline = options.Offline || options.Recall != nil
-	dir, err := files.OpenWorkspace(options.Workspace)
-	if err != nil {
-		return nil, err
+	dir := options.Dir
+	if dir == nil {
+		opened, err := files.OpenWorkspace(options.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		dir = opened
 	}
-	defer dir.Close()
 	signals := &sources.Signals{Status: map[sources.ID]sources.Status{}}
 	a := &analysis{shared: s, options: options, dir: dir, signals: signals}
 	if err := a.openTrees(ctx); err != nil {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -24,8 +26,8 @@ type Options struct {
 	// Reports are the files that the caller will write, from the workspace or absolute. They are not the agent's code.
 	Reports []string
 
-	// RegressedRuns gives the ids of the runs that earlier checks of a workspace called critical. It may be nil.
-	RegressedRuns func(workspace fs.FS) map[string]bool
+	// RegressedRuns tells the runs that earlier checks of a workspace called critical. It may be nil.
+	RegressedRuns func(workspace fs.FS) func(*evals.Run) bool
 
 	Suites  []string // parts of the names of the only suites that have to run
 	Partial bool     // only some cases ran, on purpose
@@ -40,7 +42,9 @@ type Options struct {
 
 	Provenance bool // hash the files that an evidence pack vouches for
 	Trends     TrendScope
-	Recall     *CloudCheck // stands in for the cloud, which is then not read
+	// Dir is the Workspace, held open by the caller so that its runs can be read after the analysis. It may be nil.
+	Dir    *files.Dir
+	Recall *CloudCheck // stands in for the cloud, which is then not read
 
 	Now       time.Time
 	LookupEnv func(name string) (string, bool)

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/rules"
@@ -58,8 +57,7 @@ func (a *analysis) reach() results.Reach {
 		return a.config.Checks.Rules.Regression.WasBetter(earlier, recent, a.gate.baselines().runs, project.Thresholds)
 	}
 	if a.options.RegressedRuns != nil {
-		ids := sync.OnceValue(func() map[string]bool { return a.options.RegressedRuns(a.tree.FS) })
-		reach.Regressed = func(run *evals.Run) bool { return ids()[run.ID] }
+		reach.Regressed = a.options.RegressedRuns(a.tree.FS)
 	}
 	return reach
 }

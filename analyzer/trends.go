@@ -4,13 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
 	"github.com/agentops/agentops/sources/results"
 )
 
-// ChartedRuns is the most runs that a trend has.
+// ChartedRuns is the most runs that a chart has.
 const ChartedRuns = 30
 
 // TrendScope says which runs to chart.
@@ -20,16 +22,19 @@ type TrendScope int
 const (
 	NoTrends     TrendScope = iota
 	RecentTrends            // the runs that the rules saw
-	LongTrends              // up to ChartedRuns of each series, which takes a second read
+	LongTrends              // up to ChartedRuns of each series, which may take a second read
 )
 
 // Trends is how each series has fared, run by run.
 type Trends struct {
-	Series []Trend
-	Runs   []*evals.Run // all that were read for it, oldest first
+	Series     []Trend
+	Baselines  []Point // the committed ones, which have no findings
+	Unreadable []evals.UnreadableRun
 
-	inputs     rules.Inputs
-	exclusions []string
+	analysis *analysis
+	result   *Result
+	inputs   rules.Inputs
+	depth    int // the most points that a series has
 }
 
 // Trend is the last runs of a series.
@@ -38,14 +43,20 @@ type Trend struct {
 	Points []Point // oldest first
 }
 
+// HasOlder reports whether the series has runs before its first point.
+func (t Trend) HasOlder() bool { return len(t.Runs) > len(t.Points) }
+
 // Point is a run, and what the rules make of it.
 type Point struct {
-	Run *evals.Run
+	Run    *evals.Run
+	Series *evals.Series // as it stood after that run
 	// Findings are worst first. Those of a current series' newest run are the Result's, followed by the waived ones.
 	// Those of any other run are what the rules would report, under today's settings, if it were the newest.
 	Findings []Finding
 	Scores   []Score // by name
-	Charted  bool    // if not, it was compared with no baseline
+
+	Diagnosis  *diagnosis.Diagnosis // only for the newest run of a current series
+	IsBaseline bool
 }
 
 // Score is one metric of a run, and what it is held to.
@@ -68,75 +79,95 @@ func (p Point) Score(metric string) (Score, bool) {
 }
 
 func (a *analysis) trends(ctx context.Context, result *Result) (*Trends, error) {
-	found, err := a.runsToChart(ctx)
+	recent, lookback := a.signals.Evals, a.config.Sources.Results.LookbackRuns
+	mayHaveMore := slices.ContainsFunc(recent.Series, func(s *evals.Series) bool { return len(s.Runs) >= lookback })
+	if a.options.Trends == RecentTrends || !mayHaveMore {
+		return a.trendsOf(recent, result, ChartedRuns), nil
+	}
+	return a.readTrends(ctx, a.tree, result, ChartedRuns)
+}
+
+// readTrends reads the runs again, as far back as gives each series some number of points.
+func (a *analysis) readTrends(ctx context.Context, tree *checkout.Tree, result *Result, depth int) (*Trends, error) {
+	request, err := a.resultsRequest()
 	if err != nil {
 		return nil, err
 	}
-	t := &Trends{Runs: found.Runs, inputs: a.inputs(a.signals), exclusions: result.Exclusions}
-	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
-	for _, assessed := range evals.Trends(found, a.signals.Gate.Thresholds, policy, lookback) {
-		t.Series = append(t.Series, t.trend(assessed, result))
-	}
-	return t, nil
-}
-
-func (a *analysis) runsToChart(ctx context.Context) (evals.Results, error) {
-	recent := a.signals.Evals
-	if a.options.Trends == RecentTrends || len(recent.Runs) == 0 {
-		return recent, nil
-	}
-	request, err := a.resultsRequest()
+	request.Tree, request.Reach = tree, a.reach()
+	request.Config.LookbackRuns += depth // the oldest run on a chart has a baseline too
+	found, _, err := results.Read(ctx, request)
 	if err != nil {
-		return recent, err
+		return nil, err
 	}
-	request.Config.LookbackRuns += ChartedRuns // the oldest run on a chart has a baseline too
-	longer, _, err := results.Read(ctx, request)
-	longer.Baselines, longer.Scope = recent.Baselines, recent.Scope
-	return a.comparable(longer), err
+	recent := a.signals.Evals
+	found.Baselines, found.Scope = recent.Baselines, recent.Scope
+	found.Unreadable = append(found.Unreadable, slices.DeleteFunc(slices.Clone(recent.Unreadable), isNoBaseline)...)
+	return a.trendsOf(a.comparable(found), result, depth), nil
 }
 
-func (t *Trends) trend(assessed evals.Trend, result *Result) Trend {
+func isNoBaseline(run evals.UnreadableRun) bool { return !run.IsBaseline }
+
+// Deeper reads further back: each series gets several times as many points. It needs Options.Dir.
+func (t *Trends) Deeper(ctx context.Context) (*Trends, error) {
+	const factor = 4
+	var own shared // the analysis has closed its repository
+	defer own.close()
+	dir := t.analysis.dir
+	repository, err := own.repository(ctx, checkout.Root(dir.Path))
+	if err != nil {
+		return nil, err
+	}
+	return t.analysis.readTrends(ctx, checkout.Open(dir, repository), t.result, factor*t.depth)
+}
+
+func (a *analysis) trendsOf(found evals.Results, result *Result, depth int) *Trends {
+	t := &Trends{Unreadable: found.Unreadable, analysis: a, result: result, depth: depth, inputs: a.inputs(a.signals)}
+	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
+	for _, assessed := range evals.Trends(found, a.signals.Gate.Thresholds, policy, lookback, depth) {
+		t.Series = append(t.Series, t.trend(assessed))
+	}
+	for _, run := range found.Baselines {
+		alone := &evals.Series{Name: run.File, Label: run.File, Runs: []*evals.Run{run}}
+		takesIt := func(trend Trend) bool { return trend.Committed == run }
+		if i := slices.IndexFunc(t.Series, takesIt); i >= 0 {
+			alone.Name, alone.Label = t.Series[i].Name, t.Series[i].Label
+		}
+		point := t.point(alone, nil)
+		point.IsBaseline = true
+		t.Baselines = append(t.Baselines, point)
+	}
+	return t
+}
+
+func (t *Trends) trend(assessed evals.Trend) Trend {
 	trend := Trend{Series: assessed.Series}
-	current := result.Signals.Evals.Current()
+	current := t.result.Signals.Evals.Current()
 	checked := slices.IndexFunc(current, func(s *evals.Series) bool { return s.Name == trend.Name })
 	last := len(trend.Runs) - 1
-	for i := max(0, last+1-ChartedRuns); i <= last; i++ {
+	for i := max(0, last+1-t.depth); i <= last; i++ {
+		if i == last && checked >= 0 {
+			trend.Points = append(trend.Points, t.checkedPoint(current[checked]))
+			break
+		}
 		series := new(*trend.Series) // as it stood after that run
 		series.Runs, series.Assessment, series.Shortfall = trend.Runs[:i+1], assessed.Points[i], evals.Shortfall{}
-		var findings []Finding
-		if i == last && checked >= 0 {
-			series.Assessment = current[checked].Assessment
-			findings = Where(slices.Concat(result.Findings, result.Waived), func(f Finding) bool {
-				return f.Origin == rules.FromRuns && f.Subject == trend.Name
-			})
-		} else {
-			findings = t.check(series)
-		}
-		point := t.point(series, findings)
-		point.Charted = true
-		trend.Points = append(trend.Points, point)
+		trend.Points = append(trend.Points, t.point(series, t.check(series)))
 	}
 	return trend
 }
 
-// Point returns a run's place on its chart. A run that is on none is checked by itself.
-func (t *Trends) Point(run *evals.Run) Point {
-	key := evals.Key(run)
-	for _, trend := range t.Series {
-		for _, point := range trend.Points {
-			// A run that is pooled from several files has the name of one, and the rows of all.
-			if point.Run.File == run.File && point.Run.Rows.Len() == run.Rows.Len() && evals.Key(point.Run) == key {
-				return point
-			}
+// checkedPoint is the newest run of a current series, as the analysis itself found it.
+func (t *Trends) checkedPoint(series *evals.Series) Point {
+	r := t.result
+	point := t.point(series, Where(slices.Concat(r.Findings, r.Waived), func(f Finding) bool {
+		return f.Origin == rules.FromRuns && f.Series == series
+	}))
+	for _, d := range r.Diagnoses {
+		if d.Series == series.Name {
+			point.Diagnosis = d
 		}
 	}
-	alone := &evals.Series{Name: run.ID, Label: run.ID, Runs: []*evals.Run{run}}
-	return t.point(alone, t.check(alone))
-}
-
-// Compare sets two runs side by side, under the settings of the analysis.
-func (t *Trends) Compare(before, after *evals.Run) evals.Comparison {
-	return evals.Compare(before, after, t.inputs.Gate.Thresholds, t.inputs.Config.Policy())
+	return point
 }
 
 // check runs the rules about one run on the last of a series.
@@ -151,7 +182,7 @@ func (t *Trends) check(series *evals.Series) []Finding {
 	var findings []Finding
 	for _, rule := range rules.OfOneRun() {
 		for _, f := range rule.Run(in).Findings {
-			if f.Subject == series.Name && !isExcluded(t.exclusions, f.ID) {
+			if f.Series == series && !isExcluded(t.result.Exclusions, f.ID) {
 				findings = append(findings, Finding{Finding: f, Standing: Counts})
 			}
 		}
@@ -162,7 +193,7 @@ func (t *Trends) check(series *evals.Series) []Finding {
 
 func (t *Trends) point(series *evals.Series, findings []Finding) Point {
 	run, gate := series.Newest(), t.inputs.Gate.Thresholds
-	point := Point{Run: run, Findings: findings}
+	point := Point{Run: run, Series: series, Findings: findings}
 	changes, thresholds := slices.Concat(series.Changes, series.Costs), slices.Concat(gate, run.Thresholds)
 	for _, metric := range run.MetricNames() {
 		score := Score{Metric: metric}

@@ -13,6 +13,7 @@ import (
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
 )
 
@@ -50,21 +51,20 @@ type apiRun struct {
 	Dataset     string             `json:"dataset"`
 	Passed      *bool              `json:"passed"`
 	ItemsTotal  int                `json:"items_total"`
-	ItemsPassed int                `json:"items_passed_all"`
+	ItemsPassed *int               `json:"items_passed_all"` // nil if the runner passes or fails no row
 	Metrics     map[string]float64 `json:"metrics"`
 	Href        string             `json:"url"`
-	Error       string             `json:"error,omitempty"`
 }
 
-// newAPIRun takes the error, if any, that kept the run from being read in full.
-func newAPIRun(run *evals.Run, href string, err error) apiRun {
+func newAPIRun(run *evals.Run, href string) apiRun {
 	entry := apiRun{
 		ID: run.ID, Time: summary.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
-		ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, Metrics: run.Metrics, Href: href,
+		ItemsTotal: run.ItemsTotal, Metrics: run.Metrics, Href: href,
 	}
-	if err != nil {
-		entry.Error = err.Error()
-	} else if run.Verdict != evals.VerdictUnknown {
+	if run.CountsPasses() {
+		entry.ItemsPassed = &run.ItemsPassed
+	}
+	if run.Verdict != evals.VerdictUnknown {
 		entry.Passed = new(run.Verdict == evals.VerdictPassed)
 	}
 	return entry
@@ -75,10 +75,22 @@ func (p *project) apiRuns(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	runs := p.snapshot(r.Context()).listing().runs
+	analysis := p.snapshot(r.Context()).analysis()
+	if analysis.err != nil {
+		http.Error(w, text.Line(analysis.err.Error()), http.StatusUnprocessableEntity)
+		return
+	}
+	c, err := analysis.runs.until(r.Context(), func(c *catalog) bool {
+		runs, _ := c.filtered(runFilter{})
+		return len(runs) >= most
+	})
+	if err != nil {
+		response{err: err}.send(w)
+		return
+	}
 	var summaries []apiRun
-	for _, run := range slices.Backward(runs[:min(len(runs), most)]) {
-		summaries = append(summaries, run.summary().api)
+	for _, e := range slices.Backward(c.runs[:min(len(c.runs), most)]) {
+		summaries = append(summaries, newAPIRun(e.Run, e.href()))
 	}
 	sendJSON(w, summaries)
 }
@@ -89,20 +101,14 @@ func (p *project) apiHistory(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	s := p.snapshot(r.Context())
-	checks, separator := s.log.Checks, ""
-	checks = checks[max(0, len(checks)-most):]
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, "[")
-	for line := range history.LinesOf(s.workspace) {
-		if len(checks) == 0 || r.Context().Err() != nil {
+	separator := ""
+	for line := range history.Records(p.dir.FS(), most) {
+		if r.Context().Err() != nil {
 			break
 		}
-		if line.Number != checks[0] {
-			continue
-		}
-		checks = checks[1:]
-		if record, err := redact.JSON(jsontext.Value(line.Bytes), noMarkup); err == nil {
+		if record, err := redact.JSON(jsontext.Value(line), noMarkup); err == nil {
 			_, _ = w.Write(append([]byte(separator), record...))
 			separator = ","
 		}

@@ -47,7 +47,7 @@ func openTab(t *testing.T) tab {
 	if os.Geteuid() == 0 { // Chromium has no sandbox for root
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); stopBrowser(); stopClock() })
@@ -107,7 +107,7 @@ func (b tab) emulate(media, scheme string) {
 
 // troubled has a regression, a judged finding, and five unpinned actions, of which two are folded away.
 func troubled(t *testing.T) (*site, *analyzer.Result) {
-	s := newSite(t).steady().regress()
+	s := newSite(t).steady().doctor(day).regress()
 	s.write(".github/workflows/pr.yml", "on: pull_request\njobs:\n  a:\n    steps:\n    - run: agentops doctor\n"+
 		"    - uses: a/one@v1\n    - uses: a/two@v1\n    - uses: a/three@v1\n"+
 		"    - uses: a/four@v1\n    - uses: a/five@v1\n")
@@ -139,10 +139,14 @@ func TestInABrowser(t *testing.T) {
 	b.do(chromedp.Click(css("details:has(> .fixes) > summary")))
 	b.shows(".fixes", 1)
 
+	for range 2 { // the second time, the address names the finding already
+		b.do(chromedp.SendKeys(css("[name=text]"), "no such words"))
+		b.shows(".finding", 0)
+		b.do(chromedp.Click(css(`aside a[href^="#finding"]`)))
+		b.shows(".finding:target", 1)
+	}
+
 	b.goes("r5", chromedp.Click(css(".plot a.critical rect")))
-	b.goes("Compare two runs", chromedp.Click(css(".links a")))
-	b.goes("Compare two runs", chromedp.SendKeys(css("[name=before]"), "r2"), chromedp.Click(css(".picker button")))
-	b.shows(`.card a[href="/runs/r2"]`, 1)
 
 	b.goes("Blocked", chromedp.Navigate(address))
 	b.goes("r4", chromedp.Focus(css(".plot a.critical")), chromedp.KeyEvent(kb.ArrowLeft), chromedp.KeyEvent(kb.Enter))
@@ -169,17 +173,69 @@ const faintText = `{
   }).map((e) => e.textContent);
 }`
 
+func TestAnInvestigationInABrowser(t *testing.T) {
+	s := newSite(t).spanishBreaks()
+	address, b := s.serve(), openTab(t)
+	type css = chromedp.CSS
+	isAt := func(want string) {
+		t.Helper()
+		if got := evaluate[string](b, "location.pathname + location.search"); got != want {
+			t.Errorf("the address is %s, want %s", got, want)
+		}
+	}
+
+	b.do(chromedp.EmulateViewport(1366, 650))
+	b.goes("Blocked", chromedp.Navigate(address))
+	if end := evaluate[float64](b, `document.querySelector(".next").getBoundingClientRect().bottom`); end > 650 {
+		t.Errorf("the next step ends %.0f pixels down", end)
+	}
+	b.goes("today", chromedp.Click(css(".next .button")))
+	b.shows(".case", 10)
+	b.goes("today", chromedp.SendKeys(css("[name=q]"), "SPANISH-3"+kb.Enter))
+	isAt("/runs/today?show=broken&q=SPANISH-3")
+	b.goes("spanish-3", chromedp.Click(css(".case a")))
+	b.shows(".answer del", 1)
+	b.shows(".plot", 1)
+	b.goes("today", chromedp.Click(css("main a")))
+	b.shows(".case", 1)
+	b.goes("today", chromedp.Click(css(`.slices a[href*="billing"]`)))
+	b.shows(".case", 10)
+	b.goes("today", chromedp.SendKeys(css("[name=tag]"), "All"))
+	b.goes("today", chromedp.Click(css("[rel=next]")))
+	isAt("/runs/today?page=2")
+
+	b.goes("Runs", chromedp.Navigate(address+"runs"))
+	b.do(chromedp.Click(css("[value=monday]")), chromedp.Click(css("[value=today]")),
+		chromedp.Click(css("[value=tuesday]")))
+	b.shows(":checked[name=run]", 2)
+	b.goes("Compare two runs", chromedp.Click(css(".ticks button")))
+	isAt("/compare?after=today&before=tuesday")
+	b.goes("Compare two runs", chromedp.Click(css(".swap")))
+	isAt("/compare?after=tuesday&before=today")
+	b.goes("Compare two runs", chromedp.SendKeys(css("[name=after]"), "m"))
+	isAt("/compare?before=today&after=monday")
+}
+
+// offScreen lists what a reader would have to scroll sideways for.
+const offScreen = `[...document.querySelectorAll("main :is(th, td, .pill, dd)")]
+  .filter((e) => e.checkVisibility() && e.getBoundingClientRect().right > 360).map((e) => e.textContent)`
+
 func TestEveryPageFitsAPhoneAndIsLegible(t *testing.T) {
 	s, _ := troubled(t)
+	s.spanishBreaks()
 	s.guardedWrites()
 	address, b := s.serve(), openTab(t)
 	b.do(chromedp.EmulateViewport(360, 740))
 	for _, path := range []string{
-		"", "runs", "runs/r5", "compare?before=r1&after=r5", "guard", "guard/capped", "guard/too-big",
+		"", "runs", "runs/r5", "compare?before=r1&after=r5", "runs/today", "runs/today/cases/31",
+		"compare?before=baseline&after=latest", "guard", "guard/capped", "guard/too-big",
 	} {
 		b.do(chromedp.Navigate(address + path))
 		if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
 			t.Errorf("/%s is %d pixels wide", path, width)
+		}
+		if hidden := evaluate[[]string](b, offScreen); len(hidden) > 0 {
+			t.Errorf("/%s has %q off the screen", path, hidden)
 		}
 		for _, scheme := range []string{"light", "dark"} {
 			b.emulate("screen", scheme)

@@ -1,34 +1,61 @@
 package cockpit
 
 import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/reporters/html"
+	"github.com/agentops/agentops/sources"
+	"github.com/agentops/agentops/sources/workspace/detect"
 )
 
 // home is the first page: the project as its files are now.
-func (s snapshot) home() (html.Overview, error) {
-	view, err := s.overview()
+func (p *project) home(s snapshot) (html.Overview, error) {
+	view, err := p.overview(s)
 	if guard := s.guard().panel(s.now); guard.Note != "" || len(guard.Items) > 0 {
 		view.Setup = append(view.Setup, guard)
 	}
 	return view, err
 }
 
-func (s snapshot) overview() (html.Overview, error) {
+func (p *project) overview(s snapshot) (html.Overview, error) {
 	analysis := s.analysis()
 	if analysis.err != nil {
 		return html.Overview{Verdict: html.Unchecked(analysis.err)}, nil //nolint:nilerr // the page shows it
 	}
 	found := analysis.Signals.Evals
 	isSetUp := analysis.Signals.Workspace.Project.Present || len(found.Runs)+len(found.Unreadable) > 0
-	if !isSetUp && len(s.log.Checks)+s.log.Corrupt == 0 && analysis.Verdict() == analyzer.Pass {
+	if !isSetUp && s.log.Last == nil && s.log.Corrupt == 0 && analysis.Verdict() == analyzer.Pass {
 		return html.Overview{Verdict: welcome()}, nil
 	}
-	view, err := html.Analysis{Result: analysis.Result, Changes: analysis.changes, Now: s.now}.Overview()
-	if err == nil {
-		view.Trends, err = analysis.charts()
+	view, err := html.Analysis{
+		Result: analysis.Result, Changes: analysis.changes, Now: s.now, RunHref: analysis.runs.charted.hrefOf,
+	}.Overview()
+	if err != nil {
+		return view, err
 	}
+	if len(found.Runs)+len(found.Unreadable) == 0 && !slices.Contains(analysis.Recalled, sources.ResultsID) {
+		view.Verdict.Commands = append(p.evalCommands(), view.Verdict.Commands...)
+	}
+	if len(view.Verdict.Commands) == 0 && s.log.Last == nil {
+		view.Verdict.Commands = []html.Item{{Label: "agentops doctor", Detail: "Make the first check, and its report."}}
+	}
+	view.Trends, err = analysis.charts()
 	return view, err
+}
+
+// evalCommands has the command that makes a first run, if the project's files show one that needs no other set-up.
+func (p *project) evalCommands() []html.Item {
+	command := detect.Read(checkout.Open(p.dir, nil)).Eval
+	quoted, err := syntax.Quote(command, syntax.LangBash)
+	if err != nil || command == "" || strings.Contains(command, detect.AgentOps) {
+		return nil
+	}
+	return []html.Item{{Label: "agentops doctor --eval " + quoted, Detail: "Run the eval and check it, then reload."}}
 }
 
 // welcome stands in for the verdict in a folder that has nothing to give one on.

@@ -224,7 +224,7 @@ func TestEarlierRunsAreHeldToTheCommittedBaseline(t *testing.T) {
 	s.run(eval{id: "../baseline", version: "2", ago: 9 * day})
 	s.run(eval{id: "r6", version: "4", fell: byTwo})
 	s.page("/").has(`<a class="info" href="/runs/r4"`, `<a class="critical" href="/runs/r5"`, "vs committed 4.5")
-	s.page("/runs/r5").has("Critical regression", "Rows that fell most")
+	s.page("/runs/r5").has("Critical regression", "40 cases broke")
 }
 
 func TestWhatIsHealthyFoldsAwayAndTroubleComesFirst(t *testing.T) {
@@ -250,20 +250,20 @@ func TestChangesAndAges(t *testing.T) {
 	s := newSite(t).steady()
 	s.write(".github/workflows/lint.yml", "on: push\njobs: {}")
 	s.write(history.File, pythonLine(30*day, "opex.no_pr_gate", "warning"))
-	s.doctor(2*day).page("/").has("Open for 30 days", "Open for 2 days", "0 fixed")
+	s.doctor(2*day).page("/").has("Open for 30 days", "Open for 2 days", "Since the previous check")
 
 	s.write(".gitignore", ".agentops/results/\n")
 	s.write(analyzer.ConfigFile, "checks: {posture: {exclude_rules: [opex.no_pr_gate]}}")
 	waive(s, "errors.no_runtime_telemetry", 3*day)
 	s.regress()
 	for range 2 { // before the next check, and after it
-		s.page("/").has("1 new and 1 fixed", "New: groundedness fell", "Fixed: Eval results can be committed",
-			"Waived or not checked: ", "Expires soon, on 2027-01-18", "It covers 1 finding (warning).",
+		s.page("/").has("1 new, 1 not checked, 1 waived, 1 fixed", "New: groundedness fell", "Fixed: Eval results can be committed",
+			"Not checked: ", "Waived: ", "Expires soon, on 2027-01-18", "It covers 1 finding (warning).",
 			"Excluded by a flag")
 		s.doctor(time.Minute)
 	}
 	s.remove(analyzer.ConfigFile)
-	s.page("/").has("Open for 30 days", "0 new and 0 fixed")
+	s.page("/").has("Open for 30 days", "1 back since")
 }
 
 func TestAFindingThatReturnsIsOpenSinceThen(t *testing.T) {

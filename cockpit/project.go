@@ -28,7 +28,6 @@ type project struct {
 
 	log      memo[*history.Log]
 	analysis memo[*analysis]
-	listing  memo[*listing]
 	guard    memo[*guardFolder]
 }
 
@@ -55,7 +54,6 @@ type snapshot struct {
 	workspace fs.FS
 	log       *history.Log
 	analysis  func() *analysis
-	listing   func() *listing
 	guard     func() *guardFolder
 
 	shownFiles string // the stamp of the files that pages show as they are
@@ -74,13 +72,7 @@ func (p *project) snapshot(ctx context.Context) snapshot {
 	defer release()
 	s.shownFiles = fmt.Sprint(checks, receipts, results.Stamp(request))
 	all := s.shownFiles + projectStamp(p.dir.Path, s.now)
-	analyzed := p.analysis.at(all, func() *analysis { return p.analyze(ctx, options, s.log) })
-	s.analysis = analyzed
-	s.listing = p.listing.at(all, func() *listing {
-		request, release := p.resultsRequest(ctx, options)
-		defer release()
-		return listRuns(ctx, request, analyzed)
-	})
+	s.analysis = p.analysis.at(all, func() *analysis { return p.analyze(ctx, options, s.log) })
 	return s
 }
 
@@ -88,9 +80,9 @@ func (p *project) snapshot(ctx context.Context) snapshot {
 func (p *project) analysisOptions(log *history.Log, now time.Time) analyzer.Options {
 	last := cmp.Or(log.Last, &history.Record{})
 	options := analyzer.Options{
-		RegressedRuns: history.RegressedRuns,
-		Workspace:     p.dir.Path, Results: p.options.Results, Floor: cmp.Or(last.Floor, rules.Critical),
-		Recall: log.CloudCheck(), Trends: analyzer.LongTrends, Now: now, LookupEnv: p.options.LookupEnv,
+		Workspace: p.dir.Path, Dir: p.dir, Results: p.options.Results, Floor: cmp.Or(last.Floor, rules.Critical),
+		Recall: log.CloudCheck(), RegressedRuns: history.RegressedRuns, Trends: analyzer.LongTrends,
+		Now: now, LookupEnv: p.options.LookupEnv,
 	}
 	if len(options.Results) == 0 {
 		for _, name := range last.ResultsPaths {
@@ -106,7 +98,6 @@ func (p *project) analysisOptions(log *history.Log, now time.Time) analyzer.Opti
 
 // resultsRequest says where the runs are. If the settings are broken, it goes by the defaults.
 func (p *project) resultsRequest(ctx context.Context, options analyzer.Options) (_ results.Request, release func()) {
-	// Rows are read long after release, so they go through the folder that stays open.
 	request := results.Request{Config: results.DefaultConfig(), Dir: p.dir, Paths: options.Results, Now: options.Now}
 	opened, err := analyzer.OpenEvals(ctx, options)
 	if err != nil {
@@ -123,6 +114,9 @@ type analysis struct {
 	err     error
 	changes *history.Changes
 	charts  func() (template.HTML, error)
+
+	runs           *archive
+	investigations investigations
 }
 
 func (p *project) analyze(ctx context.Context, options analyzer.Options, log *history.Log) *analysis {
@@ -133,15 +127,12 @@ func (p *project) analyze(ctx context.Context, options analyzer.Options, log *hi
 		}
 		return &analysis{err: err}
 	}
-	charts := func() (template.HTML, error) { return html.DrawTrends(result.Trends, runHrefs(result.Trends.Runs)) }
-	return &analysis{Result: result, changes: log.LatestChanges(result), charts: sync.OnceValues(charts)}
+	runs := newArchive(result.Trends)
+	charts := func() (template.HTML, error) { return html.DrawTrends(result.Trends, runs.charted.hrefOf) }
+	return &analysis{Result: result, changes: log.LatestChanges(result), charts: sync.OnceValues(charts), runs: runs}
 }
 
-// warmUp reads and draws the slow parts of the first two pages while the browser opens. Requests report its errors.
-func (p *project) warmUp(ctx context.Context) {
-	s := p.snapshot(ctx)
-	_, _ = s.home()
-	_, _ = s.listing().options()
-}
+// warmUp reads and draws the slow parts of the first page while the browser opens. Requests report its errors.
+func (p *project) warmUp(ctx context.Context) { _, _ = p.home(p.snapshot(ctx)) }
 
 func (p *project) name() string { return filepath.Base(p.dir.Path) }

@@ -1,6 +1,7 @@
 package cockpit
 
 import (
+	"errors"
 	"net/http"
 	"path"
 	"strconv"
@@ -15,18 +16,20 @@ const healthRoute = "/healthz"
 // routes answers GET and HEAD alone: the cockpit changes nothing.
 func (p *project) routes() http.Handler {
 	notFound := func(s snapshot, _ *http.Request) response {
-		return p.problem(s, http.StatusNotFound, "Page not found", "The cockpit has no page at this address.")
+		const detail = "The cockpit has no page at this address."
+		return p.failure(s, problem{http.StatusNotFound, "Page not found", detail})
 	}
 	mux := http.NewServeMux()
 	for pattern, answer := range map[string]handler{
-		"/{$}":                  p.homePage,
-		"/runs":                 p.afterAnalysis(p.runsPage),
-		"/runs/{id}":            p.afterAnalysis(p.runPage),
-		"/api/runs/{id}/report": p.afterAnalysis(p.runPage),
-		"/guard":                p.guardPage,
-		"/guard/{id}":           p.candidatePage,
-		"/compare":              p.afterAnalysis(p.comparePage),
-		"/":                     notFound,
+		"/{$}":                      p.homePage,
+		"/runs":                     p.afterAnalysis(p.runsPage),
+		"/runs/{id}":                p.afterAnalysis(p.runPage),
+		"/runs/{id}/cases/{number}": p.afterAnalysis(p.casePage),
+		"/api/runs/{id}/report":     p.afterAnalysis(p.runPage),
+		"/guard":                    p.guardPage,
+		"/guard/{id}":               p.candidatePage,
+		"/compare":                  p.afterAnalysis(p.comparePage),
+		"/":                         notFound,
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 			answer(p.snapshot(r.Context()), r).send(w)
@@ -56,7 +59,7 @@ type handler func(snapshot, *http.Request) response
 func (p *project) afterAnalysis(next handler) handler {
 	return func(s snapshot, r *http.Request) response {
 		if err := s.analysis().err; err != nil {
-			return p.problem(s, http.StatusUnprocessableEntity, "Doctor cannot run", err.Error())
+			return p.failure(s, problem{http.StatusUnprocessableEntity, "Doctor cannot run", err.Error()})
 		}
 		return next(s, r)
 	}
@@ -64,14 +67,20 @@ func (p *project) afterAnalysis(next handler) handler {
 
 // response is a page that has been drawn.
 type response struct {
-	status int
-	body   []byte
-	err    error
+	status   int
+	body     []byte
+	location string // of another page, which answers in its place
+	err      error
 }
 
 func (r response) send(w http.ResponseWriter) {
 	if r.err != nil {
 		http.Error(w, "The page could not be drawn: "+text.Line(r.err.Error()), http.StatusInternalServerError)
+		return
+	}
+	if r.location != "" {
+		w.Header().Set("Location", r.location)
+		w.WriteHeader(http.StatusSeeOther)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -85,30 +94,39 @@ func (p *project) frame(s snapshot, tab, title string) html.Page {
 
 func (p *project) draw(s snapshot, tab, title, name string, view any) response {
 	body, err := p.frame(s, tab, title).Render(name, view)
-	return response{http.StatusOK, body, err}
+	return response{status: http.StatusOK, body: body, err: err}
 }
 
 func (p *project) drawGuard(s snapshot, title, name string, view any) response {
 	body, err := guardPages.Render(p.frame(s, "guard", title), name, view)
-	return response{http.StatusOK, body, err}
+	return response{status: http.StatusOK, body: body, err: err}
 }
 
-func (p *project) problem(s snapshot, status int, title, detail string) response {
-	r := p.draw(s, "", title, "problem", html.Item{Label: title, Detail: detail})
-	r.status = status
+// problem is why a page cannot be shown, in words for its reader.
+type problem struct {
+	status        int
+	title, detail string
+}
+
+func (p problem) Error() string { return p.title + ": " + p.detail }
+
+// failure draws the page of a problem. Any other error is the server's own.
+func (p *project) failure(s snapshot, err error) response {
+	known, isProblem := errors.AsType[problem](err)
+	if !isProblem {
+		return response{err: err}
+	}
+	r := p.draw(s, "", known.title, "problem", html.Item{Label: known.title, Detail: known.detail})
+	r.status = known.status
 	return r
 }
 
 func (p *project) homePage(s snapshot, _ *http.Request) response {
-	view, err := s.home()
+	view, err := p.home(s)
 	if err != nil {
 		return response{err: err}
 	}
 	return p.draw(s, "overview", view.Verdict.Label, "overview", view)
-}
-
-func (p *project) runsPage(s snapshot, r *http.Request) response {
-	return p.draw(s, "runs", "Runs", "runs", s.runsPage(pageNumber(r)))
 }
 
 func pageNumber(r *http.Request) int {
@@ -116,46 +134,14 @@ func pageNumber(r *http.Request) int {
 	return number
 }
 
-func (p *project) runPage(s snapshot, r *http.Request) response {
-	position, found := s.listing().find(r.PathValue("id"))
-	if !found {
-		return p.noRun(s, r.PathValue("id"))
+// addressOf keeps some parameters of a request, as text that is fit to show and to put into links.
+func addressOf(r *http.Request, names ...string) html.Address {
+	const longest = 400
+	address := html.Address{Path: r.URL.Path}
+	for _, name := range names {
+		address = address.With(name, text.Excerpt(strings.TrimSpace(r.URL.Query().Get(name)), longest))
 	}
-	view, err := s.run(position)
-	if err != nil {
-		return p.corruptRun(s, err.Error())
-	}
-	return p.draw(s, "runs", "Run "+view.ID, "run", view)
-}
-
-func (p *project) comparePage(s snapshot, r *http.Request) response {
-	var pair []listed
-	for _, name := range []string{"before", "after"} {
-		position, found := s.listing().find(r.URL.Query().Get(name))
-		if !found {
-			return p.noRun(s, r.URL.Query().Get(name))
-		}
-		pair = append(pair, s.listing().runs[position])
-	}
-	view, err := s.compare(pair[0], pair[1])
-	if err != nil {
-		return p.corruptRun(s, err.Error())
-	}
-	return p.draw(s, "runs", "Compare two runs", "compare", view)
-}
-
-func (p *project) noRun(s snapshot, id string) response {
-	for _, broken := range s.listing().unreadable {
-		if strings.HasSuffix(broken.At.File, "/"+id+"/results.json") {
-			return p.corruptRun(s, broken.At.String()+": "+broken.Reason)
-		}
-	}
-	return p.problem(s, http.StatusNotFound, "No such run",
-		"No run has this id. The Runs page lists them all, and compares any two.")
-}
-
-func (p *project) corruptRun(s snapshot, reason string) response {
-	return p.problem(s, http.StatusUnprocessableEntity, "This run is corrupt or unreadable", reason)
+	return address
 }
 
 func (p *project) guardPage(s snapshot, r *http.Request) response {
@@ -172,12 +158,12 @@ func (p *project) candidatePage(s snapshot, r *http.Request) response {
 		return p.corruptReceipt(s, err)
 	}
 	if view == nil {
-		return p.problem(s, http.StatusNotFound, "No such candidate",
-			"No receipt has this id. The Guard page lists them all.")
+		const detail = "No receipt has this id. The Guard page lists them all."
+		return p.failure(s, problem{http.StatusNotFound, "No such candidate", detail})
 	}
 	return p.drawGuard(s, "Candidate "+view.ID, "candidate", view)
 }
 
 func (p *project) corruptReceipt(s snapshot, err error) response {
-	return p.problem(s, http.StatusUnprocessableEntity, "A receipt is corrupt", err.Error())
+	return p.failure(s, problem{http.StatusUnprocessableEntity, "A receipt is corrupt", err.Error()})
 }

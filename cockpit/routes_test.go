@@ -29,7 +29,7 @@ func TestRunPages(t *testing.T) {
 	for _, path := range []string{"/runs/r5", "/runs/latest", "/api/runs/r5/report"} {
 		page := s.page(path).has("<h1>r5</h1>", "Critical regression", "/compare?after=r5&amp;before=r4",
 			"The runner says hello")
-		_, worst, _ := strings.Cut(page.text, "<h2>Worst rows")
+		_, worst, _ := strings.Cut(page.text, "<h2>Cases")
 		if _, first, _ := strings.Cut(worst, "Question "); !strings.HasPrefix(first, "39?") {
 			t.Errorf("%s: the worst row is %.3s, want 39", path, first)
 		}
@@ -50,10 +50,10 @@ func TestRunsArePagedAndTheCorruptOnesShown(t *testing.T) {
 	s.write(".agentops/results/r44/results.json", string(whole[:len(whole)-1]))
 	s.write(".agentops/results/empty/results.json", "")
 
-	s.page("/runs").has("Page 1 of 2", `href="/runs/r24"`,
+	s.page("/runs").has("Page 1<", `href="/runs/r24"`,
 		"empty/results.json: the file is empty").lacks(`href="/runs/r25"`)
 	s.page("/runs?page=99").has("Page 2 of 2", `href="/runs/r43"`, "r44")
-	s.page("/runs/r43").has("older than the charts reach")
+	s.page("/runs/r43").has("Not compared")
 	s.get("/runs/r44", http.StatusUnprocessableEntity).has("cut short")
 	s.get("/runs/empty", http.StatusUnprocessableEntity).has("the file is empty")
 }
@@ -120,7 +120,9 @@ func TestTextStaysTextAndSecretsStayOut(t *testing.T) {
 	result := withOpinion(s.analyze(0), words)
 	s.record(result)
 	pages := []markup{{t, s.report(result, words)}}
-	for _, path := range []string{"/", "/runs", "/runs/r3", "/compare?before=r0&after=r3"} {
+	for _, path := range []string{
+		"/", "/runs", "/runs/r3", "/runs/r3/cases/1", "/compare?before=r0&after=r3",
+	} {
 		pages = append(pages, s.page(path))
 	}
 	for _, page := range pages {

@@ -1,80 +1,110 @@
 package cockpit
 
 import (
-	"io/fs"
-	"net/url"
-	"path"
+	"net/http"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/html"
 )
 
-func (s snapshot) runsPage(number int) html.Runs {
-	l := s.listing()
-	pager := html.Paginate(len(l.runs), number)
-	view := html.Runs{Total: len(l.runs), Pager: pager, Notices: html.UnreadableNotices(l.unreadable)}
-	for _, run := range l.runs[pager.First:pager.End] {
-		view.Rows = append(view.Rows, run.summary().row)
-	}
-	if len(l.runs) > 1 {
-		earlier, has := l.before(pager.First)
-		if !has { // any other run is a better start than the same one twice
-			earlier = l.runs[(pager.First+1)%len(l.runs)]
+// runFilter narrows the list of runs. What is empty narrows nothing.
+type runFilter struct {
+	agent       string
+	from, until time.Time
+}
+
+func parseRunFilter(address html.Address) (runFilter, error) {
+	filter := runFilter{agent: address.Get("agent")}
+	for name, into := range map[string]*time.Time{"from": &filter.from, "to": &filter.until} {
+		if address.Get(name) == "" {
+			continue
 		}
-		view.Picker = l.picker(earlier, l.runs[pager.First])
+		date, err := time.Parse(time.DateOnly, address.Get(name))
+		if err != nil {
+			return filter, problem{http.StatusBadRequest, "Not a date", "Write '" + name + "' as in 2027-01-31."}
+		}
+		*into = date
 	}
-	return view
+	if !filter.until.IsZero() {
+		filter.until = filter.until.AddDate(0, 0, 1)
+	}
+	return filter, nil
 }
 
-func (s snapshot) run(position int) (html.Run, error) {
-	l := s.listing()
-	run, err := l.runs[position].Load()
-	if err != nil {
-		return html.Run{}, err
-	}
-	view := html.NewRun(run, s.analysis().Trends.Point(run))
-	if earlier, has := l.before(position); has {
-		query := url.Values{"before": {earlier.handle}, "after": {l.runs[position].handle}}
-		link := html.Item{Label: "Compare with the run before", Href: "/compare?" + query.Encode()}
-		view.Links = slices.Insert(view.Links, 0, link)
-	}
-	evals.NameCases(run, view.Fallen)
-	view.Worst.Inputs = evals.Inputs(run, view.Worst.Positions())
-	view.Report = runnerReport(s.workspace, run)
-	return view, nil
+func (f runFilter) takesSeries(label string) bool {
+	return f.agent == "" || f.agent == text.Line(label)
 }
 
-func (s snapshot) compare(first, second listed) (html.Comparison, error) {
-	before, err := first.Load()
-	if err != nil {
-		return html.Comparison{}, err
-	}
-	after, err := second.Load()
-	if err != nil {
-		return html.Comparison{}, err
-	}
-	trends := s.analysis().Trends
-	side := func(run *evals.Run, handle string) html.RunSummary {
-		return html.Summarize(run, runHref(handle), html.RunBadge(trends.Point(run)))
-	}
-	view := html.NewComparison(trends.Compare(before, after), side(before, first.handle), side(after, second.handle))
-	view.Picker = s.listing().picker(first, second)
-	return view, nil
+func (f runFilter) takes(e *entry) bool {
+	inTime := !e.Run.Time.Before(f.from) && (f.until.IsZero() || e.Run.Time.Before(f.until))
+	return inTime && f.takesSeries(e.Series.Label)
 }
 
-// runnerReport is the start of the report.md that Microsoft's runner writes beside a run, if there is one.
-func runnerReport(workspace fs.FS, run *evals.Run) string {
-	const mostLines = 500
-	if path.Base(run.File) != "results.json" {
-		return ""
+// filtered returns the runs that pass, newest first, as far back as none can be missing between them.
+func (c *catalog) filtered(filter runFilter) (runs []*entry, isAll bool) {
+	var horizon time.Time
+	isAll = true
+	for _, trend := range c.trends.Series {
+		oldest := trend.Points[0].Run.Time
+		if !trend.HasOlder() || !filter.takesSeries(trend.Label) || oldest.Before(filter.from) {
+			continue
+		}
+		isAll = false
+		if oldest.After(horizon) {
+			horizon = oldest
+		}
 	}
-	data, _ := files.ReadText(workspace, path.Join(path.Dir(run.File), "report.md")) // the page is whole without it
-	lines := strings.SplitN(strings.TrimSpace(string(data)), "\n", mostLines+1)
-	if len(lines) > mostLines {
-		lines[mostLines] = "…"
+	for _, e := range c.runs {
+		if filter.takes(e) && (isAll || !e.Run.Time.Before(horizon)) {
+			runs = append(runs, e)
+		}
 	}
-	return strings.Join(lines, "\n")
+	return runs, isAll
+}
+
+func (p *project) runsPage(s snapshot, r *http.Request) response {
+	address := addressOf(r, "agent", "from", "to")
+	filter, err := parseRunFilter(address)
+	if err != nil {
+		return p.failure(s, err)
+	}
+	c, err := s.analysis().runs.until(r.Context(), func(c *catalog) bool {
+		runs, isAll := c.filtered(filter)
+		return isAll || (len(runs)-1)/html.PageSize >= max(pageNumber(r), 1)
+	})
+	if err != nil {
+		return p.failure(s, err)
+	}
+	runs, isAll := c.filtered(filter)
+	view := html.Runs{
+		Address: address, Agents: agents(c.trends), Pager: html.Paginate(len(runs), pageNumber(r)),
+		Notices: html.UnreadableNotices(c.trends.Unreadable),
+	}
+	view.Pager.Address, view.Pager.OpenEnded = address, !isAll
+	if isAll {
+		view.Total = len(runs)
+	}
+	shown := runs[view.Pager.First:view.Pager.End]
+	for _, e := range slices.Concat(c.baselinesFor(shown), shown) {
+		view.Rows = append(view.Rows, e.summary())
+	}
+	return p.draw(s, "runs", "Runs", "runs", view)
+}
+
+// baselinesFor returns those that some runs are held to. A workspace with no runs shows them all.
+func (c *catalog) baselinesFor(runs []*entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(c.baselines), func(baseline *entry) bool {
+		return len(c.runs) > 0 && !slices.ContainsFunc(runs, func(e *entry) bool { return c.baselineOf(e) == baseline })
+	})
+}
+
+func agents(trends *analyzer.Trends) (labels []string) {
+	for _, trend := range trends.Series {
+		labels = append(labels, text.Line(trend.Label))
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
 }

@@ -44,7 +44,7 @@ func BenchmarkTrends(b *testing.B) {
 	results := suite{graded, 50, 3, 0}.history(1000)
 	b.ReportAllocs()
 	for b.Loop() {
-		evals.Trends(results, nil, policy(), 10)
+		evals.Trends(results, nil, policy(), 10, len(results.Runs))
 	}
 }
 

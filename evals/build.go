@@ -34,12 +34,12 @@ func (j *comparer) assessCurrent(all []*Series) {
 // Trend is a whole series, with each run assessed as it would be if it were the newest.
 type Trend struct {
 	*Series
-	Points []Assessment // one for each of Runs
+	Points []Assessment // one for each of Runs; empty but for the last
 }
 
-// Trends is Build for charts: it cuts no series and assesses every run. A run from before the committed baseline is
-// not held to it, unless it is still the newest.
-func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []Trend {
+// Trends is Build for charts: it cuts no series, and assesses the last runs of each. A run from before the committed
+// baseline is not held to it, unless it is still the newest.
+func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns, last int) []Trend {
 	j := newComparer(results, thresholds, policy, lookbackRuns)
 	all := Assemble(results)
 	j.assessCurrent(all)
@@ -49,7 +49,9 @@ func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns
 		points := make([]Assessment, len(s.Runs))
 		for i, run := range s.Runs {
 			t := r.trial(run, run == s.Newest())
-			points[i] = t.assess(budgetOf(t))
+			if i >= len(s.Runs)-last {
+				points[i] = t.assess(budgetOf(t))
+			}
 			r.pass(t)
 		}
 		if s.Current {

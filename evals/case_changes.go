@@ -109,15 +109,3 @@ func NameCases(run *Run, changes []MetricChange) {
 		}
 	}
 }
-
-// Inputs returns a short, redacted excerpt of the inputs at some positions of a run's rows.
-func Inputs(run *Run, positions []int) map[int]string {
-	if len(positions) == 0 {
-		return nil
-	}
-	excerpts := map[int]string{}
-	for position, detail := range run.Details(positions) {
-		excerpts[position] = text.Excerpt(detail.Input, inputLength)
-	}
-	return excerpts
-}

@@ -16,7 +16,7 @@ type Completeness struct {
 
 // Completeness counts the rows that errored. At Severe the run is critically incomplete.
 func (r *Run) Completeness() Completeness {
-	errored := r.erroredRows()
+	errored := r.ErroredRows()
 	c := Completeness{Rows: len(errored)}
 	for _, failed := range errored {
 		if failed {
@@ -36,7 +36,8 @@ func (r *Run) Completeness() Completeness {
 	return c
 }
 
-func (r *Run) erroredRows() []bool {
+// ErroredRows marks the rows on which the agent or an evaluator gave an error.
+func (r *Run) ErroredRows() []bool {
 	errored := slices.Clone(r.Rows.Errored)
 	for row, ungraded := range r.Rows.Ungraded {
 		errored[row] = errored[row] || ungraded

@@ -107,7 +107,7 @@ func TestATrendShowsWhatTheGateSaidOfEachRun(t *testing.T) {
 	results := evals.Results{Runs: runs, Baselines: runs[10:11]}
 	isSame := func(a, b evals.MetricChange) bool { return a.Grade == b.Grade && a.Before == b.Before }
 	var levels []evals.Level
-	for i, point := range evals.Trends(results, nil, policy(), lookback)[0].Points {
+	for i, point := range evals.Trends(results, nil, policy(), lookback, len(results.Runs))[0].Points {
 		then := evals.Results{Runs: runs[:i+1]}
 		if i >= 10 {
 			then.Baselines = results.Baselines

@@ -170,7 +170,7 @@ func unscoredCases(run, baseline *Run, metrics []string) (count int, unscored []
 		scores := r.Rows.Scores[metric].Values
 		return slices.ContainsFunc(rows, func(position int32) bool { return !math.IsNaN(scores[position]) })
 	}
-	errored := run.erroredRows()
+	errored := run.ErroredRows()
 	hasError := func(position int32) bool { return errored[position] }
 	lost := map[string]bool{}
 	for mine, theirs := range Pairs(run, baseline) {

@@ -7,7 +7,7 @@ import (
 
 // A slice takes this many cases, and a key with no more values than this.
 const (
-	minSliceCases  = 5
+	MinSliceCases  = 5
 	maxSliceValues = 50
 )
 
@@ -51,7 +51,7 @@ func (v *view) slicesOf(index *caseIndex) []slice {
 		slots = slices.Compact(slots)
 		// Two keys may cut the cases in the same way, as a topic and its owner do.
 		isKnown := slices.ContainsFunc(all, func(other slice) bool { return slices.Equal(other.slots, slots) })
-		if len(slots) >= minSliceCases && len(slots) < len(index.keys) && !isKnown {
+		if len(slots) >= MinSliceCases && len(slots) < len(index.keys) && !isKnown {
 			all = append(all, slice{tag, slots})
 		}
 	}
@@ -63,7 +63,7 @@ func (v *view) slicesOf(index *caseIndex) []slice {
 func (c *contrast) measureSlices(means []caseMeans) {
 	for _, s := range c.now.slicesOf(c.now.index) {
 		change := c.measureSlice(s, means)
-		if change.Cases < minSliceCases {
+		if change.Cases < MinSliceCases {
 			continue
 		}
 		c.sliceCount++
@@ -72,7 +72,7 @@ func (c *contrast) measureSlices(means []caseMeans) {
 		}
 		s.slots = c.steadyCases(s)
 		change = c.measureSlice(s, means)
-		if change.Cases >= minSliceCases && Reaches(change.Drop, c.policy.SliceDrop()) {
+		if change.Cases >= MinSliceCases && Reaches(change.Drop, c.policy.SliceDrop()) {
 			c.fallen = append(c.fallen, fallenSlice{change, s.slots})
 		}
 	}

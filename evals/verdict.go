@@ -1,6 +1,9 @@
 package evals
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // DeriveVerdict is for a runner that stores none: such a run has failed only if most of its rows did.
 func (r *Run) DeriveVerdict(passed, total int) {
@@ -14,6 +17,12 @@ func (r *Run) DeriveVerdict(passed, total int) {
 	default:
 		r.Verdict = VerdictPassed
 	}
+}
+
+// CountsPasses reports whether ItemsPassed means what it says. A runner that passes or fails no row has only answered.
+func (r *Run) CountsPasses() bool {
+	hasOwnCount := strings.HasPrefix(r.Runner, "agentops") && r.Verdict != VerdictUnknown
+	return r.ItemsTotal > 0 && (r.VerdictFromRows || r.Rows.Scores[PassRate] != nil || hasOwnCount)
 }
 
 // countPasses derives the verdict from the rows. Without a verdict on each row, it counts those that were answered.

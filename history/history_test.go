@@ -15,7 +15,7 @@ import (
 // outline describes each line of a history in a few words.
 func outline(content string) []string {
 	var got []string
-	for line, err := range lines(strings.NewReader(content)) {
+	for line, err := range lines(strings.NewReader(content), 1) {
 		var record Record
 		if err == nil {
 			record, err = decode[Record](line)
@@ -70,7 +70,7 @@ func TestTheSampleOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	record, err := decode[Record](Line{1, data})
+	record, err := decode[Record](line{1, data})
 	if err != nil || record.Version != 1 || record.Verdict != "fail" || record.Readiness.Status != "blocked" ||
 		record.Findings[0].Fingerprint == "" {
 		t.Errorf("read %+v, %v", record, err)
@@ -82,8 +82,8 @@ func TestTheSampleOpens(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(pythonLine)
-	f.Fuzz(func(t *testing.T, line string) {
-		if record, err := decode[Record](Line{1, []byte(line)}); err == nil && record.Timestamp.IsZero() {
+	f.Fuzz(func(t *testing.T, content string) {
+		if record, err := decode[Record](line{1, []byte(content)}); err == nil && record.Timestamp.IsZero() {
 			t.Error("took a line with no time for a record")
 		}
 	})

@@ -1,58 +1,44 @@
 package history
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
-	"github.com/agentops/agentops/reporters/summary"
+	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/rules"
 )
 
 // namedFaults is how many corrupt lines a log names. It counts the rest.
 const namedFaults = 3
 
-// Log is what one pass over the history leaves. Nothing changes it afterwards.
+// Log is what the end of a history says. Nothing changes it afterwards.
 type Log struct {
-	Checks []int   // their line numbers
-	Last   *Record // nil without a check
+	Last *Record // nil without a check
 	Damage
 
-	previous, lastOnline *Record
-	open                 map[string]*openFinding // by identity
+	checks         int  // that were read
+	isTail         bool // there are older ones
+	last, previous *check
+	lastOnline     *Record
+	open           map[string]*openFinding // by identity
 }
 
-// Damage is the lines of a history that could not be read.
+// Damage is the lines that were read and made no sense.
 type Damage struct {
 	Corrupt int
 	Faults  []string // about the newest few
 }
 
-// entry is the part of a record that says what was open. It reads much faster than the whole.
-type entry struct {
-	Head
-	Findings   []findingKey     `json:"findings"`
-	Waived     []findingKey     `json:"waived"`
-	Categories []rules.Category `json:"categories"`
-	Exclusions []string         `json:"exclusions"`
-	NotChecked []summary.Gap    `json:"not_checked"`
-	Sources    []summary.Source `json:"sources"`
+// check is a line in both its readings.
+type check struct {
+	*Record
+	entry entry
 }
-
-type findingKey struct {
-	ID          string         `json:"id"`
-	Fingerprint string         `json:"fingerprint"`
-	Category    rules.Category `json:"category"`
-}
-
-func keyOf(f analyzer.Finding) findingKey { return findingKey{f.ID, f.Fingerprint, f.Category} }
-
-// identity falls back on the id, which is all that the Python tool's lines have.
-func (k findingKey) identity() string { return cmp.Or(k.Fingerprint, k.ID) }
 
 // openFinding is one that no check has yet shown to be gone.
 type openFinding struct {
@@ -61,17 +47,48 @@ type openFinding struct {
 	first, lastSeen int // positions among the checks
 }
 
-// Read reads a workspace's history, which may be absent.
+// Read reads the end of a workspace's history, which may be absent.
 func Read(workspace fs.FS) *Log { return ReadUntil(workspace, time.Time{}) }
 
 // ReadUntil leaves out the check that was made at a time, and those written after it.
 func ReadUntil(workspace fs.FS, end time.Time) *Log {
+	l := &Log{}
+	file, err := openLog(workspace)
+	if err != nil {
+		if !files.Absent(err) {
+			l.addFault(err)
+		}
+		return l
+	}
+	defer file.Close()
+	var tail stretch
+	for s := range file.backFrom(file.size) {
+		tail = stretch{s.start, file.size}
+		l = readLog(file.lines(tail), end)
+		if l.previous != nil {
+			break
+		}
+	}
+	if tail.start == 0 {
+		return l
+	}
+	if l.Corrupt > 0 { // a fault is named by its line in the whole file
+		l = readLog(lines(file.section(tail), file.linesBefore(tail.start)+1), end)
+	}
+	l.isTail = true
+	if l.lastOnline == nil {
+		l.lastOnline = file.lastOnlineBefore(tail.start)
+	}
+	return l
+}
+
+func readLog(all iter.Seq2[line, error], end time.Time) *Log {
 	l := &Log{open: map[string]*openFinding{}}
-	var last, previous, lastOnline Line // decoded in full only at the end
-	for line, err := range LinesOf(workspace) {
+	var last, previous, lastOnline line // decoded in full only at the end
+	for line, err := range all {
 		var e entry
 		if err == nil {
-			e, err = decode[entry](line)
+			e, err = decodeEntry(line)
 		}
 		if err != nil {
 			l.addFault(err)
@@ -81,47 +98,71 @@ func ReadUntil(workspace fs.FS, end time.Time) *Log {
 			break
 		}
 		l.add(e)
-		l.Checks = append(l.Checks, line.Number)
 		last, previous = line.copyOver(previous), last
 		if e.isOnline() {
 			lastOnline = line.copyOver(lastOnline)
 		}
 	}
-	l.previous, l.Last = l.record(previous), l.record(last)
-	switch lastOnline.Number {
-	case last.Number:
-		l.lastOnline = l.Last
-	case previous.Number:
-		l.lastOnline = l.previous
-	default:
-		l.lastOnline = l.record(lastOnline)
+	l.previous, l.last = l.check(previous), l.check(last)
+	if l.last == nil && l.checks > 0 {
+		l.checks, l.last, l.previous = l.checks-1, l.previous, nil
 	}
-	if l.Last == nil && len(l.Checks) > 0 {
-		l.Checks, l.Last, l.previous = l.Checks[:len(l.Checks)-1], l.previous, nil
+	if l.last != nil {
+		l.Last = l.last.Record
 	}
+	l.lastOnline, _ = decodeRecord(lastOnline) // a corrupt one tells nothing of the cloud
 	return l
 }
 
-// copyOver keeps a line, in the memory of one that is no longer needed.
-func (line Line) copyOver(old Line) Line {
-	return Line{line.Number, append(old.Bytes[:0], line.Bytes...)}
+// lastOnlineBefore is for a long run of offline checks. It decodes none of them.
+func (f logFile) lastOnlineBefore(offset int64) *Record {
+	for s := range f.backFrom(offset) {
+		var newest line
+		for line, err := range f.lines(s) {
+			if err != nil || bytes.Contains(line.bytes, []byte(offlineMark+`","`)) {
+				continue
+			}
+			if e, err := decodeEntry(line); err == nil && e.isOnline() {
+				newest = line.copyOver(newest)
+			}
+		}
+		if record, _ := decodeRecord(newest); record != nil {
+			return record
+		}
+	}
+	return nil
 }
 
-// record decodes a line in full. It is nil for no line, and if that shows the line to be corrupt.
-func (l *Log) record(line Line) *Record {
-	if line.Number == 0 {
-		return nil
-	}
-	record, err := decode[Record](line)
-	lacksSeverity := func(f analyzer.Finding) bool { return f.Severity < rules.Info || f.Severity > rules.Critical }
-	if err == nil && slices.ContainsFunc(slices.Concat(record.Findings, record.Waived), lacksSeverity) {
-		err = fmt.Errorf("%s:%d: %s", File, line.Number, notARecord)
-	}
+// copyOver keeps a line, in the memory of one that is no longer needed.
+func (l line) copyOver(old line) line { return line{l.number, append(old.bytes[:0], l.bytes...)} }
+
+// check is nil for no line, and if a full reading shows the line to be corrupt.
+func (l *Log) check(from line) *check {
+	record, err := decodeRecord(from)
 	if err != nil {
 		l.addFault(err)
+	}
+	if record == nil {
 		return nil
 	}
-	return &record
+	e, _ := decodeEntry(from) // it has been read once
+	return &check{record, e}
+}
+
+// decodeRecord gives nil for no line.
+func decodeRecord(from line) (*Record, error) {
+	if from.number == 0 {
+		return nil, nil
+	}
+	record, err := decode[Record](from)
+	if err != nil {
+		return nil, err
+	}
+	lacksSeverity := func(f analyzer.Finding) bool { return f.Severity < rules.Info || f.Severity > rules.Critical }
+	if slices.ContainsFunc(slices.Concat(record.Findings, record.Waived), lacksSeverity) {
+		return nil, fmt.Errorf("%s:%d: %s", File, from.number, notARecord)
+	}
+	return &record, nil
 }
 
 func (l *Log) addFault(err error) {
@@ -131,40 +172,22 @@ func (l *Log) addFault(err error) {
 
 // add opens and closes findings.
 func (l *Log) add(e entry) {
-	position := len(l.Checks)
-	for _, found := range append(e.Findings, e.Waived...) {
+	position := l.checks
+	l.checks++
+	for _, found := range slices.Concat(e.Findings, e.Waived) {
 		open := l.open[found.identity()]
 		if open == nil {
-			open = &openFinding{findingKey: found, since: e.Timestamp.Time, first: position}
+			open = &openFinding{since: e.Timestamp.Time, first: position}
 			if older := l.open[found.ID]; older != nil {
 				open.since, open.first = older.since, older.first
 			}
 			l.open[found.identity()] = open
 		}
-		open.lastSeen = position
+		open.findingKey, open.lastSeen = found, position
 	}
 	for identity, open := range l.open {
 		if open.lastSeen != position && e.lookedFor(open.findingKey) {
 			delete(l.open, identity)
 		}
 	}
-}
-
-// lookedFor reports whether the check would have shown a finding. If not, its absence is no fix.
-func (e entry) lookedFor(finding findingKey) bool {
-	covers := func(selector string) bool { return rules.Selects(selector, finding.ID) }
-	for _, gap := range e.NotChecked {
-		if slices.ContainsFunc(gap.Rules, covers) {
-			return false
-		}
-	}
-	inCategories := len(e.Categories) == 0 || slices.Contains(e.Categories, finding.Category)
-	return inCategories && !slices.ContainsFunc(e.Exclusions, covers)
-}
-
-// isOnline reports whether the check knows all that Doctor can learn from the cloud. The Python tool's lines do not
-// say how their sources fared, and a source's detail is the only trace of --offline.
-func (e entry) isOnline() bool {
-	wasOffline := func(source summary.Source) bool { return strings.HasSuffix(source.Detail, "--offline") }
-	return len(e.Sources) > 0 && len(e.Categories) == 0 && !slices.ContainsFunc(e.Sources, wasOffline)
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"math"
 
 	"github.com/go-json-experiment/json"
 
@@ -23,42 +21,29 @@ type shape interface{ head() Head }
 
 func (h Head) head() Head { return h }
 
-// Line is a line of a history that is not blank. Bytes is valid until the next one is read.
-type Line struct {
-	Number int
-	Bytes  []byte
-}
-
-// LinesOf streams a workspace's history, oldest first. It is empty if there is none.
-func LinesOf(workspace fs.FS) iter.Seq2[Line, error] {
-	return func(yield func(Line, error) bool) {
-		file, err := files.Open(workspace, File, math.MaxInt64)
-		if err == nil {
-			defer file.Close()
-			lines(file)(yield)
-		} else if !files.Absent(err) {
-			yield(Line{}, err)
-		}
-	}
+// line is a line of a history that is not blank. Its bytes are valid until the next one is read.
+type line struct {
+	number int
+	bytes  []byte
 }
 
 // lines gives a line that is too long an error of its own. Any other error ends the stream.
-func lines(r io.Reader) iter.Seq2[Line, error] {
-	return func(yield func(Line, error) bool) {
+func lines(r io.Reader, firstNumber int) iter.Seq2[line, error] {
+	return func(yield func(line, error) bool) {
 		const chunk = 64 << 10
 		reader := bufio.NewReaderSize(files.Text(bufio.NewReaderSize(r, chunk)), chunk)
 		var buffer []byte
 		var err error
-		for number, wanted := 1, true; wanted && err == nil; number++ {
+		for number, wanted := firstNumber, true; wanted && err == nil; number++ {
 			buffer, err = appendLine(buffer[:0], reader)
-			switch line := bytes.TrimSpace(buffer); {
+			switch content := bytes.TrimSpace(buffer); {
 			case err != nil && !errors.Is(err, io.EOF):
-				yield(Line{}, fmt.Errorf("%s:%d: %w", File, number, err))
+				yield(line{}, fmt.Errorf("%s:%d: %w", File, number, err))
 			case len(buffer) > files.MaxWhole:
 				const tooLong = "%s:%d: the line is longer than the limit of %d MiB"
-				wanted = yield(Line{}, fmt.Errorf(tooLong, File, number, files.MaxWhole>>20))
-			case len(line) > 0:
-				wanted = yield(Line{number, standard(line)}, nil)
+				wanted = yield(line{}, fmt.Errorf(tooLong, File, number, files.MaxWhole>>20))
+			case len(content) > 0:
+				wanted = yield(line{number, standard(content)}, nil)
 			}
 		}
 	}
@@ -90,9 +75,9 @@ func standard(line []byte) []byte {
 }
 
 // decode reads a line, ours or the Python tool's. Its error names a corrupt line, which spoils no other.
-func decode[T shape](line Line) (T, error) {
+func decode[T shape](from line) (T, error) {
 	var record, none T
-	err := json.Unmarshal(line.Bytes, &record, jsonscan.Lenient())
+	err := json.Unmarshal(from.bytes, &record, jsonscan.Lenient())
 	problem := notARecord
 	switch head := record.head(); {
 	case head.Version > Version:
@@ -102,5 +87,5 @@ func decode[T shape](line Line) (T, error) {
 	case err == nil && !head.Timestamp.IsZero():
 		return record, nil
 	}
-	return none, fmt.Errorf("%s:%d: %s", File, line.Number, problem)
+	return none, fmt.Errorf("%s:%d: %s", File, from.number, problem)
 }

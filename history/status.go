@@ -1,7 +1,11 @@
 package history
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/sources"
 )
@@ -10,6 +14,7 @@ import (
 type Status struct {
 	Readiness *analyzer.Readiness `json:"readiness,omitempty"` // nil if the run looked at only some categories
 	Runs      []CheckedRun        `json:"judged_runs"`
+	Standard  string              `json:"standard_digest,omitempty"`
 
 	// What --results and --config named, from the workspace or else absolute.
 	ResultsPaths []string `json:"results_paths,omitempty"`
@@ -26,6 +31,32 @@ type CheckedRun struct {
 	ID      string        `json:"id"`
 	Time    summary.Stamp `json:"time"`
 	InCloud bool          `json:"in_cloud,omitzero"` // Foundry keeps it
+	// Metrics are those that it scored: none if it is critically incomplete, and nil in an older record.
+	Metrics []string `json:"metrics"`
+}
+
+// measured reports whether the run could have shown a fault in a metric or harm or, given none, in the run as a whole.
+func (r CheckedRun) measured(metric string) bool {
+	switch {
+	case r.Metrics == nil:
+		return true
+	case metric == "" || metric == evals.Answered:
+		return len(r.Metrics) > 0
+	}
+	return slices.ContainsFunc(r.Metrics, func(name string) bool {
+		return strings.EqualFold(name, metric) || evals.HarmOf(name) == metric
+	})
+}
+
+func checkedRuns(r *analyzer.Result) (runs []CheckedRun) {
+	for _, series := range r.Signals.Evals.Current() {
+		run, metrics := series.Newest(), []string{}
+		if run.Completeness().Level != evals.Severe {
+			metrics = append(metrics, run.MetricNames()...)
+		}
+		runs = append(runs, CheckedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, run.File == "", metrics})
+	}
+	return runs
 }
 
 // Workflow is one that runs Doctor, an eval or azd.
@@ -47,11 +78,7 @@ func newStatus(r *analyzer.Result) Status {
 	signals := r.Signals
 	status := Status{
 		Readiness: r.Readiness, Links: summary.Links(r), ResultsPaths: r.ResultsPaths, ConfigFile: r.ConfigFile,
-	}
-	for _, series := range signals.Evals.Current() {
-		run := series.Newest()
-		checked := CheckedRun{series.Name, run.ID, summary.Stamp{Time: run.Time}, run.File == ""}
-		status.Runs = append(status.Runs, checked)
+		Runs: checkedRuns(r), Standard: standardDigest(r),
 	}
 	for _, w := range signals.Workspace.CI.Workflows {
 		if len(w.Calls) > 0 {

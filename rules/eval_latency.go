@@ -39,10 +39,11 @@ func checkEvalLatency(p *Pass) {
 					s.Label, text.Number(seconds), text.Number(limit)),
 				Recommendation: latencyAdvice + setting + ".",
 				Evidence: struct {
+					Metric    string  `json:"metric"`
 					RunID     string  `json:"run_id"`
 					Seconds   float64 `json:"avg_latency_seconds"`
 					Threshold float64 `json:"threshold_seconds"`
-				}{run.ID, seconds, limit},
+				}{evals.AverageLatency, run.ID, seconds, limit},
 			})
 		}
 		return timed
@@ -76,11 +77,12 @@ func checkEvalTailLatency(p *Pass) {
 				Recommendation: fmt.Sprintf("See what the slow rows of %s have in common. %s%s.",
 					runPlace(run), latencyAdvice, setting),
 				Evidence: struct {
+					Metric    string  `json:"metric"`
 					RunID     string  `json:"run_id"`
 					Seconds   float64 `json:"p95_seconds"`
 					Threshold float64 `json:"threshold_seconds"`
 					Rows      int     `json:"rows"`
-				}{run.ID, p95, limit, timed},
+				}{evals.AverageLatency, run.ID, p95, limit, timed},
 			})
 		}
 		return timed >= minRows

@@ -221,7 +221,7 @@ func (d *Draft) requestText(list *caseList, compared int) {
 		})
 		if row := list.rows[i]; i < compared && row.earlier != nil {
 			d.request(row.earlier, row.earlierPosition, func(_ evals.Detail, answer Answer) {
-				if answer.Text != "" || answer.Error != "" || answer.ToolCalls != nil {
+				if answer.isKept() {
 					c.Before = &answer
 				}
 			})

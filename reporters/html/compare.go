@@ -4,21 +4,26 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 )
 
 // Comparison is two runs side by side, for the template "compare".
 type Comparison struct {
-	Picker  *Picker
-	Sides   []side
-	Notices []Item
-	Changes []changeView
-	Moved   []evals.MetricChange
+	Choices []RunSummary // for either side
+	Swap    string       // the address of the same two, the other way round
+
+	Sides     []side
+	Notices   []Item
+	Explained explanation
+	Changes   []changeView
+	Slices    slicesView
+	Cases     casesView
 }
 
 type side struct {
-	Label string
+	Label, Parameter string
 	RunSummary
 }
 
@@ -28,17 +33,24 @@ type changeView struct {
 }
 
 // NewComparison lays out a comparison. It is no check and has no findings, so its badges are its own readings.
-func NewComparison(comparison evals.Comparison, before, after RunSummary) Comparison {
-	view := Comparison{Sides: []side{{"Before", before}, {"After", after}}, Notices: caveats(comparison)}
+func NewComparison(before, after RunSummary, found *analyzer.Investigation, page CasePage) Comparison {
+	view := Comparison{
+		Sides:   []side{{"Before", "before", before}, {"After", "after", after}},
+		Notices: caveats(found.Comparison, before.Series != after.Series), Explained: newExplanation(found.Diagnosis),
+		Cases: newCasesView(found.Cases, page),
+	}
+	view.Swap = Address{Path: "/compare", Query: page.Pager.Address.Query}.
+		With("before", after.Handle).With("after", before.Handle).With("show", "").String()
 	worstFirst := func(a, b evals.MetricChange) int {
 		return cmp.Or(cmp.Compare(b.Level, a.Level), byKind(a.Metric, b.Metric))
 	}
-	for _, change := range slices.SortedStableFunc(slices.Values(comparison.Changes), worstFirst) {
+	for _, change := range slices.SortedStableFunc(slices.Values(found.Comparison.Changes), worstFirst) {
 		view.Changes = append(view.Changes, changeView{change, movement(change)})
-		if len(change.Rows) > 0 {
-			view.Moved = append(view.Moved, change)
-		}
 	}
+	if len(view.Changes) > 0 && view.Changes[0].Level == evals.Severe { // a diagnosis of two runs only says "worse"
+		view.Explained.Status.Tone = Critical
+	}
+	view.Slices = newSlicesView(found.Cases, found.Diagnosis, view.Explained.Status.Tone, page.Pager.Address)
 	return view
 }
 
@@ -61,9 +73,9 @@ func movement(change evals.MetricChange) Item {
 	}
 }
 
-func caveats(c evals.Comparison) []Item {
+func caveats(c evals.Comparison, ofTwoSeries bool) []Item {
 	var list []Item
-	if evals.Key(c.Before) != evals.Key(c.After) {
+	if ofTwoSeries {
 		detail := "These runs share " + text.Count(c.SharedInputs, "input") + "."
 		list = append(list, Item{Tone: Info, Label: "Two different series", Detail: detail})
 	}

@@ -1,13 +1,16 @@
 package html
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/redact"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/knowledge"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
@@ -17,12 +20,12 @@ import (
 const shownPerRule = 3
 
 type findingsView struct {
-	Total      int
-	Groups     []groupView
-	Categories []rules.Category
+	Total, Waived int
+	Groups        []groupView
+	Categories    []rules.Category
 }
 
-// groupView is the findings that share an id.
+// groupView is the findings that share an id and a title.
 type groupView struct {
 	ID, Title   string
 	Severity    Item
@@ -36,22 +39,24 @@ type findingView struct {
 	Anchor       string
 	Badges       []Item
 	Since        time.Time
-	Age          string
+	Age, Waived  string
 	EvidenceText string
 }
 
 func (a Analysis) findings() (findingsView, error) {
-	view := findingsView{Total: len(a.Findings), Categories: rules.Categories()}
-	isNew := map[string]bool{}
-	for _, f := range a.Changes.New {
-		isNew[f.Fingerprint] = true
+	view := findingsView{Total: len(a.Findings), Waived: len(a.Waived), Categories: rules.Categories()}
+	news := map[string]history.Kind{}
+	for _, kind := range []history.Kind{history.NewFinding, history.Worse, history.Returned} {
+		for _, f := range a.Changes.Findings[kind] {
+			news[f.Fingerprint] = kind
+		}
 	}
-	for _, group := range analyzer.ByID(a.Findings) {
+	for _, group := range slices.Concat(alike(a.Findings), alike(a.Waived)) {
 		first := group[0]
 		first.WAF.URL = address(first.WAF.URL)
 		var all []findingView
 		for _, f := range group {
-			shown, err := a.finding(f, isNew[f.Fingerprint])
+			shown, err := a.finding(f, news[f.Fingerprint])
 			if err != nil {
 				return view, err
 			}
@@ -60,22 +65,45 @@ func (a Analysis) findings() (findingsView, error) {
 			}
 			all = append(all, shown)
 		}
+		badge := severityBadge(first.Severity)
+		if first.Waiver != nil {
+			badge = Item{Tone: Unknown, Label: "Waived " + first.Severity.String()}
+		}
 		cut := min(len(all), shownPerRule)
 		view.Groups = append(view.Groups, groupView{
-			ID: first.ID, Title: first.Title, Severity: severityBadge(first.Severity),
+			ID: first.ID, Title: first.Title, Severity: badge,
 			Category: first.Category, WAF: first.WAF, First: all[:cut], Rest: all[cut:],
 		})
 	}
 	return view, nil
 }
 
-func (a Analysis) finding(f analyzer.Finding, isNew bool) (findingView, error) {
-	view := findingView{Finding: f, Anchor: a.anchor(f)}
-	if since, seen := a.Changes.OpenSince[f.Fingerprint]; seen {
-		view.Since, view.Age = since, "Open for "+span(a.Now.Sub(since))
+// alike groups findings that can stand under one heading. A title may hold the numbers of one agent.
+func alike(findings []analyzer.Finding) (groups [][]analyzer.Finding) {
+	places := map[[2]string]int{}
+	for _, f := range findings {
+		heading := [2]string{f.ID, f.Title}
+		if _, seen := places[heading]; !seen {
+			places[heading], groups = len(groups), append(groups, nil)
+		}
+		groups[places[heading]] = append(groups[places[heading]], f)
 	}
-	if isNew {
-		view.Badges = append(view.Badges, Item{Tone: Info, Label: "New"})
+	return groups
+}
+
+func (a Analysis) finding(f analyzer.Finding, news history.Kind) (findingView, error) {
+	view := findingView{Finding: f, Anchor: a.anchor(f)}
+	if age, seen := a.Changes.Ages[f.Fingerprint]; seen {
+		view.Since, view.Age = age.Since, "Open for "+span(a.Now.Sub(age.Since))
+		if age.AtLeast {
+			view.Age += " or more"
+		}
+	}
+	if news != "" {
+		view.Badges = append(view.Badges, Item{Tone: Info, Label: Capital(string(news))})
+	}
+	if w := f.Waiver; w != nil {
+		view.Waived = "Waived until " + summary.Day(w.Expires) + ": " + text.Sentence(w.Reason)
 	}
 	if f.Recalled {
 		age := span(a.Now.Sub(a.Options.Recall.Time))

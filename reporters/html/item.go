@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/rules"
@@ -79,23 +81,6 @@ type Figure struct {
 	Value any
 }
 
-// Pager is one page of a list. Newer and Older are 0 where there is no such page.
-type Pager struct {
-	Page, Pages, Newer, Older int
-	First, End                int // the positions that it shows
-}
-
-// Paginate returns the page of a list that is nearest to a number.
-func Paginate(total, number int) Pager {
-	const size = 25
-	pages := max(1, (total+size-1)/size)
-	number = min(max(number, 1), pages)
-	return Pager{
-		Page: number, Pages: pages, Newer: number - 1, Older: (number + 1) % (pages + 1),
-		First: (number - 1) * size, End: min(number*size, total),
-	}
-}
-
 // clock is a time to the minute.
 func clock(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") + " UTC" }
 
@@ -113,22 +98,34 @@ func span(d time.Duration) string {
 	return "under a minute"
 }
 
-// fixed is a number for a column, where the points line up.
+// fixed is a number for a column, where the points line up. A price keeps its digits.
 func fixed(value float64) string {
-	if math.Abs(value) >= 1000 {
+	switch size := math.Abs(value); {
+	case size >= 1000:
 		return text.Number(math.Round(value))
+	case size > 0 && size < 0.01:
+		return text.Number(value)
 	}
 	return strconv.FormatFloat(value, 'f', 3, 64)
 }
 
 // difference shows its sign.
 func difference(before, after float64) string {
-	size := fixed(math.Abs(after - before))
-	switch {
-	case size == fixed(0):
-		return size
+	const rounding = 1e-9
+	switch size := math.Abs(after - before); {
+	case size < rounding:
+		return fixed(0)
 	case after < before:
-		return "−" + size
+		return "−" + fixed(size)
+	default:
+		return "+" + fixed(size)
 	}
-	return "+" + size
+}
+
+// percentOf is for cost, tokens and latency, which have no scale. It is empty for any other metric.
+func percentOf(change evals.MetricChange) string {
+	if words := diagnosis.ChangeOf(change.Metric, change.Before, change.After); strings.HasSuffix(words, "%") {
+		return strings.Replace(words, "-", "−", 1)
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"slices"
@@ -23,6 +24,8 @@ type Overview struct {
 	Path, Anchor string // where one file holds several workspaces
 	Verdict      Verdict
 	Notices      []Item
+	Explained    []explanation // the series that the verdict does not tell of
+	Unexplained  string        // how many more there are
 	Trends       template.HTML
 
 	// The rest needs an analysis.
@@ -44,6 +47,7 @@ type Analysis struct {
 	*analyzer.Result
 	Changes *history.Changes
 	Now     time.Time
+	RunHref RunHref // nil where runs have no pages
 
 	prefix string // of anchors, where one file holds several workspaces
 }
@@ -57,6 +61,7 @@ func (a Analysis) Overview() (Overview, error) {
 		Side:  []Panel{a.changes(), a.waivers(), a.notes()},
 		Setup: []Panel{a.pipelines(), a.telemetry(), a.links()},
 	}
+	o.Explained, o.Unexplained = a.otherExplanations()
 	if damage := a.Changes.Damage; damage.Corrupt > 0 {
 		label := text.Count(damage.Corrupt, "corrupt line") + " in the history"
 		o.Notices = []Item{{Tone: Warning, Label: label, Detail: faultList(damage.Faults, damage.Corrupt)}}
@@ -98,27 +103,42 @@ func (a Analysis) changes() Panel {
 		p.Note = "The history has no earlier check."
 		return p
 	}
-	p.Note = fmt.Sprintf("%d new and %d fixed since %s.", len(changes.New), len(changes.Fixed), clock(changes.Since))
-	for _, kind := range []struct {
-		word     string
-		findings []analyzer.Finding
-		tone     Tone // empty for findings that are on the page
-	}{{"New", changes.New, ""}, {"Fixed", changes.Fixed, Good}, {"Waived or not checked", changes.Unseen, Unknown}} {
-		var list []Item
-		for _, group := range analyzer.ByID(kind.findings) {
-			line := a.mention(group)
-			line.Label, line.Detail = kind.word+": "+line.Label, group[0].ID
-			if len(group) > 1 {
-				line.Detail += ", " + text.Count(len(group), "finding")
-			}
-			if kind.tone != "" {
-				line.Tone, line.Href = kind.tone, ""
-			}
-			list = append(list, line)
+	var counts []string
+	for _, kind := range history.Kinds() {
+		findings := changes.Findings[kind]
+		if len(findings) == 0 {
+			continue
 		}
+		var list []Item
+		for _, group := range alike(findings) {
+			list = append(list, a.mentionChange(kind, group))
+		}
+		counts = append(counts, fmt.Sprintf("%d %s", len(findings), kind))
 		p.Items = append(p.Items, AtMost(most, list)...)
 	}
+	p.Note = cmp.Or(strings.Join(counts, ", "), "No change") + " since " + clock(changes.Since) + "."
 	return p
+}
+
+func (a Analysis) mentionChange(kind history.Kind, group []analyzer.Finding) Item {
+	line, f := a.mention(group), group[0]
+	line.Label, line.Detail = Capital(string(kind))+": "+line.Label, f.ID
+	if len(group) > 1 {
+		line.Detail += ", " + text.Count(len(group), "finding")
+	}
+	switch kind {
+	case history.Worse, history.Milder:
+		line.Detail += ", now " + f.Severity.String()
+	case history.Returned:
+		line.Detail += ", after it was waived or not checked"
+	case history.Waived:
+		line.Tone = Unknown
+	case history.NotChecked:
+		line.Tone, line.Href = Unknown, ""
+	case history.Fixed:
+		line.Tone, line.Href = Good, ""
+	}
+	return line
 }
 
 func (a Analysis) waivers() Panel {

@@ -13,9 +13,9 @@ import (
 
 // The drawing area, in the units of the viewBox in trends.html. Versions go above it and dates below.
 const (
-	plotLeft, plotRight = 36.0, 352.0
-	plotTop, plotBottom = 20.0, 138.0
-	letterWidth         = 7.5
+	leastMargin, plotRight = 36.0, 352.0
+	plotTop, plotBottom    = 20.0, 138.0
+	letterWidth            = 7.5
 )
 
 // sample is one run on a chart. What it lacks is NaN.
@@ -49,11 +49,11 @@ type mark struct {
 
 // axes turns a run's position and a value into coordinates.
 type axes struct {
-	slot            float64
+	left, slot      float64
 	low, high, step float64
 }
 
-func (a axes) x(i int) float64 { return plotLeft + (float64(i)+0.5)*a.slot }
+func (a axes) x(i int) float64 { return a.left + (float64(i)+0.5)*a.slot }
 
 func (a axes) y(value float64) float64 {
 	return plotBottom - (drawable(value)-a.low)/(a.high-a.low)*(plotBottom-plotTop)
@@ -76,7 +76,10 @@ func fit(samples []sample) axes {
 		hold(s.Value, s.Low, s.High, s.Baseline)
 	}
 	// A far threshold, such as 30 s over answers that take one, would flatten the line.
-	reach := 2 * max(math.Abs(low), math.Abs(high), 1)
+	reach := 2 * max(math.Abs(low), math.Abs(high))
+	if isPrice := reach > 0 && reach < 0.02; !isPrice { // any bound on a share is in reach
+		reach = max(reach, 2)
+	}
 	for _, s := range samples {
 		if math.Abs(s.Threshold) <= reach {
 			hold(s.Threshold)
@@ -91,8 +94,12 @@ func fit(samples []sample) axes {
 			break
 		}
 	}
-	slot := (plotRight - plotLeft) / float64(len(samples))
-	return axes{slot, math.Floor(low/step) * step, math.Ceil(high/step) * step, step}
+	a := axes{left: leastMargin, low: math.Floor(low/step) * step, high: math.Ceil(high/step) * step, step: step}
+	for _, value := range a.ticks() {
+		a.left = max(a.left, letterWidth*float64(len(a.name(value))))
+	}
+	a.slot = (plotRight - a.left) / float64(len(samples))
+	return a
 }
 
 // widen keeps noise from filling a chart: it spans a tenth of the value. A score does not go under 0 for it, nor a
@@ -101,7 +108,7 @@ func widen(low, high float64) (wideLow, wideHigh float64) {
 	if low == 0 && high == 0 {
 		return 0, 1
 	}
-	room := max(0, max(math.Abs(high)/10, 0.01)-(high-low)) / 2
+	room := max(0, max(math.Abs(high)/10, math.Abs(low)/10, 1e-12)-(high-low)) / 2
 	if high <= 1 && high+room > 1 {
 		return low - 2*room, 1
 	}
@@ -151,14 +158,34 @@ func (a axes) level(samples []sample, of func(sample) float64) trusted {
 	return trusted(path.String())
 }
 
-func (p *plot) addValues(a axes) {
+func (a axes) ticks() (values []float64) {
 	const most = 7 // four steps, and rounding out at both ends
 	for i := range most {
 		if value := a.low + float64(i)*a.step; value < a.high+a.step/2 {
-			p.Rules += trusted(fmt.Sprintf("M%g %.1fH%g", plotLeft, a.y(value), plotRight))
-			x, y := coordinate(plotLeft-6), coordinate(a.y(value)+4)
-			p.Labels = append(p.Labels, label{x, y, "end", short(value)})
+			values = append(values, value)
 		}
+	}
+	return values
+}
+
+// name fits a tick into the margin, with as many digits as tell it from the next.
+func (a axes) name(value float64) string {
+	switch size := math.Abs(value); {
+	case size < a.step/2:
+		return "0"
+	case size >= 1e7 || a.step < 1e-8:
+		return strconv.FormatFloat(value, 'g', 3, 64)
+	case size >= 1e4:
+		return text.Number(value/1000) + "k"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64) // less the error of adding steps
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+func (p *plot) addValues(a axes) {
+	for _, value := range a.ticks() {
+		p.Rules += trusted(fmt.Sprintf("M%g %.1fH%g", a.left, a.y(value), plotRight))
+		p.Labels = append(p.Labels, label{coordinate(a.left - 6), coordinate(a.y(value) + 4), "end", a.name(value)})
 	}
 }
 
@@ -191,16 +218,8 @@ func (p *plot) addDates(a axes, samples []sample) {
 		return
 	}
 	p.Labels = append(p.Labels,
-		label{coordinate(plotLeft), y, "start", first.Format(layout)},
+		label{coordinate(a.left), y, "start", first.Format(layout)},
 		label{coordinate(plotRight), y, "end", last.Format(layout)})
 }
 
 func coordinate(f float64) trusted { return trusted(strconv.FormatFloat(f, 'f', 1, 64)) }
-
-// short fits a value into the margin.
-func short(value float64) string {
-	if math.Abs(value) >= 1e4 && math.Abs(value) < 1e7 {
-		return text.Number(value/1000) + "k"
-	}
-	return text.Number(value)
-}

@@ -26,12 +26,14 @@ var (
 	baseStyle string
 	//go:embed web/parts.css
 	partsStyle string
+	//go:embed web/cases.css
+	casesStyle string
 	//go:embed web/page.js
 	script string
 )
 
 // style is the sheet as a browser hashes it: with Unix line ends, however the source was checked out.
-var style = sync.OnceValue(func() string { return strings.ReplaceAll(baseStyle+partsStyle, "\r", "") })
+var style = sync.OnceValue(func() string { return strings.ReplaceAll(baseStyle+partsStyle+casesStyle, "\r", "") })
 
 // Policy is the Content-Security-Policy that lets a page use its own style and script, and nothing else.
 func Policy() string { return policy() }
@@ -64,6 +66,8 @@ func parseAll(folders []fs.FS) *template.Template {
 		"clock":      clock,
 		"count":      text.Count,
 		"fixed":      fixed,
+		"optional":   optional,
+		"percent":    percentOf,
 		"policy":     func() trusted { return trusted(policy()) },
 		"script":     func() template.JS { return template.JS(script) },
 		"style":      func() template.CSS { return template.CSS(style()) },

@@ -30,7 +30,8 @@ func Report(
 		if r := w.Result; r != nil {
 			page = Page{Project: filepath.Base(r.Workspace), Now: r.GeneratedAt}
 			var err error
-			part, err = reportPart(Analysis{r, cmp.Or(changes[r], &history.Changes{}), r.GeneratedAt, part.Anchor})
+			since := cmp.Or(changes[r], &history.Changes{})
+			part, err = reportPart(Analysis{Result: r, Changes: since, Now: r.GeneratedAt, prefix: part.Anchor})
 			if err != nil {
 				return nil, err
 			}

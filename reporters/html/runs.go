@@ -3,7 +3,6 @@ package html
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"maps"
 	"slices"
 	"strings"
@@ -11,45 +10,79 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/reporters/summary"
+	"github.com/agentops/agentops/internal/text"
 )
 
-const metricsPerPage = 5
+const metricsPerPage = 4
 
 // RunSummary is a run without its rows.
 type RunSummary struct {
-	ID, Series, Version     string
-	Time                    time.Time
-	ItemsTotal, ItemsPassed int
-	Metrics                 map[string]float64
-	Href                    string
-	Outcome                 Item
+	Name, Handle, Href string
+	Series, Version    string
+	Time               time.Time
+	Made               string // of how many attempts or files, if more than one
+	Passed             string // empty if the runner does not say
+	Metrics            map[string]float64
+	Outcome            Item
 }
 
-// Summarize describes a run in a list.
-func Summarize(run *evals.Run, href string, outcome Item) RunSummary {
-	return RunSummary{
-		ID: run.ID, Time: run.Time, Version: versionOf(run), Href: href, Outcome: outcome,
-		Series:     cmp.Or(joined(" on ", evals.Agent(run.Target), run.Dataset), run.Runner),
-		ItemsTotal: run.ItemsTotal, ItemsPassed: run.ItemsPassed, Metrics: run.Metrics,
+// Summarize describes a run in a list. Its handle names it in addresses, and must hold no secret.
+func Summarize(point analyzer.Point, handle, href string) RunSummary {
+	run := point.Run
+	s := RunSummary{
+		Name: run.ID, Handle: handle, Href: href, Series: point.Series.Label, Version: versionOf(run), Time: run.Time,
+		Metrics: run.Metrics, Outcome: RunBadge(point),
 	}
+	if point.IsBaseline {
+		s.Name = "Baseline"
+	}
+	if run.CountsPasses() {
+		s.Passed = fmt.Sprintf("%d of %d", run.ItemsPassed, run.ItemsTotal)
+	}
+	if run.Attempts > 1 {
+		s.Made = text.Count(run.Attempts, "attempt")
+	}
+	if len(run.Parts) > max(run.Attempts, 1) {
+		s.Made = joined(" in ", s.Made, text.Count(len(run.Parts), "file"))
+	}
+	return s
 }
 
-// Value is a metric as a table's cell.
+func isCommitted(run *evals.Run) bool { return strings.HasPrefix(run.File, ".agentops/baseline/") }
+
+func runName(run *evals.Run) string {
+	if isCommitted(run) {
+		return "the committed baseline"
+	}
+	return run.ID
+}
+
+// Value is a metric as a table's cell. It is empty if the run lacks it.
 func (s RunSummary) Value(metric string) string {
 	if value, has := s.Metrics[metric]; has {
 		return fixed(value)
 	}
-	return "–"
+	return ""
 }
 
 // Runs is one page of the list of runs, for the template "runs".
 type Runs struct {
-	Total   int
+	Address Address // with the filters
+	Agents  []string
+	Total   int // of those that pass them; 0 unless all have been read
 	Pager   Pager
 	Notices []Item
-	Picker  *Picker
-	Rows    []RunSummary
+	Rows    []RunSummary // the baselines first
+}
+
+// IsFiltered reports whether the address narrows the list.
+func (r Runs) IsFiltered() bool {
+	return r.Address.Get("agent")+r.Address.Get("from")+r.Address.Get("to") != ""
+}
+
+// CountsPasses reports whether any run on the page does.
+func (r Runs) CountsPasses() bool {
+	return slices.ContainsFunc(r.Rows, func(run RunSummary) bool { return run.Passed != "" })
 }
 
 // Metrics picks the columns that leave the fewest cells empty.
@@ -63,77 +96,4 @@ func (r Runs) Metrics() []string {
 	commonFirst := func(a, b string) int { return cmp.Or(uses[b]-uses[a], byKind(a, b)) }
 	metrics := slices.SortedFunc(maps.Keys(uses), commonFirst)
 	return metrics[:min(len(metrics), metricsPerPage)]
-}
-
-// Picker is the form that chooses two runs.
-type Picker struct {
-	Before, After Option
-	Options       func() (template.HTML, error) // see DrawOptions
-}
-
-// Option is a run in a list of choices.
-type Option struct {
-	Handle trusted
-	Label  string
-}
-
-// NewOption takes the run's name in addresses, which must hold no secret.
-func NewOption(handle string, run *evals.Run) Option {
-	return Option{trusted(handle), joined(" · ", run.ID, evals.Versioned(run.Target))}
-}
-
-// DrawOptions draws the choices of a Picker. A thousand take most of a page's time, so they are worth keeping.
-func DrawOptions(options []Option) (template.HTML, error) {
-	return builtIn.fragment("options", options)
-}
-
-// Run is a run's page, for the template "run". The caller adds what takes a read of its files.
-type Run struct {
-	ID      string
-	Outcome Item
-	Facts   []Figure
-	Links   []Item
-	Notices []Item
-	Scores  []scoreView
-	Fallen  []evals.MetricChange // with no text yet
-	Worst   Rows                 // likewise
-	Report  string               // the runner's own
-}
-
-// NewRun lays out a run and its place on the charts.
-func NewRun(run *evals.Run, point analyzer.Point) Run {
-	view := Run{ID: run.ID, Outcome: RunBadge(point), Fallen: fallen(point), Worst: worstRows(run, point)}
-	view.Facts = []Figure{
-		{"Agent", evals.Agent(run.Target)}, {"Version", versionOf(run)}, {"Dataset", run.Dataset},
-		{"Time", clock(run.Time)}, {"Rows passed", fmt.Sprintf("%d of %d", run.ItemsPassed, run.ItemsTotal)},
-		{"Rows errored", run.Completeness().Errored}, {"Unfinished", run.Unfinished},
-		{"Runner", run.Runner}, {"File", run.File},
-	}
-	if url := summary.ReportURL(run); strings.HasPrefix(url, "https://") {
-		view.Links = []Item{{Label: "Open in Foundry", Href: address(url)}}
-	}
-	if !point.Charted {
-		view.Notices = []Item{{
-			Tone: Info, Label: "No baseline shown",
-			Detail: "This run is older than the charts reach. Compare it with another to see how it moved.",
-		}}
-	}
-	for _, score := range point.Scores {
-		view.Scores = append(view.Scores, newScoreView(point, score))
-	}
-	slices.SortStableFunc(view.Scores, func(a, b scoreView) int {
-		return cmp.Or(troubleFirst(a.Standing, b.Standing), byKind(a.Metric, b.Metric))
-	})
-	return view
-}
-
-// fallen returns copies of the changes behind a run's findings that have rows to show.
-func fallen(point analyzer.Point) []evals.MetricChange {
-	var changes []evals.MetricChange
-	for _, f := range point.Findings {
-		if f.Change != nil && len(f.Change.Rows) > 0 {
-			changes = append(changes, evals.MetricChange{Metric: f.Change.Metric, Rows: slices.Clone(f.Change.Rows)})
-		}
-	}
-	return changes
 }

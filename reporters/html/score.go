@@ -18,7 +18,9 @@ func RunBadge(point analyzer.Point) Item {
 	switch findings := analyzer.Where(point.Findings, matters); {
 	case len(findings) > 0:
 		return findingBadge(findings[0], "")
-	case !point.Charted:
+	case point.IsBaseline:
+		return Item{Tone: Info, Label: "Committed"}
+	case len(point.Series.Baselines) == 0:
 		return Item{Tone: Unknown, Label: "Not compared"}
 	}
 	return Item{Tone: Good, Label: "No findings"}

@@ -21,7 +21,6 @@ type trendView struct {
 	Standing      Item // of the newest run
 	Open          bool
 	Charts, More  []chartView
-	Fallen        []evals.MetricChange // the newest run's regressions
 }
 
 type chartView struct {
@@ -55,7 +54,7 @@ func newTrendView(trend analyzer.Trend, href RunHref) trendView {
 		view.Summary = "Last " + view.Summary
 	}
 	if trend.Current {
-		view.Standing, view.Fallen = RunBadge(newest), fallen(newest)
+		view.Standing = RunBadge(newest)
 	} else {
 		view.Standing = Item{Tone: Unknown, Label: "Not judged: idle since " + summary.Day(newest.Run.Time)}
 	}

@@ -1,11 +1,14 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -17,9 +20,11 @@ const mostReasons = 6
 // Verdict is the first thing on the first page.
 type Verdict struct {
 	Item
-	Reasons  []Item
-	Commands []Item // what to run next
-	Tally    []Figure
+	Explained *explanation // nil unless an eval decides, or nothing does
+	Reasons   []Item
+	NextStep  string
+	Commands  []Item // what to run next
+	Tally     []Figure
 
 	Dated string // what Time is the time of; empty for none
 	Time  time.Time
@@ -37,6 +42,14 @@ func (a Analysis) verdict() Verdict {
 		{"Critical", counts.Critical}, {"Warning", counts.Warning}, {"Info", counts.Info},
 		{"Not checked", summary.RuleCount(summary.NotChecked(a.Result))},
 	}}
+	if len(a.Waived) > 0 {
+		v.Tally = append(v.Tally, Figure{"Waived", len(a.Waived)})
+	}
+	v.NextStep = a.nextStep()
+	if d := a.leadingDiagnosis(); d != nil {
+		v.Explained = new(a.explain(d))
+		v.NextStep = cmp.Or(d.NextStep, v.NextStep)
+	}
 	recall := a.Options.Recall
 	if recall == nil {
 		v.Dated, v.Time, v.When = "checked", a.GeneratedAt, clock(a.GeneratedAt) // "a minute ago" would not stay true
@@ -59,6 +72,9 @@ func (a Analysis) headline() Item {
 	if base := a.Signals.Gate.Base; base != nil {
 		gate += " Judged as a change to " + base.Ref + "."
 	}
+	if waived := summary.Count(a.Waived); len(a.Waived) > 0 && !strings.Contains(gate, "waived") {
+		gate += fmt.Sprintf(" Waived: %s (%s at worst).", text.Count(len(a.Waived), "finding"), waived.Max())
+	}
 	switch {
 	case a.Verdict() == analyzer.Incomplete:
 		return Item{Tone: Critical, Label: word, Detail: reason}
@@ -79,17 +95,35 @@ func (a Analysis) reasons() []Item {
 		label := string(source.Name) + " could not be read"
 		list = append(list, Item{Tone: Critical, Label: label, Detail: source.Explanation()})
 	}
-	blocks := func(f analyzer.Finding) bool { return f.Effect() == rules.BlocksRelease || a.Blocks(f) }
-	for _, group := range analyzer.ByID(analyzer.Where(a.Findings, blocks)) {
+	leading, blocking := a.leadingDiagnosis(), analyzer.Where(a.Findings, a.blocks)
+	for _, group := range alike(analyzer.Where(blocking, func(f analyzer.Finding) bool { return !explains(leading, f) })) {
 		list = append(list, a.mention(group))
 	}
 	// The release checks would repeat the findings, so they speak only when those have nothing to say.
 	for _, tone := range []Tone{Critical, Warning} {
-		if len(list) == 0 {
+		if len(list)+len(blocking) == 0 {
 			list = slices.DeleteFunc(a.releaseChecks(), func(i Item) bool { return i.Tone != tone })
 		}
 	}
 	return AtMost(mostReasons, list)
+}
+
+func (a Analysis) blocks(f analyzer.Finding) bool {
+	return f.Effect() == rules.BlocksRelease || a.Blocks(f)
+}
+
+// nextStep is the advice of what weighs most on the release.
+func (a Analysis) nextStep() string {
+	if failed := summary.FailedSources(a.Result); len(failed) > 0 {
+		return failed[0].NextStep
+	}
+	holds := func(f analyzer.Finding) bool { return f.Effect() == rules.HoldsRelease }
+	for _, f := range slices.Concat(analyzer.Where(a.Findings, a.blocks), analyzer.Where(a.Findings, holds)) {
+		if f.Recommendation != "" {
+			return f.Recommendation
+		}
+	}
+	return ""
 }
 
 // mention points to the findings of one id.

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -9,7 +8,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/files"
 	"github.com/agentops/agentops/sources/results/formats"
 )
 
@@ -33,60 +31,7 @@ func ReadPath(ctx context.Context, request Request, path string) ([]*evals.Run, 
 	return runs, ctx.Err()
 }
 
-// Listed is a run of which perhaps only the head has been read.
-type Listed struct {
-	Head *evals.Run // has ID, File, Time, Target and Dataset
-	// Load returns the run in full. It reads the file anew on each call unless listing took all of it.
-	Load func() (*evals.Run, error)
-}
-
-// List returns every run, newest first, and the files already known to be broken. It costs little for each run.
-func List(ctx context.Context, request Request) ([]Listed, []evals.UnreadableRun, error) {
-	found, _, err := request.find()
-	if err != nil {
-		return nil, nil, err
-	}
-	all := readHeads(ctx, request.Tree, found, request.Now)
-	readFully(only(all, func(f *file) bool { return f.isLatest }), all)
-	markCopies(all)
-	var whole []*evals.Run
-	for _, f := range only(all, func(f *file) bool { return f.whole }) {
-		whole = append(whole, f.runs...)
-	}
-	formats.LabelFromDatasets(request.Dir.FS(), whole)
-	var listed []Listed
-	var unreadable []evals.UnreadableRun
-	for _, f := range all {
-		if f.err != nil {
-			unreadable = append(unreadable, f.unreadable())
-		} else if !f.isCopy {
-			for i, head := range f.labelled() {
-				listed = append(listed, Listed{head, func() (*evals.Run, error) { return f.load(request.Dir, i) }})
-			}
-		}
-	}
-	return listed, unreadable, ctx.Err()
-}
-
-// load works on a copy, so that callers may run side by side and the rows are theirs to drop.
-func (f *file) load(workspace *files.Dir, i int) (*evals.Run, error) {
-	if f.whole {
-		return f.runs[i], nil
-	}
-	fresh := *f
-	fresh.read(false)
-	if fresh.err != nil || i >= len(fresh.runs) {
-		fresh.err = cmp.Or(fresh.err, formats.ErrNotRun)
-		problem := fresh.unreadable()
-		return nil, fmt.Errorf("%s: %s", problem.At, problem.Reason)
-	}
-	run := fresh.labelled()[i]
-	run.ID = f.runs[i].ID // a run_id that comes after the rows must not rename a run that is already listed
-	formats.LabelFromDatasets(workspace.FS(), []*evals.Run{run})
-	return run, nil
-}
-
-// Stamp changes whenever a file that List would read is added, removed or written.
+// Stamp changes whenever a file that Read would read is added, removed or written.
 func Stamp(request Request) uint64 {
 	found, _, _ := request.find() // a folder that cannot be read has no files
 	hash := xxhash.New()

@@ -266,21 +266,10 @@ func TestAFileOfAnotherKindSaysWhatWasExpected(t *testing.T) {
 	}
 }
 
-func TestListLoadsOnDemand(t *testing.T) {
-	lateID := strings.TrimSuffix(strings.TrimSpace(result(2, "a", 3)), "}") + `, "run_id": "late"}`
-	request := workspace(t, tree{fileOf(2): lateID, fileOf(1): result(1, "a", 4),
-		"latest/results.json": result(1, "a", 4)})
-	listed, _, err := List(t.Context(), request)
-	if must(t, err); len(listed) != 2 || len(listed[1].Head.Rows.Index) > 0 {
-		t.Fatalf("got %+v", listed)
-	}
-	run, err := listed[1].Load()
-	must(t, err)
-	same(t, 3.0, run.Metrics["coherence"])
-	same(t, listed[1].Head.ID, run.ID)
-
+func TestTheStampChangesWithARun(t *testing.T) {
+	request := workspace(t, tree{fileOf(1): result(1, "a", 4)})
 	before := Stamp(request)
-	must(t, os.Chtimes(request.Dir.Abs(run.File), now, now.Add(time.Second)))
+	must(t, os.Chtimes(request.Dir.Abs(".agentops/results/"+fileOf(1)), now, now.Add(time.Second)))
 	if Stamp(request) == before {
 		t.Error("the stamp missed a change")
 	}
