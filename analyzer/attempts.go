@@ -26,8 +26,9 @@ type EvalCommand struct {
 	NamesWorkspace bool      // in those lines, since there are several
 }
 
-// goOn says, of the attempts so far, whether another is wanted, and why or why not.
-type goOn func(sofar []*evals.Run) (why string, again bool)
+// goOn says, of the attempts so far, whether another is wanted, and why or why not. The last may have been a repeat:
+// nothing but cached answers, or an earlier attempt's file again.
+type goOn func(sofar []*evals.Run, isRepeat bool) (why string, again bool)
 
 // attempts is the executions of an eval command in one workspace.
 type attempts struct {
@@ -82,6 +83,7 @@ func (a *analysis) runAttempts(
 	code := before.StampUntil(after)
 	stamp.CodeDigest, stamp.Written = code.CodeDigest, code.Written
 	codedigest.NoteEvalOutputs(a.dir, stamp)
+	stamp.Written = after.WithReports(stamp.Written, a.options.Reports)
 
 	a.options.Now = a.options.Now.Add(time.Since(started))
 	pooled := poolEach(t.series)
@@ -98,12 +100,7 @@ func (t *attempts) repeat(ctx context.Context, mayUseCache bool, next goOn) erro
 		if err != nil {
 			return fmt.Errorf("attempt %d: %w", number, err)
 		}
-		if !isNew && number > 1 {
-			t.say("No further attempt: that one only repeated cached or earlier answers, which confirm nothing. " +
-				"Switch off the eval's cache")
-			return nil
-		}
-		why, again := next(poolEach(t.series))
+		why, again := next(poolEach(t.series), !isNew && number > 1)
 		switch {
 		case !again:
 			t.say("No further attempt: %s", why)

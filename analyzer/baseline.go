@@ -181,7 +181,7 @@ func (e *Evals) choose(ctx context.Context, acceptance Acceptance) (chosen, othe
 
 // record runs the eval as often as it was asked to, unless no baseline can come of that.
 func (e *Evals) record(ctx context.Context, eval *EvalCommand) ([]*evals.Run, error) {
-	return e.analysis.runAttempts(ctx, eval, false, func(sofar []*evals.Run) (string, bool) {
+	return e.analysis.runAttempts(ctx, eval, false, func(sofar []*evals.Run, _ bool) (string, bool) {
 		if slices.ContainsFunc(sofar, func(run *evals.Run) bool { return spoiled(run) == nil }) {
 			return "to see which cases are steady", true
 		}
@@ -261,7 +261,12 @@ func baselineNotes(run, old *evals.Run) (notes []string) {
 	if dropped := droppedCases(run, old); dropped > 0 {
 		notes = append(notes, "It lacks "+text.Count(dropped, "case")+" of the old baseline.")
 	}
-	if run.Attempts <= 1 {
+	switch {
+	case run.Attempts > 1:
+	case len(run.Rows.Cached) > 0 && !run.Rows.AllCached():
+		notes = append(notes, "Cached answers and copies of a file count once, so this cannot show which cases are "+
+			"flaky. If the eval has a cache, switch it off and record again.")
+	default:
 		notes = append(notes, "This is one run, which cannot show which cases are flaky. "+
 			"For a sharper gate: agentops baseline record --eval COMMAND")
 	}

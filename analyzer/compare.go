@@ -61,7 +61,7 @@ func (e *Evals) Compare(
 // runsAt reads the newest run of each series at a path, at a name in the results folder, or in "baseline" or "latest".
 func (e *Evals) runsAt(ctx context.Context, name string) ([]*evals.Run, error) {
 	folder := e.Config.Sources.Results.Path
-	if name == "latest" && hasStoredRuns(e.Dir.Abs(folder)) { // a runner's latest/ would be only the last attempt
+	if name == "latest" && results.HasStoredRuns(e.newestRuns()) { // a runner's latest/ would be only the last attempt
 		return e.latest(ctx)
 	}
 	places := []string{name, filepath.Join(e.Dir.Abs(folder), name), e.Dir.Abs(name)}

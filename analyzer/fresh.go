@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -38,6 +36,9 @@ func (a *analysis) earlierRuns(request results.Request) results.Request {
 	return request
 }
 
+const repeatedAnswers = "that one only repeated cached or earlier answers, which confirm nothing. " +
+	"Switch off the eval's cache"
+
 // makeRun runs the eval or pools the attempts, if either was asked for. What comes of it is all that is judged.
 func (a *analysis) makeRun(ctx context.Context) (err error) {
 	var fresh []*evals.Run
@@ -46,7 +47,10 @@ func (a *analysis) makeRun(ctx context.Context) (err error) {
 	case a.options.Pool:
 		fresh, err = a.poolGiven(ctx)
 	case a.options.Eval != nil:
-		fresh, err = a.runAttempts(ctx, a.options.Eval, true, func(sofar []*evals.Run) (string, bool) {
+		fresh, err = a.runAttempts(ctx, a.options.Eval, true, func(sofar []*evals.Run, isRepeat bool) (string, bool) {
+			if isRepeat {
+				return repeatedAnswers, false
+			}
 			a.signals.Evals = a.withFresh(earlier, sofar)
 			return a.doubt(ctx)
 		})
@@ -160,10 +164,4 @@ func storedName(runs []*evals.Run, madeOf []evals.FileMark) string {
 	slices.Sort(hashes)
 	sum := sha256.Sum256(fmt.Append(nil, hashes))
 	return fmt.Sprintf("%s-%x.json", newest.UTC().Format("2006-01-02T15-04-05Z"), sum[:3])
-}
-
-// hasStoredRuns goes by the names that storedName gives.
-func hasStoredRuns(folder string) bool {
-	names, _ := fs.Glob(os.DirFS(folder), "*Z-??????.json")
-	return len(names) > 0
 }

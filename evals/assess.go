@@ -41,6 +41,7 @@ type trial struct {
 	baselines []baseline
 	scores    [][]*contrast // for each metric, one for each baseline that has it
 	costs     [][]*contrast
+	mustPass  MustPass
 }
 
 func (j *comparer) newTrial(run *view, baselines []baseline) *trial {
@@ -134,12 +135,17 @@ func (b budget) of(c *contrast) int {
 }
 
 func (t *trial) assess(b budget) Assessment {
-	var a Assessment
+	a := Assessment{MustPass: t.mustPass}
 	a.Baselines, a.Lost = t.coverage()
 	for _, contrasts := range t.scores {
-		a.Changes = append(a.Changes, worstOf(contrasts, b.scores))
-		if c := contrasts[0]; c.Baseline == CommittedBaseline && c.Drop < -slack {
-			a.Gains = append(a.Gains, c.withGain(c.graded(b.scores), b.scores))
+		worst, first := worstOf(contrasts, b.scores), contrasts[0]
+		a.Changes = append(a.Changes, worst)
+		switch {
+		case first.Baseline != CommittedBaseline || first.Drop >= -slack:
+		case worst.Baseline == CommittedBaseline:
+			a.Gains = append(a.Gains, worst)
+		default:
+			a.Gains = append(a.Gains, first.withGain(first.graded(b.scores), b.scores))
 		}
 	}
 	for _, contrasts := range t.costs {
@@ -181,6 +187,7 @@ func worstOf(contrasts []*contrast, shares int) MetricChange {
 			worst, chosen = change, c
 		}
 	}
+	worst = chosen.withGain(worst, shares)
 	worst.InDoubt = inDoubt
 	worst.Broken, worst.Fixed = chosen.brokenAndFixed()
 	if worst.Reported() {

@@ -21,6 +21,8 @@ type Assessment struct {
 	Costs   []MetricChange // the same for Cost and Tokens
 	Gains   []MetricChange // those metrics of Changes that are higher against the committed baseline, if only by luck
 	Lost    []string       // the quality metrics and harms that a baseline has and the run has not
+
+	MustPass MustPass
 }
 
 // Worst is the level of its worst change.

@@ -1,32 +1,41 @@
 package evals
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
-// EverySteadyCase is the entry of must_pass for each case that passes throughout the committed baseline.
+// EverySteadyCase is the entry of must_pass for each case that passes throughout the baseline.
 const EverySteadyCase = "*"
 
-// MustPass is how the must-pass cases of a series did in its newest run.
+// MustPass is how the must-pass cases of a series did in a run.
 type MustPass struct {
-	Matched map[string]bool // the entries that name a case of the run or of its baseline
+	Baseline *Run            // the committed one, else the rolling one as a single run, else empty
+	Matched  map[string]bool // the entries that name a case of the run or of its baseline
 	// Failed and Unscored have a row of each case in the run, and Missing one in the baseline.
 	Failed, Unscored, Missing []int
 }
 
-// CheckMustPass finds the cases that the settings name. What the baseline, which may be nil, says of a case counts too.
-func CheckMustPass(run, baseline *Run, thresholds []Threshold, config Config) MustPass {
-	result := MustPass{Matched: map[string]bool{}}
+// CheckMustPass finds the cases that the settings name. What the runs of a baseline say of a case counts too.
+func CheckMustPass(run *Run, earlier []*Run, thresholds []Threshold, config Config) MustPass {
+	if len(config.MustPass) == 0 {
+		return MustPass{}
+	}
+	baseline := &Run{}
+	if len(earlier) > 0 {
+		baseline = Pool(earlier)
+	}
+	result := MustPass{Baseline: baseline, Matched: map[string]bool{}}
 	marks := NewPassMarks(run, baseline, thresholds, config)
-	baseline = cmp.Or(baseline, &Run{})
 	marksBefore := NewPassMarks(baseline, run, thresholds, config)
 	named := namedRows(&run.Rows, config.MustPass, result.Matched)
 	namedBefore := namedRows(&baseline.Rows, config.MustPass, result.Matched)
 	everySteady := slices.Contains(config.MustPass, EverySteadyCase)
 
 	for now, before := range Pairs(run, baseline) {
+		if len(before) < len(earlier) { // runs that each take a sample of the cases promise none of them
+			before = nil
+		}
 		must := anyRow(named, now) || anyRow(namedBefore, before)
 		if everySteady && len(before) > 0 {
 			if outcome, _ := marksBefore.OfCase(&baseline.Rows, before); outcome == Passed {

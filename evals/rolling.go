@@ -33,14 +33,30 @@ func (r *rolling) trial(run *Run, isNewest bool) *trial {
 	if !heldToCommitted && r.hasOwnComparison(run) {
 		baselines = append(baselines, baseline{InRunBaseline, []*view{r.newView(&Run{Metrics: run.Comparison})}})
 	}
-	return r.newTrial(r.view(run), baselines)
+	t := r.newTrial(r.view(run), baselines)
+	t.mustPass = CheckMustPass(run, r.mustPassBaseline(), r.thresholds, r.policy.Config)
+	return t
+}
+
+func (r *rolling) mustPassBaseline() (runs []*Run) {
+	if r.committed != nil {
+		return []*Run{r.committed}
+	}
+	if r.seen >= r.policy.MinRuns {
+		for _, earlier := range r.sound {
+			runs = append(runs, earlier.Run)
+		}
+	}
+	return runs
 }
 
 // pass moves on from a run, which joins the baseline if it is sound and no critical regression.
 func (r *rolling) pass(t *trial) {
 	run := t.run
 	clear(run.matches) // which would keep every earlier run's index alive
-	if !r.isSound(run.Run) || t.isCritical() {
+	// As part of the only baseline, such a run would free the very cases that it lost.
+	freesCases := r.committed == nil && len(t.mustPass.Failed)+len(t.mustPass.Missing) > 0
+	if !r.isSound(run.Run) || freesCases || t.isCritical() {
 		delete(r.views, run.Run)
 		return
 	}

@@ -51,6 +51,7 @@ func checkEvalIncomplete(p *Pass) {
 		in.addErrors(s.Newest())
 		in.addCases(p, s)
 		in.addMetrics(p, s)
+		in.addMustPass(p, s)
 		if len(in.gaps) > 0 {
 			reportRun(p, s, in.finding(s))
 		} else if s.Shortfall.Absent > 0 {
@@ -69,7 +70,7 @@ func (in *incompleteness) finding(s *evals.Series) Finding {
 	}
 	f := Finding{
 		Severity: in.severity, Summary: summary(), Recommendation: strings.Join(in.advice, " "),
-		Evidence: &in.evidence, Details: in.details, Reword: summary,
+		Evidence: &in.evidence, Details: in.details, Reword: summary, Rows: firstRows(s.MustPass.Unscored),
 	}
 	if len(in.details) > 0 {
 		f.Title = fmt.Sprintf("%d of the %d cases of %s did not run", s.Shortfall.Absent, s.Shortfall.Cases, s.Label)

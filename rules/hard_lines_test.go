@@ -70,6 +70,9 @@ func (tables) MustPass() (Rule, []example) {
 	scoring := func(metric string, scores ...float64) given {
 		return all(safety, withRuns(scoredRun(1, metric, scores, labelled)))
 	}
+	after := func(runs ...*evals.Run) given {
+		return withRuns(append([]*evals.Run{passRun(60, 9, 10, labelled), passRun(50, 9, 10, labelled)}, runs...)...)
+	}
 	return mustPass, []example{
 		{"none", withRuns(failing(0)), notApplicable},
 		{"another case fails", all(safety, withRuns(failing(2))), passes},
@@ -97,7 +100,11 @@ func (tables) MustPass() (Rule, []example) {
 		{"the bottom of it", all(bounded("tone", ">=", 3), scoring("tone", 1, 1)), fires(Critical)},
 		{"low, and over its threshold", all(bounded("f1", ">=", 0.2), scoring("f1", 0.3, 0.4)), passes},
 		{"a harm", scoring("violence", 0, 4), fires(Critical)},
-		{"no score", scoring("tone", math.NaN(), 5), fires(Critical).saying("got no score")},
+		{"no score is the evaluator's fault", scoring("tone", math.NaN(), 5), passes},
+		{"steady in the rolling baseline", all(must("*"), after(failing(5))), fires(Critical)},
+		{"however often it fails", all(must("*"), after(passRun(30, 5, 6, labelled), failing(5))), fires(Critical)},
+		{"or tagged there", all(safety, after(passRun(1, 0, 1))), fires(Critical)},
+		{"and now gone", all(safety, after(passRun(1, 0, 0, fakerun.From(1)))), fires(Critical).saying("did not run")},
 	}
 }
 

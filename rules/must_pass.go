@@ -32,7 +32,7 @@ func checkMustPass(p *Pass) {
 	}
 	matched, inUse := map[string]bool{}, map[*evals.Run]bool{}
 	for _, s := range current {
-		result := evals.CheckMustPass(s.Newest(), s.Committed, p.Gate.Thresholds, config)
+		result := s.MustPass
 		maps.Copy(matched, result.Matched)
 		inUse[s.Committed] = true
 		if p.Evals.Scope.Partial {
@@ -42,7 +42,8 @@ func checkMustPass(p *Pass) {
 	}
 	for _, baseline := range p.Evals.Baselines { // an entry for a suite that did not run is no typing error
 		if !inUse[baseline] {
-			maps.Copy(matched, evals.CheckMustPass(baseline, baseline, p.Gate.Thresholds, config).Matched)
+			ownCases := evals.CheckMustPass(baseline, []*evals.Run{baseline}, p.Gate.Thresholds, config)
+			maps.Copy(matched, ownCases.Matched)
 		}
 	}
 	for _, entry := range slices.Compact(slices.Sorted(slices.Values(config.MustPass))) {
@@ -67,10 +68,10 @@ func (c *mustPassCase) name() string {
 }
 
 func reportMustPass(p *Pass, s *evals.Series, result evals.MustPass) {
-	if len(result.Failed)+len(result.Unscored)+len(result.Missing) == 0 {
+	if len(result.Failed)+len(result.Missing) == 0 {
 		return
 	}
-	f := Finding{Rows: firstRows(slices.Concat(result.Failed, result.Unscored))}
+	f := Finding{Rows: firstRows(result.Failed)}
 	list := func(run *evals.Run, positions []int) (cases []*mustPassCase) {
 		const mostListed, longestText = 100, 200
 		for _, position := range positions[:min(len(positions), mostListed)] {
@@ -82,30 +83,36 @@ func reportMustPass(p *Pass, s *evals.Series, result evals.MustPass) {
 		}
 		return cases
 	}
-	failed, unscored := list(s.Newest(), result.Failed), list(s.Newest(), result.Unscored)
-	missing := list(s.Committed, result.Missing)
+	failed, missing := list(s.Newest(), result.Failed), list(result.Baseline, result.Missing)
 	f.Reword = func() string {
 		faults := slices.Concat(
 			describeCases("failed", len(result.Failed), failed),
-			describeCases("got no score", len(result.Unscored), unscored),
 			describeCases("did not run", len(result.Missing), missing))
 		return fmt.Sprintf("In the newest run of %s, %s.", s.Label, strings.Join(faults, "; "))
 	}
 	f.Summary = f.Reword()
 	f.Evidence = struct {
-		Failed   []*mustPassCase `json:"failed"`
-		Unscored []*mustPassCase `json:"unscored"`
-		Missing  []*mustPassCase `json:"missing"`
-	}{failed, unscored, missing}
-	switch {
-	case len(failed) > 0:
-		f.Recommendation = "Fix the agent. One failure in any attempt is enough, so running it again does not help."
-	case len(missing) > 0:
-		f.Recommendation = "Put the cases back. To run only some cases on purpose, pass --partial."
-	default:
-		f.Recommendation = "See why the evaluator failed on them, and run the eval again."
+		Failed  []*mustPassCase `json:"failed"`
+		Missing []*mustPassCase `json:"missing"`
+	}{failed, missing}
+	f.Recommendation = "Fix the agent. One failure in any attempt is enough, so running it again does not help."
+	if len(failed) == 0 {
+		f.Recommendation = "Put the cases back, or pass --partial to run only some on purpose. " +
+			"If they are gone for good, " + acceptStep(p, s.Newest()) + "."
 	}
 	reportRun(p, s, f)
+}
+
+// addMustPass is for cases that the evaluator failed on. That is no fault of the agent, but nor are they known to pass.
+func (in *incompleteness) addMustPass(p *Pass, s *evals.Series) {
+	if len(s.MustPass.Unscored) > 0 {
+		in.add(criticalIf(p.RequireEval), "has no score for "+unscoredMustPass(s),
+			"A must-pass case has to be scored, so run the eval again once its evaluator works.")
+	}
+}
+
+func unscoredMustPass(s *evals.Series) string {
+	return text.Count(len(s.MustPass.Unscored), "must-pass case")
 }
 
 func describeCases(what string, count int, listed []*mustPassCase) []string {
@@ -134,7 +141,7 @@ func reportUnmatchedEntry(p *Pass, entry string, current []*evals.Series) {
 	}
 	switch {
 	case entry == evals.EverySteadyCase:
-		advice = "It stands for the cases that pass throughout the committed baseline. " +
+		advice = "It stands for the cases that pass throughout the baseline. " +
 			"Make one with 'agentops baseline record --eval COMMAND'."
 	case strings.Contains(entry, "=") && len(tags) > 0:
 		advice += fmt.Sprintf(" The nearest tag is %s.", text.Nearest(entry, tags))

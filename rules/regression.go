@@ -128,20 +128,10 @@ func reportChange(p *Pass, s *evals.Series, c evals.MetricChange, f Finding) {
 
 // noteLoneCases speaks of the few cases that broke in a series that passed.
 func noteLoneCases(p *Pass, s *evals.Series) {
-	const few = 3 // among more, no case stands out
-	if len(s.Changes) == 0 || slices.ContainsFunc(s.Changes, evals.MetricChange.Reported) {
-		return
+	if advice := LoneCaseAdvice(s.Changes); advice != "" {
+		c := mostBroken(s.Changes)
+		p.Note("In %s, %s. %s", s.Label, casesBroke(c), advice)
 	}
-	c := slices.MaxFunc(s.Changes, func(a, b evals.MetricChange) int { return a.BrokenCount - b.BrokenCount })
-	if c.BrokenCount == 0 || c.BrokenCount > few {
-		return
-	}
-	note := fmt.Sprintf("In %s, %s broke on %s, which cannot yet be told from a rare flake. "+MustPassAdvice,
-		s.Label, text.Count(c.BrokenCount, "case"), c.Metric)
-	if c.OneDraw {
-		note += " " + recordAdvice
-	}
-	p.Note("%s", note)
 }
 
 // noteBlindSpot says what a series that passed could have shown, if that is more than a 5% drop.

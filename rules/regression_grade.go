@@ -94,6 +94,9 @@ func SeverityOf(grade evals.Grade) Severity {
 func Doubt(results evals.Results, findings []Finding) string {
 	var reason string
 	for _, s := range results.Current() {
+		if len(s.MustPass.Unscored) > 0 && reason == "" {
+			reason = fmt.Sprintf("%s of %s got no score", unscoredMustPass(s), s.Label)
+		}
 		for _, c := range slices.Concat(s.Changes, s.Costs) {
 			isItsFinding := func(f Finding) bool { return f.Subject == s.Name && f.ID == findingID(c) }
 			if c.Level == evals.Severe && !c.InDoubt && slices.ContainsFunc(findings, isItsFinding) {

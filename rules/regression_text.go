@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentops/agentops/evals"
@@ -9,8 +10,7 @@ import (
 	"github.com/agentops/agentops/internal/text"
 )
 
-// MustPassAdvice is for cases that broke, and are too few to block on.
-const MustPassAdvice = "If a case must never fail, list it under checks.regression.must_pass."
+const mustPassAdvice = "If a case must never fail, list it under checks.regression.must_pass."
 
 const recordAdvice = "A baseline of one run cannot show which cases are flaky: " +
 	`record one of several with 'agentops baseline record --eval "COMMAND"'.`
@@ -144,11 +144,36 @@ func settleAdvice(c evals.MetricChange) string {
 func regressionAdvice(p *Pass, s *evals.Series, c evals.MetricChange) string {
 	switch {
 	case c.Unsettled && c.Level != evals.Fine && c.BrokenCount > 0:
-		return settleAdvice(c) + " " + MustPassAdvice
+		return settleAdvice(c) + " " + mustPassAdvice
 	case c.Unsettled:
 		return settleAdvice(c)
 	case c.Metric == evals.Answered:
 		return "Fix the cause of the agent's errors, and run the eval again."
 	}
 	return "Fix the agent or, if the drop is intended, " + acceptStep(p, s.Newest()) + "."
+}
+
+// LoneCaseAdvice is for cases that broke, and are too few for a finding. It is empty if there are no such cases.
+func LoneCaseAdvice(changes []evals.MetricChange) string {
+	const few = 3 // among more, no case stands out
+	if len(changes) == 0 || slices.ContainsFunc(changes, evals.MetricChange.Reported) {
+		return ""
+	}
+	c := mostBroken(changes)
+	advice := "So few cases cannot be told from a rare flake. " + mustPassAdvice
+	switch {
+	case c.BrokenCount == 0:
+		return ""
+	case c.OneDraw && c.BrokenCount > few:
+		return recordAdvice
+	case c.OneDraw:
+		return advice + " " + recordAdvice
+	case c.BrokenCount > few:
+		return ""
+	}
+	return advice
+}
+
+func mostBroken(changes []evals.MetricChange) evals.MetricChange {
+	return slices.MaxFunc(changes, func(a, b evals.MetricChange) int { return a.BrokenCount - b.BrokenCount })
 }

@@ -36,10 +36,7 @@ func (d *Draft) writeHeadline() {
 		out.Status, out.Headline = NotCompared, "No baseline to compare with"
 	default:
 		out.Status, out.Headline = NoRegression, "No regression against "+out.Baseline.Name
-		const few = 3 // among more, no case stands out
-		if out.BrokenCount > 0 && out.BrokenCount <= few {
-			out.NextStep = "So few cases cannot be told from a rare flake. " + rules.MustPassAdvice
-		}
+		out.NextStep = rules.LoneCaseAdvice(d.changes)
 	}
 }
 

@@ -51,7 +51,7 @@ func (c *Code) Reread(ctx context.Context) (*Code, error) {
 	}
 	now := &Code{workspace: c.workspace, root: c.root, tracked: listed}
 	now.notesOf = workspacesAmong(c.workspace, c.root, listed)
-	names, outputs := withoutOutputs(listed, readNotes(now.notesOf))
+	names, outputs := withoutOutputs(listed, now.readNotes())
 	now.outputs = outputs
 	now.files, err = c.hashAll(ctx, names)
 	if err != nil {

@@ -137,6 +137,28 @@ func TestLaterOutputsAreNoCode(t *testing.T) {
 	}
 }
 
+func TestACommitCannotTakeCodeOutOfTheDigest(t *testing.T) {
+	p := newProject(t, true)
+	p.write(contents{"bot/" + notesFile: "doctor bot/agent.js\n"})
+	p.commit()
+	stamp := p.read().Stamp()
+	p.write(contents{"bot/agent.js": "other"})
+	if p.read().Matches(stamp) {
+		t.Error("the edit went unseen")
+	}
+}
+
+func TestAStampHoldsWhereItsReportsAreCopiedTo(t *testing.T) {
+	p := newProject(t, true)
+	code := p.read()
+	stamp := code.Stamp()
+	stamp.Written = code.WithReports(stamp.Written, []string{"doctor.json", "agent.js"})
+	p.write(contents{"bot/doctor.json": "{}"})
+	if !p.read().Matches(stamp) {
+		t.Error("the report is taken for code")
+	}
+}
+
 func TestARepositoryInsideIsCodeToo(t *testing.T) {
 	p := newProject(t, true)
 	p.write(contents{"vendor/lib/a.js": "1"})

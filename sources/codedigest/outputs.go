@@ -15,7 +15,10 @@ import (
 
 // notesFile lists what Doctor and evals have written among the code: on each line the writer, a space and a path from
 // the root. A stamp cannot name the reports that later checks will write.
-const notesFile = stateFolder + "/agent/outputs.txt"
+const (
+	notesFolder = stateFolder + "/cache/outputs"
+	notesFile   = notesFolder + "/list.txt"
+)
 
 const (
 	byDoctor = "doctor"
@@ -27,15 +30,31 @@ type notes map[string]map[string]bool
 
 // NoteReports keeps files that Doctor writes, given from the workspace or as absolute paths, out of every later digest.
 func NoteReports(workspace *files.Dir, names []string) {
+	addNotes(workspace, byDoctor, amongCode(workspace, names))
+}
+
+// WithReports adds to a stamp's files the reports that its own check has yet to write, so that it still holds in
+// another checkout to which they are copied.
+func (c *Code) WithReports(written []evals.WrittenFile, reports []string) []evals.WrittenFile {
+	for _, name := range amongCode(c.workspace, reports) {
+		report := evals.WrittenFile{Path: name}
+		if c.find(name).hash == "" && !slices.Contains(written, report) {
+			written = append(written, report)
+		}
+	}
+	return written
+}
+
+// amongCode returns, as paths from the root, those of some files that could be taken for code.
+func amongCode(workspace *files.Dir, names []string) (paths []string) {
 	root := rootOf(workspace)
-	var inside []string
 	for _, name := range names {
 		rel, err := filepath.Rel(root, workspace.Abs(name))
 		if err == nil && filepath.IsLocal(rel) && !isState(filepath.ToSlash(rel)) {
-			inside = append(inside, filepath.ToSlash(rel))
+			paths = append(paths, filepath.ToSlash(rel))
 		}
 	}
-	addNotes(workspace, byDoctor, inside)
+	return paths
 }
 
 // NoteEvalOutputs keeps the files that an eval created out of later digests, unless they are added to Git.
@@ -63,6 +82,7 @@ func addNotes(workspace *files.Dir, writer string, names []string) {
 		}
 	}
 	if lines.Len() > 0 {
+		_ = workspace.WriteUnsynced(notesFolder+"/.gitignore", []byte("*\n"))
 		_ = workspace.AppendLine(notesFile, lines.Bytes())
 	}
 }
@@ -80,10 +100,14 @@ func workspacesAmong(workspace *files.Dir, root string, listed map[string]bool) 
 	return folders
 }
 
-func readNotes(folders map[string]bool) notes {
+// readNotes heeds none that Git tracks, or a commit could take any file out of the digest.
+func (c *Code) readNotes() notes {
 	all := notes{byDoctor: {}, byEval: {}}
-	for folder := range folders {
-		all.read(folder)
+	for folder := range c.notesOf {
+		fromRoot, _ := filepath.Rel(c.root, filepath.Join(folder, notesFile))
+		if !c.tracked[filepath.ToSlash(fromRoot)] {
+			all.read(folder)
+		}
 	}
 	return all
 }

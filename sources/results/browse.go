@@ -19,7 +19,7 @@ func ReadPath(ctx context.Context, request Request, path string) ([]*evals.Run, 
 	if err != nil {
 		return nil, err
 	}
-	runs, unreadable := request.read(ctx, found)
+	runs, unreadable := request.read(ctx, request.withStoredRuns(found))
 	for _, problem := range unreadable {
 		if problem.MayBeNewest {
 			return nil, fmt.Errorf("%s: %s", problem.At, problem.Reason)

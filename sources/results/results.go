@@ -59,6 +59,7 @@ func Read(ctx context.Context, request Request) (evals.Results, sources.Status, 
 	if err != nil {
 		return all, unusableFolder(err), nil
 	}
+	found = request.withStoredRuns(found)
 	for _, f := range only(found, func(f *file) bool { return f.isNamed }) {
 		all.Scope.Named = append(all.Scope.Named, f.shown)
 	}
