@@ -14,8 +14,8 @@ import (
 
 // isFromRunner is true of a runner's own file, as opposed to a table, a JUnit report or a file of no known format.
 func (f *file) isFromRunner() bool {
-	return f.format != nil && len(f.runs) > 0 && f.runs[0].Runner != formats.TableRunner && f.runs[0].Runner != formats.JUnitRunner &&
-		!errors.As(f.err, new(formats.UnplacedError))
+	return f.format != nil && len(f.runs) > 0 && f.runs[0].Runner != formats.TableRunner &&
+		f.runs[0].Runner != formats.JUnitRunner && !errors.As(f.err, new(formats.UnplacedError))
 }
 
 // detailRank orders the files that one run may be saved as. The lowest says most about it.

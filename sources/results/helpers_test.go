@@ -88,7 +88,8 @@ func result(hoursAgo int, dataset string, scores ...float64) string {
   ],
   "aggregate_metrics": {"coherence": %v},
   "summary": {"items_total": %d, "overall_passed": true}
-}`, now.Add(-time.Duration(hoursAgo)*time.Hour).Format(time.RFC3339), dataset, strings.Join(rows, ",\n"), mean, len(scores))
+}`, now.Add(-time.Duration(hoursAgo)*time.Hour).Format(time.RFC3339), dataset,
+		strings.Join(rows, ",\n"), mean, len(scores))
 }
 
 func fixture(t testing.TB, name string) string {

@@ -13,18 +13,20 @@ var usualNames = sync.OnceValue(func() []setting {
 			input_text question_text query_text prompt instruction problem problem_statement utterance request inputs
 			task_description scenario task`)},
 		{ID, strings.Fields(`case_id test_id test_case_id task_id question_id instance_id sample_id example_id doc_id
-			query_id eval_id item_id problem_id scenario_id qid id test_name case_name task_name test_case case test name`)},
+			query_id eval_id item_id problem_id scenario_id qid id test_name case_name task_name
+			test_case case test name`)},
 		{Answer, strings.Fields(`response actual_output actual_answer actual_response generated_answer model_answer
 			model_response model_output agent_response agent_answer agent_output llm_response llm_answer llm_output
 			rag_answer bot_response final_answer predicted_answer generated_response output outputs output_text
 			response_text answer_text actual prediction predictions predicted pred completion generation reply
 			filtered_resps resps y_pred answer`)},
 		{Expected, strings.Fields(`expected expected_answer expected_output expected_response reference reference_answer
-			ground_truth ground_truths ground_truth_answer correct_answer true_answer gold gold_answer golden_answer ideal
-			ideal_answer target targets solution gt y_true`)},
+			ground_truth ground_truths ground_truth_answer correct_answer true_answer gold gold_answer golden_answer
+			ideal ideal_answer target targets solution gt y_true`)},
 		{Error, strings.Fields("error error_message error_msg exception err agent_error errors")},
 		{EvaluatorError, strings.Fields("judge_error eval_error evaluation_error evaluator_error grader_error")},
-		{Tokens, strings.Fields("total_tokens tokens tokens_total token_count tokens_used num_tokens n_tokens token_usage")},
+		{Tokens, strings.Fields(`total_tokens tokens tokens_total token_count tokens_used num_tokens n_tokens
+			token_usage`)},
 		{Cost, strings.Fields(`total_cost total_cost_usd cost cost_usd cost_eur agent_cost estimated_cost
 			estimated_cost_usd usd`)},
 		{Trial, strings.Fields(`trial trial_id trial_index attempt epoch repeat repetition rep run run_index run_number
@@ -41,8 +43,8 @@ var usualNames = sync.OnceValue(func() []setting {
 
 // scoreGroups are the names of objects whose members are scores.
 func scoreGroups() []string {
-	return strings.Fields(`scores score metrics evaluation evaluations eval evals eval_results grades grading grade judge
-		checks assertions result results feedback ratings`)
+	return strings.Fields(`scores score metrics evaluation evaluations eval evals eval_results grades grading grade
+		judge checks assertions result results feedback ratings`)
 }
 
 // caseGroups are the names of objects that describe the case, whatever the agent did with it.
@@ -189,9 +191,9 @@ func isBookkeeping(words []string) bool {
 	first, last := words[0], words[len(words)-1]
 	return first == "" || unitOf(last) > 0 || has(expectedWords, first) ||
 		has("unnamed num n number max predicted pred retrieved len chunk", first) ||
-		has(`id ids uuid guid hash key idx index row no nr num number line position rank time timestamp ts date datetime at
-			year latency duration ttft length len size count chars characters words tokens steps turns calls iterations
-			retries attempts cost usd price temperature threshold weight version port code limit budget
+		has(`id ids uuid guid hash key idx index row no nr num number line position rank time timestamp ts date
+			datetime at year latency duration ttft length len size count chars characters words tokens steps turns calls
+			iterations retries attempts cost usd price temperature threshold weight version port code limit budget
 			token secret password seed page turn step fold batch shard worker bytes chunks docs rows`, last) ||
 		has("k top_k top_n top_p i", strings.Join(words, "_"))
 }

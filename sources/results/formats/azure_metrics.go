@@ -10,7 +10,8 @@ import (
 
 // isAzureDetail knows the outputs that are about a score, and are not one.
 func isAzureDetail(name string) bool {
-	return text.EndsWithAny(name, "reason", "threshold", "_tokens", "_model", "_sample_input", "_sample_output", "_passed",
+	return text.EndsWithAny(name, "reason", "threshold", "_tokens", "_model", "_sample_input", "_sample_output",
+		"_passed",
 		"_details", "_properties", "binary_aggregate", "line_number", "higher_is_better", "row_missing")
 }
 

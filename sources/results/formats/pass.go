@@ -37,7 +37,7 @@ type pass struct {
 // row is what a reader found in one row of a file. A reader uses the same one for all its rows.
 type row struct {
 	evals.Row
-	// detail is nil unless the row's text is wanted. A reader then fills it, and otherwise decodes no more than it must.
+	// detail is nil unless the row's text is wanted. Only then does a reader decode that text.
 	detail *evals.Detail
 	number int32 // among all the rows of the file, from 1; 0 for a row that the file only counts
 }

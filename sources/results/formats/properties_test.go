@@ -27,7 +27,10 @@ func TestTheOrderOfRowsNeverMatters(t *testing.T) {
 		{`{"dataset_path": "d", "rows": [%s]}`, `{"input": "Q%d", "metrics": [{"name": "m", "value": %v}], "ok": %v}`},
 		{`{"rows": [%s]}`, `{"inputs.query": "Q%d", "outputs.a.m": %v, "outputs.a.xpia_label": %v}`},
 		{`{"results": {"results": [%s]}}`, `{"vars": {"q": "Q%d"}, "score": %v, "success": %v}`},
-		{`{"testCases": [%s]}`, `{"input": "Q%d", "metricsData": [{"name": "m", "score": %v, "threshold": 2, "success": %v}]}`},
+		{
+			`{"testCases": [%s]}`,
+			`{"input": "Q%d", "metricsData": [{"name": "m", "score": %v, "threshold": 2, "success": %v}]}`,
+		},
 		{
 			`{"eval": {"task": "t"}, "results": {"scores": [{"name": "m", "metrics": {"mean": {}}}]}, "samples": [%s]}`,
 			`{"input": "Q%d", "scores": {"m": {"value": %v}}, "error": %v}`,
@@ -41,7 +44,8 @@ func TestTheOrderOfRowsNeverMatters(t *testing.T) {
 		for range 10 {
 			random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 			got := parseOne(t, fmt.Sprintf(shape.file, strings.Join(rows, ",")))
-			same(t, []any{want.Metrics, want.Verdict, want.LowerIsBetter, byInput(want)}, []any{got.Metrics, got.Verdict, got.LowerIsBetter, byInput(got)})
+			same(t, []any{want.Metrics, want.Verdict, want.LowerIsBetter, byInput(want)},
+				[]any{got.Metrics, got.Verdict, got.LowerIsBetter, byInput(got)})
 		}
 	}
 }
@@ -69,7 +73,10 @@ func TestABaselineReadsBackAsItsRun(t *testing.T) {
 			back := []*evals.Run{parseOne(t, string(data))}
 			PairMasked(back, []*evals.Run{run})
 			kept := func(r *evals.Run) []any {
-				return []any{evals.Key(r), r.Time, r.Runner, r.Verdict, r.Metrics, r.LowerIsBetter, r.Rows.Input, r.Rows.Latency, byInput(r)}
+				return []any{
+					evals.Key(r), r.Time, r.Runner, r.Verdict, r.Metrics, r.LowerIsBetter,
+					r.Rows.Input, r.Rows.Latency, byInput(r),
+				}
 			}
 			same(t, kept(run), kept(back[0]))
 		}
@@ -102,7 +109,8 @@ func FuzzRead(f *testing.F) {
 			must(t, err)
 			back := parseOne(t, string(data))
 			PairMasked([]*evals.Run{back}, []*evals.Run{run})
-			if !slices.Equal(slices.Sorted(slices.Values(back.Rows.Input)), slices.Sorted(slices.Values(run.Rows.Input))) {
+			inputs := func(r *evals.Run) []uint64 { return slices.Sorted(slices.Values(r.Rows.Input)) }
+			if !slices.Equal(inputs(back), inputs(run)) {
 				t.Fatalf("its baseline does not pair with it:\n%s", data)
 			}
 		}

@@ -46,7 +46,7 @@ type Result struct {
 // Read reads a file's runs or, with headOnly, may stop once it has their time, target and dataset.
 func Read(file File, headOnly bool) Result {
 	r := &fileReader{file: file, Result: Result{Format: file.Format}}
-	// Each later pass has a reader of its own, so that they may run side by side. A file that has gone gives no details.
+	// Each later pass has a reader of its own, so that they may run side by side. A vanished file gives nothing.
 	again := newRereader(func(details *detailPass) {
 		later := fileReader{file: file, Result: Result{Format: file.Format}}
 		_ = later.readPass(&pass{details: details})

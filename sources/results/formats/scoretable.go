@@ -83,7 +83,8 @@ func (t *scoreTable) addColumn(name string) *tableColumn {
 		t.input.Fail(errors.New("the table has more than the limit of 10,000 columns"))
 		return &tableColumn{Column: columns.Column{Role: columns.Ignored}}
 	}
-	column := &tableColumn{Column: t.config.Describe(name), seconds: columns.SecondsPerUnit(name), labels: stringCache{}}
+	column := &tableColumn{Column: t.config.Describe(name), seconds: columns.SecondsPerUnit(name)}
+	column.labels = stringCache{}
 	metric := column.Label
 	if metric != evals.PassRate || t.hasVerdicts { // a table may give the verdicts itself
 		metric = apartFromOwn(metric)

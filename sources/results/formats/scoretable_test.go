@@ -49,7 +49,8 @@ c2;refunds;Où, exactement?;No idea.;FALSCH;0,25;1.100,0;It names no place`,
 		"frame.json": `{"data": [["c1", "refunds", "Can I return it?", "Yes.", 1, 0.75, 0.9, ""],
 			["c2", "refunds", "Où, exactement?", "No idea.", 0, 0.25, 1.1, "It names no place"]], "columns":
 			["id", "topic", "inputs", "outputs", "correct/value", "faithfulness/score", "latency_s", "reason"]}`,
-		"nested.jsonl": `{"case_id": "c1", "metadata": {"topic": "refunds", "size": 7}, "response": "Yes.", "answer": "Sure",
+		"nested.jsonl": `{"case_id": "c1", "metadata": {"topic": "refunds", "size": 7},
+			"response": "Yes.", "answer": "Sure",
 			"input": [{"role": "user", "content": "Can I return it?"}], "config": {"top": 3}, "latency": "900 ms",
 			"scores": {"correct": 1, "faithfulness": {"score": 0.75}}}
 			{"case_id": "c2", "metadata": {"topic": "refunds", "size": 9}, "response": "No idea.", "latency": "1.1s",
@@ -67,7 +68,8 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 			same(t, inputs, run.Rows.Input)
 			same(t, map[evals.Tag][]int32{{Key: "topic", Value: "refunds"}: {0, 1}}, run.Rows.Tags)
 			same(t, evals.Detail{
-				ID: "c2", Input: "Où, exactement?", Answer: "No idea.", Reasons: []evals.Reason{{Text: "It names no place"}},
+				ID: "c2", Input: "Où, exactement?", Answer: "No idea.",
+				Reasons: []evals.Reason{{Text: "It names no place"}},
 			}, maps.Collect(run.Details([]int{1}))[1])
 		})
 	}
@@ -79,13 +81,15 @@ func TestWhichColumnsAreScores(t *testing.T) {
 		want  map[string]float64
 	}{
 		"bookkeeping": {
-			"Unnamed: 0,query,doc_id,run,seed,start_time,num_steps,top_k,temperature,difficulty,rougeL\n0,a,7,1,4,17,3,5,1,2,0.5",
+			"Unnamed: 0,query,doc_id,run,seed,start_time,num_steps,top_k,temperature,difficulty,rougeL\n" +
+				"0,a,7,1,4,17,3,5,1,2,0.5",
 			map[string]float64{"rougeL": 0.5},
 		},
 		"an empty cell is no zero": {"id,tone\na,4\nb,\nc,N/A", map[string]float64{"tone": 4}},
 		"text with a number in it": {"id,tone,guess\na,4,7\nb,4,Paris\nc,4,Rome", map[string]float64{"tone": 4}},
 		"checks that sound like bookkeeping": {
-			"id,gold_recall,expected_tool_called,reciprocal_rank,within_budget,max_score,pass_threshold\na,1,0,0.5,1,5,3",
+			"id,gold_recall,expected_tool_called,reciprocal_rank,within_budget,max_score,pass_threshold\n" +
+				"a,1,0,0.5,1,5,3",
 			map[string]float64{"gold_recall": 1, "expected_tool_called": 0, "reciprocal_rank": 0.5, "within_budget": 1},
 		},
 		"the case and the answer": {
@@ -202,7 +206,8 @@ func TestToolCallsInACell(t *testing.T) {
 	run := oneRun(t, "a.jsonl", `{"task_id": 3, "trial": 0, "reward": 1, "traj": [{"role": "user", "content": "Hi"},
 		{"role": "assistant", "tool_calls": [{"function": {"name": "find"}}, {"function": {"name": "refund"}}]},
 		{"role": "assistant", "content": "Done."}]}`)
-	same(t, []any{want, evals.InputHash([]byte("3")), "Done."}, []any{run.Rows.Tools[0], run.Rows.Input[0], detailsOf(run)[0].Answer})
+	same(t, []any{want, evals.InputHash([]byte("3")), "Done."},
+		[]any{run.Rows.Tools[0], run.Rows.Input[0], detailsOf(run)[0].Answer})
 }
 
 func TestModelsThatShareCasesAreRunsOfTheirOwn(t *testing.T) {
@@ -260,7 +265,8 @@ const junitReport = `<?xml version="1.0" encoding="UTF-16"?>
   <property name="answer" value="No idea."/></properties>
   <failure message="assert 'link' in reply">a ` + "\x1b" + `[31mlong trace</failure></testcase>
 <testcase classname="tests.refunds" name="test_link"><error message="failed on teardown"/></testcase>
-<testsuite name="nested"><testcase classname="shop" name="TestHours"><error message="Failed">timed out</error></testcase>
+<testsuite name="nested">
+<testcase classname="shop" name="TestHours"><error message="Failed">timed out</error></testcase>
 <testcase classname="shop" name="TestLater"><skipped/></testcase></testsuite>
 </testsuite></testsuites>`
 
@@ -287,14 +293,16 @@ func TestJestsTestsAreGroupedByTheirSuite(t *testing.T) {
 	same(t, map[string]float64{evals.PassRate: 1, "pass_rate_check": 0}, run.Metrics)
 }
 
-const adkResult = `{"eval_set_result_id": "shop_agent_refunds_1767225600.5", "eval_set_id": "refunds", "eval_case_results": [
+const adkResult = `{"eval_set_result_id": "shop_agent_refunds_1767225600.5", "eval_set_id": "refunds",
+"eval_case_results": [
 {"eval_id": "window", "final_eval_status": 2, "overall_eval_metric_results": [
   {"metric_name": "hallucinations_v1", "threshold": 0.8, "score": 0.5, "eval_status": 2}],
  "eval_metric_result_per_invocation": [{
   "expected_invocation": {"user_content": {"parts": [{"text": "Can I return it?"}]}},
   "actual_invocation": {"final_response": {"parts": [{"text": "Never."}]}, "intermediate_data": {"invocation_events": [
    {"content": {"parts": [{"text": null, "function_call": {"name": "find", "args": {"id":7}}}]}}]}}}]},
-{"eval_id": "crash", "final_eval_status": 2, "overall_eval_metric_results": [], "eval_metric_result_per_invocation": []},
+{"eval_id": "crash", "final_eval_status": 2, "overall_eval_metric_results": [],
+ "eval_metric_result_per_invocation": []},
 {"eval_id": "ungraded", "final_eval_status": 3, "overall_eval_metric_results": [
   {"metric_name": "hallucinations_v1", "threshold": 0.8, "score": null, "eval_status": 3}]}
 ], "creation_timestamp": 1767225600.5}`
@@ -312,7 +320,9 @@ func TestADK(t *testing.T) {
 		same(t, evals.Detail{
 			ID: "window", Input: "Can I return it?", Answer: "Never.",
 			ToolCalls: []evals.ToolCall{{Name: "find", Arguments: `{"id":7}`}},
-			Reasons:   []evals.Reason{{Metric: "hallucinations_v1", Text: "hallucinations_v1 is 0.5, and needs 0.8", Failed: true}},
+			Reasons: []evals.Reason{
+				{Metric: "hallucinations_v1", Text: "hallucinations_v1 is 0.5, and needs 0.8", Failed: true},
+			},
 		}, detailsOf(run)[0])
 	}
 }
