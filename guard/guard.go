@@ -40,7 +40,8 @@ type Records struct {
 	Signers  approval.Signers
 	FS       fs.FS
 
-	commands commands
+	commands    commands
+	interrupted []*receipt.Candidate // runs that are known to have lost their process
 }
 
 // session is one command's hold on the folder.

@@ -68,6 +68,9 @@ func (g Guard) Show(ctx context.Context, name, ticket string) (*Outcome, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := s.findInterrupted(); err != nil {
+		return nil, err
+	}
 	p, entry := s.Policies.Named(name), s.Candidate(name)
 	switch {
 	case ticket != "" && (p == nil || !candidate.IsTicket(ticket)):

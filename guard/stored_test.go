@@ -112,3 +112,40 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+// The sample has a lost race, a refusal and an undo in doubt, under a policy with only, refused and approval.always.
+// It must never be regenerated.
+func TestStoredRepliesOpen(t *testing.T) {
+	g := stored
+	g.Dir += "-replies"
+	s, err := g.read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if now := s.Policies[0].Stamp; now != s.Pinned(now.PolicyID) {
+		t.Errorf("the policy is now %+v", now)
+	}
+	var got []string
+	for _, c := range s.Candidates {
+		rows, err := s.RowsOf(c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply, err := receipt.Last[receipt.Reply](rows, receipt.WriteExecuted)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, fmt.Sprint(c.State(), " ", reply.Lost, reply.Refused))
+		if c.Undos > 0 {
+			undo, err := receipt.Last[receipt.Compensation](rows, receipt.CompensationStarted)
+			got = append(got, fmt.Sprint(undo.Doubt, " ", err))
+		}
+	}
+	want := []string{
+		"not_applied true false", "not_applied false true",
+		"escalated false false", "the write may yet land, whole or in part (HTTP 500) <nil>",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -243,8 +243,9 @@ func TestAPatchCannotDisplaceAHiddenField(t *testing.T) {
 		{document.Op{Op: document.Remove, Path: "/users/0"}, verdict.Block},
 		{document.Op{Op: document.Remove, Path: "/db/main"}, verdict.Block},
 	} {
+		rule := fmt.Sprintf("{op: %s, path: %s}", c.op.Op, c.op.Path)
 		s := newService(t, append([]string{
-			"allow:", fmt.Sprintf("ignore: [/users/0/pin, /db/main/pin]\nallow:\n  - {op: %s, path: %s}", c.op.Op, c.op.Path),
+			"allow:", "ignore: [/users/0/pin, /db/main/pin]\nallow:\n  - " + rule,
 			"postcondition: {", `postcondition: {all: {path: "", is: requested}, `,
 		}, wholeDocument...)...)
 		ann := settings{"name": "ann", "pin": "4711"}
@@ -259,7 +260,7 @@ func TestAPatchCannotDisplaceAHiddenField(t *testing.T) {
 }
 
 func TestASchemaRecordsNoHiddenField(t *testing.T) {
-	const checks = `postcondition: {db: {path: /db, is: {type: object}}, kept: {path: /db/licence, is: {type: string}}, `
+	const checks = `postcondition: {a: {path: /db, is: {type: object}}, b: {path: /db/licence, is: {type: string}}, `
 	s := newService(t, "allow:", "ignore: [/db/licence]\nallow:", "postcondition: {", checks)
 	s.land(settings{"db": settings{"licence": "plain-looking-value"}})
 	s.gives(verdict.Verified)(s.apply(s.approved("/max", 48)))

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/agentops/agentops/guard/approval"
@@ -138,11 +139,15 @@ func (r *Records) recordedFacts(
 	return facts, described.Review.Changes, nil
 }
 
-// statusOfRun takes a run for interrupted once it has had more time than its calls could take.
+// statusOfRun takes a run for interrupted if it has been found so, or has had more time than its calls could take.
 func (r *Records) statusOfRun(c *receipt.Candidate, p *policy.Policy, now time.Time) (Status, error) {
 	started, err := r.Row(c.LastWrite)
-	if err != nil || now.Before(started.Time.Add(policy.LongestStep(p))) && c.Notified < c.LastWrite {
-		return Status{State: verdict.Pending}, err
+	if err != nil {
+		return Status{}, err
+	}
+	found := slices.Contains(r.interrupted, c) || c.Notified > c.LastWrite
+	if !found && now.Before(started.Time.Add(policy.LongestStep(p))) {
+		return Status{State: verdict.Pending}, nil
 	}
 	return Status{verdict.Interrupted, &Waiting{
 		For: cmp.Or(p, &policy.Policy{Owner: "an operator"}).Owner, CandidateID: c.ID, Urgent: true,

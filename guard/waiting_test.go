@@ -74,9 +74,15 @@ func TestAnInterruptedRunWaitsForItsOwner(t *testing.T) {
 	s := newService(t)
 	id := s.approved("/max", 48)
 	s.applyAndCrash(id, 1)
+	interrupted := []string{`"for":"owner@example.com"`, `"state":"interrupted"`, "agentops guard apply " + id}
+	s.shows(interrupted...)
+	// While its lock is held, only the time tells.
+	unlock, err := s.guard.lock(t.Context(), "pool")
+	s.must(err)
 	s.shows(`"waiting":[]`, `"state":"pending"`)
 	s.Sleep(2 * settleTime)
-	s.shows(`"for":"owner@example.com"`, `"state":"interrupted"`, "agentops guard apply "+id)
+	s.shows(interrupted...)
+	unlock()
 	for range 2 {
 		s.gives(verdict.Recompute, "was interrupted")(s.propose(s.short("/min", 8)))
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	SchemaVersion    = "2026-07-31"
 	CreateDraft      = "create_draft_patch"
-	ValidateExisting = "validate_existing_patch"
+	validateExisting = "validate_existing_patch"
 	DraftOnly        = "draft_only"
 	ApprovalRequired = "required"
 	ApprovalStanding = "standing"

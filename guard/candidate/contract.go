@@ -39,7 +39,7 @@ func (f *Frozen) Checks(faults ...string) []verdict.Check {
 }
 
 func (f *Frozen) directExecution() (problems []string) {
-	if f.Operation != "" && f.Operation != CreateDraft && f.Operation != ValidateExisting {
+	if f.Operation != "" && f.Operation != CreateDraft && f.Operation != validateExisting {
 		problems = append(problems, fmt.Sprintf("operation is %q", f.Operation))
 	}
 	if f.ExecutionMode != "" && f.ExecutionMode != DraftOnly {

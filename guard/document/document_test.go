@@ -35,7 +35,7 @@ func TestCanonicalForm(t *testing.T) {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
-	tooDeep := strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2)
+	tooDeep := strings.Repeat("[", maxDepth+2) + strings.Repeat("]", maxDepth+2)
 	for _, text := range []string{`{"a":1,"a":2}`, `{"a":1} {}`, ``, tooDeep} {
 		if _, err := Parse([]byte(text)); err == nil {
 			t.Errorf("%.20s was accepted", text)

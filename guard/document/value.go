@@ -16,10 +16,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is how deeply a candidate, a policy or a target may nest.
-const MaxDepth = 100
+// maxDepth is how deeply a candidate, a policy or a target may nest.
+const maxDepth = 100
 
-var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
+var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
 
 // Value is an immutable JSON value. The zero Value is "missing", which differs from null. It is kept as canonical text,
 // which takes a tenth of the memory of a tree and is what gets compared, hashed and stored.
@@ -47,7 +47,7 @@ func Parse(data []byte) (v Value, err error) {
 		if _, err := in.ReadToken(); err != nil {
 			return v, err
 		}
-		if in.StackDepth() > MaxDepth {
+		if in.StackDepth() > maxDepth {
 			return v, errTooDeep
 		}
 	}

@@ -37,7 +37,7 @@ func (room *converter) convert(node *yaml.Node, depth int) (tree any, fault *yam
 	case *room < 0:
 		problem := fmt.Sprintf("larger than the limit of %d MiB, counting what aliases repeat", maxYAML>>20)
 		return nil, &yamldoc.Error{Line: node.Line, Problem: problem}
-	case depth > MaxDepth:
+	case depth > maxDepth:
 		return nil, &yamldoc.Error{Line: node.Line, Problem: errTooDeep.Error()}
 	case node.Kind == yaml.MappingNode:
 		members := map[string]any{}

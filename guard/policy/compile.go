@@ -27,7 +27,8 @@ func (p *Policy) compile() []error {
 		c.demand(path != "", key, "cannot be the whole document")
 		c.pointer(key, &path)
 	}
-	c.demand(p.Lines["only"] == 0 || len(p.Only) > 0, "only", "names no path, so it would hide nothing; list those to keep")
+	c.demand(p.Lines["only"] == 0 || len(p.Only) > 0, "only",
+		"names no path, so it would hide nothing; list those to keep")
 	for i, path := range p.Only {
 		key := fmt.Sprintf("only[%d]", i)
 		c.demand(!slices.Contains(slices.Collect(path.Tokens()), "*"), key, "takes no wildcard; name the parent")

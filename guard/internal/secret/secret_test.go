@@ -42,7 +42,8 @@ func TestASettingThatEndsInPass(t *testing.T) {
 		{"must_pass", "always", false},
 		{"bypass", "route-2024", false},
 	} {
-		if place := (Detector{}).Find("", document.Of(map[string]string{c.name: c.value})); (place != "") != c.isSecret {
+		place := Detector{}.Find("", document.Of(map[string]string{c.name: c.value}))
+		if (place != "") != c.isSecret {
 			t.Errorf("%s: %s gives %q", c.name, c.value, place)
 		}
 	}
