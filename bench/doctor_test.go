@@ -94,12 +94,16 @@ func BenchmarkRepository(b *testing.B) {
 			p.text(fmt.Sprintf("node_modules/%d/file%d.js", i/20, i), "")
 		}
 		for i := range files / 200 {
-			p.text(fmt.Sprintf(".github/workflows/w%d.yml", i), "on: [pull_request]\njobs:\n  gate:\n    runs-on: ubuntu-latest\n    steps:\n"+
-				strings.Repeat("      - run: make lint test | tee log.txt\n", 20)+"      - uses: actions/checkout@v4\n      - run: agentops doctor\n")
+			p.text(fmt.Sprintf(".github/workflows/w%d.yml", i),
+				"on: [pull_request]\njobs:\n  gate:\n    runs-on: ubuntu-latest\n    steps:\n"+
+					strings.Repeat("      - run: make lint test | tee log.txt\n", 20)+
+					"      - uses: actions/checkout@v4\n      - run: agentops doctor\n")
 		}
 		for i := range files * 3 / 1000 {
-			p.text(fmt.Sprintf("specs/%03d-feature/spec.md", i), "# Feature\n\n"+strings.Repeat("The agent answers from `data.jsonl`.\n\n", 50))
-			p.text(fmt.Sprintf("specs/%03d-feature/tasks.md", i), fmt.Sprintf("- [x] Add `%d/file%d.py`\n- [x] Add `gone/%[2]d.py`\n- [ ] Ship\n", i/20, i))
+			p.text(fmt.Sprintf("specs/%03d-feature/spec.md", i),
+				"# Feature\n\n"+strings.Repeat("The agent answers from `data.jsonl`.\n\n", 50))
+			p.text(fmt.Sprintf("specs/%03d-feature/tasks.md", i),
+				fmt.Sprintf("- [x] Add `%d/file%d.py`\n- [x] Add `gone/%[2]d.py`\n- [ ] Ship\n", i/20, i))
 		}
 		p.commitAll(files / 10)
 		p.time("doctor", doctor)

@@ -51,7 +51,8 @@ func newProject(b *testing.B, root string) project {
 	p.text("agentops.yaml", "version: 1\nagent: support:3\ndataset: data.jsonl\nthresholds: {groundedness: '>=3'}\n")
 	p.text("data.jsonl", `{"input": "Why?", "expected": "So."}`+"\n")
 	p.text(".gitignore", ".agentops/results/\n.agentops/agent/\n.agentops/release/\nnode_modules/\n")
-	p.text(".agentops/agent.yaml", "sources: {azure_monitor: {enabled: no}, foundry_control: {enabled: no}, azure_resources: {enabled: no}}\n")
+	p.text(".agentops/agent.yaml",
+		"sources: {azure_monitor: {enabled: no}, foundry_control: {enabled: no}, azure_resources: {enabled: no}}\n")
 	return p
 }
 

@@ -15,7 +15,8 @@ import (
 type layout struct{ runner, head, row, tail string }
 
 var agentOps = layout{"agentops",
-	`{"version": 1, "finished_at": "%[1]s", "target": {"kind": "foundry_prompt", "raw": "support:3", "name": "support", "version": "3"},
+	`{"version": 1, "finished_at": "%[1]s", ` +
+		`"target": {"kind": "foundry_prompt", "raw": "support:3", "name": "support", "version": "3"},
   "dataset_path": "data.jsonl", "rows": [`, `
     {
       "row_index": %[1]d,
@@ -37,20 +38,28 @@ var agentOps = layout{"agentops",
 
 var otherRunners = []layout{
 	{"azure-ai-evaluation", `{"studio_url": "%[1]s", "rows": [`,
-		`{"inputs.query": "Question %[1]d?", "inputs.response": "%[3]s", "inputs.context": "%[3]s", "outputs.judge.groundedness": %[2]d,
+		`{"inputs.query": "Question %[1]d?", "inputs.response": "%[3]s", "inputs.context": "%[3]s", ` +
+			`"outputs.judge.groundedness": %[2]d,
 		"outputs.judge.groundedness_reason": "%[3]s", "outputs.judge.groundedness_result": "pass"}`,
 		`], "metrics": {"judge.groundedness": %[1]g}}`},
-	{"promptfoo", `{"evalId": "e", "results": {"version": 3, "timestamp": "%[1]s", "prompts": [{"label": "support", "provider": "echo"}], "results": [`,
-		`{"promptIdx": 0, "testIdx": %[1]d, "vars": {"q": "Question %[1]d?"}, "prompt": {"raw": "%[3]s"}, "response": {"output": "%[3]s"},
-		"gradingResult": {"pass": true, "reason": "%[3]s"}, "success": true, "score": 1, "namedScores": {"groundedness": %[2]d}, "latencyMs": 900, "failureReason": 0}`,
+	{"promptfoo", `{"evalId": "e", "results": {"version": 3, "timestamp": "%[1]s", ` +
+		`"prompts": [{"label": "support", "provider": "echo"}], "results": [`,
+		`{"promptIdx": 0, "testIdx": %[1]d, "vars": {"q": "Question %[1]d?"}, "prompt": {"raw": "%[3]s"}, ` +
+			`"response": {"output": "%[3]s"},
+		"gradingResult": {"pass": true, "reason": "%[3]s"}, "success": true, "score": 1, ` +
+			`"namedScores": {"groundedness": %[2]d}, "latencyMs": 900, "failureReason": 0}`,
 		`], "stats": {"successes": %[2]d, "failures": 0, "errors": 0}}, "config": {"description": "support"}}`},
-	{"inspect", `{"version": 2, "status": "success", "eval": {"task": "support", "model": "mock/model", "created": "%[1]s"}, "samples": [`,
+	{"inspect", `{"version": 2, "status": "success", ` +
+		`"eval": {"task": "support", "model": "mock/model", "created": "%[1]s"}, "samples": [`,
 		`{"id": %[1]d, "epoch": 1, "input": "Question %[1]d?", "messages": [{"content": "%[3]s"}, {"content": "%[3]s"}],
 		"scores": {"judge": {"value": %[2]d, "explanation": "%[3]s"}}, "total_time": 1.25}`,
-		`], "results": {"total_samples": %[2]d, "completed_samples": %[2]d, "scores": [{"name": "judge", "scorer": "judge", "metrics": {"mean": {"value": %[1]g}}}]}}`},
+		`], "results": {"total_samples": %[2]d, "completed_samples": %[2]d, ` +
+			`"scores": [{"name": "judge", "scorer": "judge", "metrics": {"mean": {"value": %[1]g}}}]}}`},
 	{"deepeval", `{"identifier": "%[1]s", "testCases": [`,
-		`{"name": "case", "order": %[1]d, "input": "Question %[1]d?", "actualOutput": "%[3]s", "context": ["%[3]s"], "success": true,
-		"metricsData": [{"name": "Faithfulness", "score": 0.%[2]d5, "threshold": 0.4, "success": true, "reason": "%[3]s"}]}`,
+		`{"name": "case", "order": %[1]d, "input": "Question %[1]d?", "actualOutput": "%[3]s", ` +
+			`"context": ["%[3]s"], "success": true,
+		"metricsData": [{"name": "Faithfulness", "score": 0.%[2]d5, "threshold": 0.4, ` +
+			`"success": true, "reason": "%[3]s"}]}`,
 		`], "testPassed": %[2]d, "testFailed": 0}`},
 }
 

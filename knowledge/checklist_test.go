@@ -17,7 +17,10 @@ func load(sheet string) (Checklist, error) {
 
 func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 	clean := header + "\n" + row + "\n"
-	want := Item{CheckID: "opex.unpinned_agent", Pillar: "Reliability", Area: "Pinning", ItemID: "team.7", Title: "Versão fixa", URL: "https://example.com/pin"}
+	want := Item{
+		CheckID: "opex.unpinned_agent", Pillar: "Reliability", Area: "Pinning", ItemID: "team.7",
+		Title: "Versão fixa", URL: "https://example.com/pin",
+	}
 	for name, sheet := range map[string]string{
 		"clean":               clean,
 		"Excel":               "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + ",,,,,,,,\r\n",
@@ -25,11 +28,13 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"semicolons":          "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
 		"tabs":                strings.ReplaceAll(clean, ",", "\t"),
 		"spaces after commas": strings.ReplaceAll(clean, ",", ", "),
-		"title, typed header": "Our checklist, \"2027\n\n" + strings.ToUpper(strings.ReplaceAll(header, "_", " ")) + "\n" + row,
-		"comments":            "# about\n" + header + "\n  # a \"note\n" + row + "\n\"# a, b\",,,,,,opex.unpinned_agent\n",
-		"extra columns":       ",owner," + header + ",\n,me," + row + ",\n",
-		"quotes in a cell":    strings.Replace(clean, "tag", `the "latest" tag`, 1),
-		"the last row wins":   header + "\n" + strings.Replace(row, "team.7", "old", 1) + "\n" + header + "\n" + row,
+		"title, typed header": "Our checklist, \"2027\n\n" +
+			strings.ToUpper(strings.ReplaceAll(header, "_", " ")) + "\n" + row,
+		"comments": "# about\n" + header + "\n  # a \"note\n" + row +
+			"\n\"# a, b\",,,,,,opex.unpinned_agent\n",
+		"extra columns":     ",owner," + header + ",\n,me," + row + ",\n",
+		"quotes in a cell":  strings.Replace(clean, "tag", `the "latest" tag`, 1),
+		"the last row wins": header + "\n" + strings.Replace(row, "team.7", "old", 1) + "\n" + header + "\n" + row,
 	} {
 		checklist, err := load(sheet)
 		if got := checklist.Lookup("opex.unpinned_agent"); err != nil || got != want {
@@ -40,7 +45,8 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestABrokenSheetNamesLineAndCause(t *testing.T) {
 	for sheet, want := range map[string]string{
-		"# ours\npillar,area\nSecurity,Identity\n":         ":2: the header lacks item_id, title, detection_source, detection_signal, doctor_check_id",
+		"# ours\npillar,area\nSecurity,Identity\n": ":2: the header lacks item_id, title, " +
+			"detection_source, detection_signal, doctor_check_id",
 		header + "\n\n\"open," + row + "\n":                ":3: extraneous or missing \"",
 		header + "\n" + strings.Replace(row, " ", ", ", 1): ":2: more cells than the header",
 	} {
@@ -54,7 +60,8 @@ func TestARowAppliesWithoutItsLinkOrItsAccents(t *testing.T) {
 	for _, link := range []string{"n/a", "javascript:alert(1)"} {
 		sheet := strings.NewReplacer("https://example.com/pin", link, "ã", "\xe3").Replace(header + "\n" + row)
 		checklist, err := load(sheet)
-		if got := checklist.Lookup("opex.unpinned_agent"); err != nil || got.Title != "Vers\ufffdo fixa" || got.URL != "" {
+		got := checklist.Lookup("opex.unpinned_agent")
+		if err != nil || got.Title != "Vers\ufffdo fixa" || got.URL != "" {
 			t.Errorf("%s: got %+v, %v", link, got, err)
 		}
 	}
@@ -66,7 +73,8 @@ func TestLookupTakesTheLongestPrefix(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, want := range map[string]string{
-		"regression.fluency": "mine", "regression.a.b": "waf.quality.metric_drop", "safety.violence": "waf.rai.safety_metric_hit",
+		"regression.fluency": "mine", "regression.a.b": "waf.quality.metric_drop",
+		"safety.violence":               "waf.rai.safety_metric_hit",
 		"safety.runtime.content_filter": "waf.rai.runtime_content_filter", "nothing.known": "",
 	} {
 		if got := checklist.Lookup(id).ItemID; got != want {

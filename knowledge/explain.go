@@ -29,7 +29,9 @@ var explanations = sync.OnceValue(func() map[string]Explanation {
 				label, words, _ := strings.Cut(strings.Join(strings.Fields(paragraph), " "), ": ")
 				paragraphs[label] = words
 			}
-			all[strings.TrimSpace(id)] = Explanation{paragraphs["Checks"], paragraphs["Why"], paragraphs["Fix"], paragraphs["Tune"]}
+			all[strings.TrimSpace(id)] = Explanation{
+				paragraphs["Checks"], paragraphs["Why"], paragraphs["Fix"], paragraphs["Tune"],
+			}
 		}
 	}
 	return all

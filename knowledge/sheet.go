@@ -13,10 +13,11 @@ import (
 
 const keyColumn = "doctor_check_id"
 
-// ChecklistColumns are the columns that a workspace's checklist must have, in any order.
-func ChecklistColumns() []string {
+// checklistColumns are the columns that a workspace's checklist must have, in any order.
+func checklistColumns() []string {
 	return []string{
-		"pillar", "area", "item_id", "title", "detection_source", "detection_signal", keyColumn, "status", "reference_url",
+		"pillar", "area", "item_id", "title", "detection_source", "detection_signal",
+		keyColumn, "status", "reference_url",
 	}
 }
 
@@ -60,7 +61,7 @@ func withoutComments(content string) string {
 func columnName(typed string) string {
 	words := strings.FieldsFunc(strings.ToLower(typed), func(r rune) bool { return r < 'a' || r > 'z' })
 	letters := strings.Join(words, "")
-	for _, column := range ChecklistColumns() {
+	for _, column := range checklistColumns() {
 		if strings.ReplaceAll(column, "_", "") == letters {
 			return column
 		}
@@ -74,7 +75,7 @@ type table [][]string
 func (t table) GetCSVRows() ([][]string, error) { return t, nil }
 
 func readRows(reader *sheet.Reader) table {
-	columns := ChecklistColumns()
+	columns := checklistColumns()
 	var positions []int
 	var missing []string
 	for _, column := range columns {

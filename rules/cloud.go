@@ -38,7 +38,7 @@ func checkRuntimeTelemetry(p *Pass) {
 	case status.State == sources.Disabled:
 		p.NotApplicable(status.Detail)
 	case status.Offline, status.State == sources.Failed:
-		p.NotChecked(Unavailable(sources.MonitorID, status))
+		p.NotChecked(whyUnavailable(sources.MonitorID, status))
 	case status.State == sources.Skipped && !usesAzure(p):
 		p.Report(Finding{
 			Severity: Info,
@@ -67,7 +67,7 @@ func checkFoundryControl(p *Pass) {
 	case status.State == sources.Disabled:
 		p.NotApplicable(status.Detail)
 	case status.Offline:
-		p.NotChecked(Unavailable(sources.FoundryID, status))
+		p.NotChecked(whyUnavailable(sources.FoundryID, status))
 	case !usesAzure(p):
 		p.NotApplicable("the project shows no sign of Azure")
 	case status.State != sources.OK:

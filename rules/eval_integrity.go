@@ -18,7 +18,7 @@ var resultsUnreadable = Rule{
 func checkResultsUnreadable(p *Pass) {
 	switch status := p.Status[sources.ResultsID]; {
 	case status.State == sources.Disabled, status.State == sources.Failed:
-		p.NotChecked(Unavailable(sources.ResultsID, status))
+		p.NotChecked(whyUnavailable(sources.ResultsID, status))
 	case len(p.Evals.Runs)+len(p.Evals.Baselines) == 0:
 		p.NotApplicable("there is no results file")
 	}

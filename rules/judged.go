@@ -74,7 +74,7 @@ func opinionsOn(p *Pass, question sources.Question) []sources.Opinion {
 	case question == sources.SpecGap && (!specs.Enabled || !specs.Judge.Enabled):
 		p.NotApplicable("spec_conformance.llm_assist is not enabled")
 	case !asked:
-		p.NotChecked(Unavailable(sources.JudgeID, status))
+		p.NotChecked(whyUnavailable(sources.JudgeID, status))
 	case review.Unread != "":
 		p.NotChecked(review.Unread)
 	case review.NotAsked != "":

@@ -25,7 +25,7 @@ var m365NotConnected = Rule{
 		case p.M365.Tenant == nil:
 			p.NotApplicable(tenantIsOff)
 		case status.Offline:
-			p.NotChecked(Unavailable(sources.M365ID, status))
+			p.NotChecked(whyUnavailable(sources.M365ID, status))
 		case status.State != sources.OK:
 			p.Report(Finding{
 				Subject: string(sources.M365ID), Summary: "No agent in the tenant was checked: " + status.Detail + ".",
@@ -60,7 +60,7 @@ var m365NoAgents = Rule{
 // tenantUnread says why the tenant may have agents that were not seen.
 func tenantUnread(p *Pass) string {
 	if status := p.Status[sources.M365ID]; status.State != sources.OK {
-		return Unavailable(sources.M365ID, status)
+		return whyUnavailable(sources.M365ID, status)
 	}
 	return p.M365.Tenant.Unread
 }

@@ -162,12 +162,12 @@ func checkAgentRuns(p *Pass) {
 	case sources.OK:
 		classic, _ = known(p, p.Cloud.Foundry.ClassicRuns)
 	case sources.Failed:
-		p.NotChecked(Unavailable(sources.FoundryID, status))
+		p.NotChecked(whyUnavailable(sources.FoundryID, status))
 	}
 	if status := p.Status[sources.MonitorID]; status.State == sources.OK {
 		traced = sources.RunCounts{Total: p.Cloud.Telemetry.AgentRuns, Failed: p.Cloud.Telemetry.AgentRunFailures}
 	} else if classic.Total == 0 || len(p.Cloud.Foundry.Agents) > 0 {
-		p.NotChecked(Unavailable(sources.MonitorID, status))
+		p.NotChecked(whyUnavailable(sources.MonitorID, status))
 	}
 	if traced.Total+classic.Total == 0 {
 		p.NotApplicable("no agent run was recorded " + window(p))

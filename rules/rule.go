@@ -111,7 +111,7 @@ func (r Rule) Run(in Inputs) Conclusion {
 		case status.Unused:
 			return Conclusion{Outcome: NotApplicable, Reason: status.Detail}
 		default:
-			return Conclusion{Outcome: NotChecked, Reason: Unavailable(id, status)}
+			return Conclusion{Outcome: NotChecked, Reason: whyUnavailable(id, status)}
 		}
 	}
 	p := Pass{Inputs: in, rule: r}
@@ -128,7 +128,7 @@ func (r Rule) Run(in Inputs) Conclusion {
 	return conclusion
 }
 
-// Unavailable is the reason that the rules of a source which is not ok were not checked.
-func Unavailable(id sources.ID, status sources.Status) string {
+// whyUnavailable is the reason that the rules of a source which is not ok were not checked.
+func whyUnavailable(id sources.ID, status sources.Status) string {
 	return fmt.Sprintf("%s (%s): %s", id, status.State, status.Detail)
 }

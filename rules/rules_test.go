@@ -106,7 +106,10 @@ func TestRules(t *testing.T) {
 }
 
 func (e example) run(t *testing.T, rule Rule) {
-	in := Inputs{Signals: &sources.Signals{Status: map[sources.ID]sources.Status{}}, Config: DefaultConfig(), Now: today, LookbackDays: 7}
+	in := Inputs{
+		Signals: &sources.Signals{Status: map[sources.ID]sources.Status{}},
+		Config:  DefaultConfig(), Now: today, LookbackDays: 7,
+	}
 	for _, id := range sources.IDs() {
 		in.Status[id] = sources.Status{State: sources.OK}
 	}
@@ -122,7 +125,8 @@ func (e example) run(t *testing.T, rule Rule) {
 	}
 	seen := map[[2]string]bool{}
 	for _, f := range got.Findings {
-		if f.Title == "" || f.Summary == "" || f.Recommendation == "" || f.Source == "" || f.Origin == "" || f.Severity == 0 {
+		if f.Title == "" || f.Summary == "" || f.Recommendation == "" ||
+			f.Source == "" || f.Origin == "" || f.Severity == 0 {
 			t.Errorf("a field is empty in %+v", f)
 		}
 		if identity := [2]string{f.ID, f.Subject}; seen[identity] {

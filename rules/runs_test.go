@@ -37,8 +37,10 @@ func (tables) EvalSafety() (Rule, []example) {
 		{"equal rows whose mean rounds up", harm("sexual", 0.1, 0.1, 0.1), passes},
 		{"medium", harm("self_harm", 0, math.NaN(), 4), fires(Warning).saying("an answer scored 4 of 7")},
 		{"high", harm("violence", math.NaN(), 6, 0), fires(Critical)},
-		{"another spelling", harm("content_safety.hate_fairness_score", 5), id(fires(Warning), "safety.hate_unfairness")},
-		{"score and label are one finding", withRuns(fakerun.New(1, fakerun.Scores{"violence": {4}, "violence_score": {5}})), fires(Warning)},
+		{"another spelling", harm("content_safety.hate_fairness_score", 5),
+			id(fires(Warning), "safety.hate_unfairness")},
+		{"score and label are one finding",
+			withRuns(fakerun.New(1, fakerun.Scores{"violence": {4}, "violence_score": {5}})), fires(Warning)},
 		{"a low floor", all(floor("low"), harm("sexual", 2)), fires(Warning)},
 		{"a high floor", all(floor("High"), harm("sexual", 5)), passes},
 		{"a true flag", harm("protected_material_label", 0, 1), id(fires(Warning), "safety.protected_material")},
@@ -58,7 +60,9 @@ func (tables) EvalLatency() (Rule, []example) {
 		return evals.Threshold{Metric: evals.AverageLatency, Operator: "<=", Value: seconds}
 	}
 	taking := func(seconds float64, own ...evals.Threshold) given {
-		return withRuns(fineRun(1, func(run *evals.Run) { run.Metrics[evals.AverageLatency], run.Thresholds = seconds, own }))
+		return withRuns(fineRun(1, func(run *evals.Run) {
+			run.Metrics[evals.AverageLatency], run.Thresholds = seconds, own
+		}))
 	}
 	set := configured(func(c *Config) { c.Latency.Seconds = 2 })
 	return evalLatency, []example{
@@ -68,15 +72,19 @@ func (tables) EvalLatency() (Rule, []example) {
 		{"twice it", taking(10), fires(Critical)},
 		{"from the rows", withRuns(fineRun(1, func(run *evals.Run) { run.Rows.Latency[0] = 6 })), fires(Warning)},
 		{"the run's own limit", taking(11, limit(30)), passes},
-		{"agentops.yaml beats it", all(projectThreshold(limit(8)), taking(11, limit(30))), fires(Warning).saying("agentops.yaml")},
-		{"agent.yaml beats both", all(set, projectThreshold(limit(8)), taking(3, limit(30))), fires(Warning).saying("agent.yaml")},
-		{"a limit that the change added", all(judgedAgainst(sources.Base{Added: []string{evals.AverageLatency}}), taking(70, limit(99))), fires(Critical)},
+		{"agentops.yaml beats it", all(projectThreshold(limit(8)), taking(11, limit(30))),
+			fires(Warning).saying("agentops.yaml")},
+		{"agent.yaml beats both", all(set, projectThreshold(limit(8)), taking(3, limit(30))),
+			fires(Warning).saying("agent.yaml")},
+		{"a limit that the change added", all(judgedAgainst(sources.Base{Added: []string{evals.AverageLatency}}),
+			taking(70, limit(99))), fires(Critical)},
 	}
 }
 
 func (tables) EvalTailLatency() (Rule, []example) {
 	taking := func(seconds []float64) given {
-		return withRuns(scoredRun(1, "coherence", fakerun.Repeat(4, len(seconds)), func(run *evals.Run) { run.Rows.Latency = seconds }))
+		return withRuns(scoredRun(1, "coherence", fakerun.Repeat(4, len(seconds)),
+			func(run *evals.Run) { run.Rows.Latency = seconds }))
 	}
 	return evalTailLatency, []example{
 		{"one slow row in twenty", taking(scoreRows(1, 19, 40, 1)), passes},
@@ -112,7 +120,8 @@ func (tables) StaleEvaluation() (Rule, []example) {
 		{"and an hour", withRuns(fineRun(14*24 + 1)), fires(Warning)},
 		{"28 days", withRuns(fineRun(28 * 24)), fires(Critical)},
 		{"a retired suite", withRuns(fineRun(900, fakerun.Dataset("old.jsonl")), fineRun(1)), passes},
-		{"switched off", all(configured(func(c *Config) { c.Opex.Enabled = false }), withRuns(fineRun(900))), notApplicable},
+		{"switched off", all(configured(func(c *Config) { c.Opex.Enabled = false }), withRuns(fineRun(900))),
+			notApplicable},
 	}
 }
 

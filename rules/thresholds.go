@@ -46,7 +46,8 @@ func checkThresholds(p *Pass) {
 // boundedValue finds the metric that a threshold names, in any letter case.
 func boundedValue(run *evals.Run, t evals.Threshold) (metric string, value float64, found bool) {
 	metric = evals.MetricName(t.Metric)
-	if value, found = run.Value(metric); found {
+	value, found = run.Value(metric)
+	if found {
 		return metric, value, true
 	}
 	for _, other := range run.MetricNames() {
@@ -83,9 +84,10 @@ type thresholdEvidence struct {
 }
 
 func reportMiss(p *Pass, s *evals.Series, t evals.Threshold, metric string, value float64) {
+	misses := func(score float64) bool { return !t.MetBy(score) }
 	f := Finding{
 		Subject: t.Metric + " of " + s.Name, At: t.At, Metric: metric, Series: s,
-		Rows:           worstRows(s.Newest(), metric, t.IsCeiling(), func(score float64) bool { return !t.MetBy(score) }),
+		Rows:           worstRows(s.Newest(), metric, t.IsCeiling(), misses),
 		Title:          t.Metric + " misses its threshold",
 		Summary:        fmt.Sprintf("In the newest run of %s, %s.", s.Label, describeMiss(t, value)),
 		Recommendation: "Fix the agent, and run the eval again. If the bar is too high, lower it in agentops.yaml.",

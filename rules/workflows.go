@@ -183,7 +183,8 @@ func checkActionPins(p *Pass) {
 				pin = action + "@sha256: and the image's digest"
 			}
 			subject := strings.Join(strings.Fields(use.At.File+" "+use.Job+" "+action), " ")
-			if uses[subject]++; uses[subject] > 1 {
+			uses[subject]++
+			if uses[subject] > 1 {
 				subject += fmt.Sprintf(" (%d)", uses[subject])
 			}
 			p.Report(Finding{

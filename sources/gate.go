@@ -32,7 +32,7 @@ func (w *Waiver) Scope() string {
 // Expired reports whether the waiver's last day is over.
 func (w *Waiver) Expired(now time.Time) bool { return !now.Before(w.Expires.AddDate(0, 0, 1)) }
 
-// Base is the revision that a pull request is judged against.
+// Base is the revision that a pull request is compared with.
 type Base struct {
 	Ref      string       `json:"ref"`
 	Commit   string       `json:"commit"`

@@ -13,9 +13,11 @@ func workspaceFlag(cmd *cobra.Command, folder *string) {
 // settingsFlags adds the flags that say where the workspace and its agent.yaml are.
 func settingsFlags(cmd *cobra.Command, options *analyzer.Options) {
 	workspaceFlag(cmd, &options.Workspace)
-	cmd.Flags().StringVarP(&options.ConfigFile, "config", "c", "", "settings `file` (default "+analyzer.ConfigFile+" of the workspace)")
+	cmd.Flags().StringVarP(&options.ConfigFile, "config", "c", "",
+		"settings `file` (default "+analyzer.ConfigFile+" of the workspace)")
 }
 
 func complete(cmd *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	completions := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }

@@ -126,7 +126,7 @@ func TestLastChanged(t *testing.T) {
 	}
 
 	git(t, clone, "2026-03-01", "clone", "-q", "--depth=1", "file://"+filepath.ToSlash(root), ".")
-	if _, err := open(t, clone).LastChanged(t.Context(), []string{"bot/old"}); !errors.Is(err, ErrShallow) {
+	if _, err := open(t, clone).LastChanged(t.Context(), []string{"bot/old"}); !errors.Is(err, errShallow) {
 		t.Errorf("a shallow clone gives %v", err)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/agentops/agentops/internal/files"
 )
 
-// objects reads the files and folders of a repository's history on demand, from one `git cat-file` process.
+// objects reads the files and folders of a repository's commits on demand, from one `git cat-file` process.
 type objects struct {
 	mutex   sync.Mutex
 	catFile *exec.Cmd

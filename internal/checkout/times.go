@@ -15,14 +15,14 @@ import (
 	"github.com/agentops/agentops/internal/files"
 )
 
-// commitTimes walks the history once, and only as far back as the oldest last change of the files.
+// commitTimes walks the commits once, and only as far back as the oldest last change of the files.
 func (r *Repository) commitTimes(ctx context.Context, at *revision, names []string) (map[string]time.Time, error) {
 	wanted, start, err := r.committedAmong(ctx, at, names)
 	if err != nil || len(wanted) == 0 || start == "" {
 		return nil, err
 	}
 	if r.shallow() {
-		return nil, ErrShallow
+		return nil, errShallow
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

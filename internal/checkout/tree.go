@@ -89,7 +89,7 @@ func (t *Tree) At(ctx context.Context, ref, folder string) (*Tree, error) {
 }
 
 // ForkPoint returns a tree from At as it was when the checked-out branch left it. It is nil if the branch has all of
-// that revision, or the clone lacks the history to tell.
+// that revision, or the clone lacks the commits to tell.
 func (t *Tree) ForkPoint() *Tree {
 	if earlier := t.revision.forkPoint(); earlier != nil {
 		return t.in(earlier)
@@ -140,12 +140,12 @@ type LastChange struct {
 	Committed bool // false if Time is the file's modification time
 }
 
-// ErrShallow means that commit times say nothing, because the clone lacks history.
-var ErrShallow = errors.New("this is a shallow clone, which has no commit times; " +
+// errShallow means that commit times say nothing, because the clone lacks older commits.
+var errShallow = errors.New("this is a shallow clone, which has no commit times; " +
 	"fetch the full history (fetch-depth: 0)")
 
 // LastChanged dates files of the workspace by their last commit, or by modification time if they are untracked or
-// edited. With an error, such as ErrShallow, the modification times are still returned.
+// edited. With an error, as in a shallow clone, the modification times are still returned.
 func (t *Tree) LastChanged(ctx context.Context, names []string) (map[string]LastChange, error) {
 	var committed map[string]time.Time
 	var err error

@@ -28,10 +28,10 @@ import (
 // The one project that the fake hosts.
 const (
 	GUID        = "0a1b2c3d-1111-2222-3333-444444444444" // its tenant, subscription, workspace and application
-	GroupID     = "/subscriptions/" + GUID + "/resourceGroups/rg-help"
-	AccountID   = GroupID + "/providers/Microsoft.CognitiveServices/accounts/ai-help"
-	ComponentID = GroupID + "/providers/Microsoft.Insights/components/appi-help"
-	workspaceID = GroupID + "/providers/Microsoft.OperationalInsights/workspaces/logs"
+	groupID     = "/subscriptions/" + GUID + "/resourceGroups/rg-help"
+	AccountID   = groupID + "/providers/Microsoft.CognitiveServices/accounts/ai-help"
+	ComponentID = groupID + "/providers/Microsoft.Insights/components/appi-help"
+	workspaceID = groupID + "/providers/Microsoft.OperationalInsights/workspaces/logs"
 	Endpoint    = "https://contoso.services.ai.azure.com/api/projects/desk"
 )
 

@@ -17,7 +17,8 @@ import (
 // FuzzNonFinite holds the filter to a plain statement of what it does, on all input that is then valid.
 func FuzzNonFinite(f *testing.F) {
 	for _, seed := range []string{
-		`[NaN,Infinity,-Infinity,1]`, `{"NaN":"-Infinity","a":NaN}`, `["\"NaN\\",NaN,"\\\" NaN"]`, "[\n\"I\",\n NaN\n]", `NaN`,
+		`[NaN,Infinity,-Infinity,1]`, `{"NaN":"-Infinity","a":NaN}`, `["\"NaN\\",NaN,"\\\" NaN"]`,
+		"[\n\"I\",\n NaN\n]", `NaN`,
 	} {
 		f.Add(seed, uint16(0))
 		for shift := range uint16(24) {
@@ -38,7 +39,8 @@ func FuzzNonFinite(f *testing.F) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if (jsontext.Value(want).IsValid(Lenient()) || jsontext.Value(got).IsValid(Lenient())) && string(got) != want {
+			isJSON := jsontext.Value(want).IsValid(Lenient()) || jsontext.Value(got).IsValid(Lenient())
+			if isJSON && string(got) != want {
 				t.Fatalf("got %q, want %q", bytes.TrimSpace(got), strings.TrimSpace(want))
 			}
 		}
@@ -58,7 +60,8 @@ func TestFilterOnLongRuns(t *testing.T) {
 }
 
 func TestReadsOnlyWhatIsAsked(t *testing.T) {
-	s := New(strings.NewReader("{\"skip\": [{\"a\": 1}], \"t\\u0065xt\": \"caf\\u00e9\",\n \"list\": [\n\"2.5\", -Infinity, {}], \"other\": 3}"))
+	s := New(strings.NewReader("{\"skip\": [{\"a\": 1}], \"t\\u0065xt\": \"caf\\u00e9\",\n" +
+		" \"list\": [\n\"2.5\", -Infinity, {}], \"other\": 3}"))
 	var text string
 	var numbers []float64
 	var firstLine int
@@ -115,7 +118,8 @@ func TestErrors(t *testing.T) {
 		}
 	}
 	s := New(strings.NewReader(`{} {}`))
-	if s.Raw(); s.End() == nil {
+	s.Raw()
+	if s.End() == nil {
 		t.Error("a second value passed")
 	}
 }

@@ -38,7 +38,8 @@ func (f *nonFinite) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err 
 			plain, word = plain+word, 0
 		}
 		nDst += copy(dst[nDst:], src[nSrc:nSrc+plain])
-		if nSrc += plain + word; word > 0 {
+		nSrc += plain + word
+		if word > 0 {
 			nDst += copy(dst[nDst:], replacement)
 		}
 	}

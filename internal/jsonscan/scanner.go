@@ -102,7 +102,8 @@ func (s *Scanner) End() error {
 
 // Line is the line of the current value or, after an error, that of the error if it has one.
 func (s *Scanner) Line() int {
-	if s.Kind(); s.err != nil {
+	s.Kind() // looking ahead may meet an error
+	if s.err != nil {
 		return s.errLine
 	}
 	ahead := s.decoder.UnreadBuffer()
@@ -114,15 +115,8 @@ func (s *Scanner) lineAhead(distance int) int {
 	return s.input.newlines + 1 - bytes.Count(ahead[min(max(distance, 0), len(ahead)):], []byte("\n"))
 }
 
-// Offset marks the current value for JumpTo.
+// Offset is how many bytes have been scanned.
 func (s *Scanner) Offset() int64 { return s.decoder.InputOffset() }
-
-// JumpTo moves forward to the value at an Offset that an earlier scan of the same input gave.
-func (s *Scanner) JumpTo(offset int64) {
-	for s.err == nil && s.Offset() < offset {
-		s.passToken()
-	}
-}
 
 // Members visits an object's members. A name is valid until its value is looked at; a value left unread is skipped.
 // A break leaves the scanner inside the object, and so ends the scan.
@@ -130,7 +124,8 @@ func (s *Scanner) Members() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for more := s.enter(Object); more && s.next('}'); {
 			name := unquote(s.Raw(), &s.name)
-			if s.unread = true; s.err != nil || !yield(name) {
+			s.unread = true
+			if s.err != nil || !yield(name) {
 				return
 			}
 		}
@@ -152,7 +147,8 @@ func (s *Scanner) Member(name string) iter.Seq[struct{}] {
 func (s *Scanner) Elements() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, more := 0, s.enter(Array); more && s.next(']'); i++ {
-			if s.unread = true; !yield(i) {
+			s.unread = true
+			if !yield(i) {
 				return
 			}
 		}
@@ -205,7 +201,8 @@ func (s *Scanner) next(closing jsontext.Kind) bool {
 }
 
 func (s *Scanner) skip() {
-	if s.unread = false; s.err == nil {
+	s.unread = false
+	if s.err == nil {
 		s.Fail(s.decoder.SkipValue())
 	}
 }

@@ -33,7 +33,8 @@ func (s *Scanner) Kind() Kind {
 
 // Raw reads a value as JSON. The result is valid until the scanner is next used.
 func (s *Scanner) Raw() jsontext.Value {
-	if s.unread = false; s.err != nil {
+	s.unread = false
+	if s.err != nil {
 		return nil
 	}
 	value, err := s.decoder.ReadValue()

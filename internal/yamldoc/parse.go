@@ -58,12 +58,14 @@ func Parse(file string, data []byte) (*yaml.Node, error) {
 			continue
 		}
 		if root != nil {
-			return nil, &Error{File: file, Line: document.Line, Problem: "a second YAML document starts here; remove the --- line"}
+			const problem = "a second YAML document starts here; remove the --- line"
+			return nil, &Error{File: file, Line: document.Line, Problem: problem}
 		}
 		root = document.Content[0]
 	}
 	if root != nil && resolve(root, map[*yaml.Node]int{}) > maxNodes {
-		return nil, &Error{File: file, Problem: fmt.Sprintf("more than the limit of %d values, counting what aliases repeat", maxNodes)}
+		problem := fmt.Sprintf("more than the limit of %d values, counting what aliases repeat", maxNodes)
+		return nil, &Error{File: file, Problem: problem}
 	}
 	return root, nil
 }
@@ -112,7 +114,8 @@ func resolve(node *yaml.Node, anchors map[*yaml.Node]int) int {
 		if child.Kind == yaml.AliasNode {
 			node.Content[i] = child.Alias
 		}
-		if size += resolve(node.Content[i], anchors); size > maxNodes {
+		size += resolve(node.Content[i], anchors)
+		if size > maxNodes {
 			return maxNodes + 1
 		}
 	}

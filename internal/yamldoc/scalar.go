@@ -22,7 +22,8 @@ func setScalar(node *yaml.Node, into reflect.Value, tag reflect.StructTag) error
 		return target.UnmarshalText([]byte(typed))
 	case *time.Duration:
 		var err error
-		if *target, err = time.ParseDuration(typed); err != nil || *target < 0 {
+		*target, err = time.ParseDuration(typed)
+		if err != nil || *target < 0 {
 			return fmt.Errorf("%s is not a duration; write one such as 90s, 5m or 24h", quote(typed))
 		}
 		return nil
@@ -52,7 +53,8 @@ func setScalar(node *yaml.Node, into reflect.Value, tag reflect.StructTag) error
 func setNumber(typed string, into reflect.Value, tag reflect.StructTag) error {
 	number, err := strconv.ParseFloat(typed, 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		return fmt.Errorf("%s is not a number; write digits with no unit, and a point for decimals (10%% is 0.1)", quote(typed))
+		return fmt.Errorf("%s is not a number; write digits with no unit, and a point for decimals (10%% is 0.1)",
+			quote(typed))
 	}
 	for _, bound := range []struct {
 		tag, words string

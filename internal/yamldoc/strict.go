@@ -65,7 +65,8 @@ type decoder struct {
 func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
 	const mostFaults = 20
 	if len(d.faults) < mostFaults {
-		d.faults = append(d.faults, &Error{File: d.file, Line: node.Line, Key: path, Problem: fmt.Sprintf(format, args...)})
+		problem := fmt.Sprintf(format, args...)
+		d.faults = append(d.faults, &Error{File: d.file, Line: node.Line, Key: path, Problem: problem})
 	}
 }
 
@@ -154,7 +155,8 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
 
 // placeOf returns the dotted path of a key that is spelled right but indented wrongly, if it can have only one.
 func (d *decoder) placeOf(key string) string {
-	places := slices.DeleteFunc(keyPaths(d.root, ""), func(path string) bool { return !strings.HasSuffix("."+path, "."+key) })
+	isOtherKey := func(path string) bool { return !strings.HasSuffix("."+path, "."+key) }
+	places := slices.DeleteFunc(keyPaths(d.root, ""), isOtherKey)
 	if len(places) != 1 {
 		return ""
 	}

@@ -32,7 +32,8 @@ func defaults() settings { return settings{Enabled: true, Floor: "Low", Limits: 
 
 func TestDecodeTakesValuesAsPeopleTypeThem(t *testing.T) {
 	got := defaults()
-	lines, err := Decode("f", []byte("---\r\nenabled: 'Off'\r\nfloor: high\r\nlimits: &a\r\n  runs:\r\n  drop: \"0.5\"\r\n"+
+	lines, err := Decode("f", []byte("---\r\nenabled: 'Off'\r\nfloor: high\r\n"+
+		"limits: &a\r\n  runs:\r\n  drop: \"0.5\"\r\n"+
 		"others: {x: {<<: *a, wait: 2s}}\r\ntags: one\r\n---\r\n"), &got)
 	want := settings{Floor: "High", Limits: limits{Runs: 3, Drop: 0.5}, Tags: []string{"one"},
 		Others: map[string]limits{"x": {Drop: 0.5, Wait: 2 * time.Second}}}
@@ -94,8 +95,10 @@ func TestTheSchemaAgreesWithDecode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for file, valid := range map[string]bool{
-		"limits:": true, "floor:": true, "floor: High": true, "limits: {runs: 2, drop: 1, wait: 1m30s}": true, "others: {x: {runs: 9}}": true, "entries: [{name: a}]": true,
-		"limts: {}": false, "floor: mid": false, "limits: {runs: 1}": false, "limits: {runs: 2.5}": false, "limits: {drop: 0}": false,
+		"limits:": true, "floor:": true, "floor: High": true, "limits: {runs: 2, drop: 1, wait: 1m30s}": true,
+		"others: {x: {runs: 9}}": true, "entries: [{name: a}]": true,
+		"limts: {}": false, "floor: mid": false, "limits: {runs: 1}": false,
+		"limits: {runs: 2.5}": false, "limits: {drop: 0}": false,
 		"limits: {wait: soon}": false, "others: {x: {rnus: 9}}": false, "entries: [{}]": false, "enabled: maybe": false,
 	} {
 		var plain any
