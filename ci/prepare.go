@@ -2,13 +2,10 @@ package ci
 
 import (
 	"context"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/agentops/agentops/internal/checkout"
 	"github.com/agentops/agentops/internal/files"
@@ -17,7 +14,6 @@ import (
 const (
 	resultsFolder = ".agentops/results"
 	cacheFolder   = ".agentops/cache"
-	keyVariable   = "AGENTOPS_SIGN_KEY"
 )
 
 // Prepare runs before any code of the checkout does. On GitHub its step has the outputs has-secrets and accepted.
@@ -26,9 +22,6 @@ func (j *Job) Prepare(ctx context.Context) error {
 		return err
 	}
 	if err := clearWorkspace(); err != nil {
-		return err
-	}
-	if err := j.writeSigningKey(); err != nil {
 		return err
 	}
 	if !j.gitHub {
@@ -77,23 +70,4 @@ func (j *Job) noteSecrets(hasSecrets bool) error {
 	}
 	return j.note("**The agent was not evaluated.** This pull request gets no secrets, so only its files are " +
 		"checked. To evaluate it, a maintainer pushes it to a branch of this repository.")
-}
-
-// writeSigningKey turns the secret, if it is set, into the file that --sign-key takes.
-func (j *Job) writeSigningKey() error {
-	secret := strings.TrimSpace(j.getenv(keyVariable))
-	if secret == "" || secret == "$("+keyVariable+")" { // how Azure Pipelines passes a variable that is not defined
-		return nil
-	}
-	// A field of one line, as Azure Pipelines has for secrets, turns the key's line breaks into spaces.
-	parts := regexp.MustCompile(`(?s)^(-----BEGIN [A-Z ]+-----)(.*)(-----END [A-Z ]+-----)$`).FindStringSubmatch(secret)
-	var block *pem.Block
-	if parts != nil {
-		block, _ = pem.Decode([]byte(parts[1] + "\n" + strings.Join(strings.Fields(parts[2]), "\n") + "\n" + parts[3]))
-	}
-	if block == nil {
-		return errors.New(keyVariable +
-			" must hold the whole of a private SSH key, from its BEGIN line to its END line")
-	}
-	return os.WriteFile(filepath.Join(j.temp, "sign-key"), pem.EncodeToMemory(block), 0o600)
 }

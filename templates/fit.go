@@ -39,8 +39,7 @@ func (s Scaffold) fit(project project, stored Answers) fit {
 
 	// Microsoft's runner is the one to set up for a user who gives any of its answers, and has no other.
 	isAnswered := namesAzure || f.Agent != "" || f.Dataset != ""
-	hasOnlyTests := f.Runner == detect.Pytest || f.Runner == detect.Vitest
-	if f.Runner == "" && isAnswered || hasOnlyTests && detect.IsInAzure(agent) {
+	if f.Runner == "" && isAnswered || f.OnlyTests && detect.IsInAzure(agent) {
 		f.Runner, f.Eval = detect.AgentOps, detect.AgentOpsCommand
 	}
 	if f.ForAgentOps() {
@@ -78,7 +77,7 @@ func (f fit) summary() string {
 		parts = append(parts, toolchain.Manager)
 	}
 	if f.Azure {
-		return "Setting up for " + strings.Join(parts, ", ") + " and Azure."
+		return "Found " + strings.Join(parts, ", ") + " and Azure."
 	}
-	return "Setting up for " + strings.Join(parts, ", ") + ", without Azure."
+	return "Found " + strings.Join(parts, ", ") + ", and no sign of Azure."
 }

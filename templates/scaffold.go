@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -155,8 +154,10 @@ func (s Scaffold) advice(dir *files.Dir, fit fit) []string {
 			steps = append(steps, "Name your agent in "+workspace.ProjectFile+".")
 		}
 		steps = append(steps, "Put questions that your users ask in "+fit.Dataset+", and sign in with az login.")
-	case eval == "" || fit.Unfitted:
-		eval = cmp.Or(eval, "YOUR_COMMAND")
+	case fit.Todo != "":
+		steps = append(steps, "See what Doctor makes of the project: agentops doctor", fit.Todo)
+	case eval == "":
+		eval = "YOUR_COMMAND"
 		steps = append(steps, "See what Doctor makes of the project: agentops doctor",
 			"Have your eval write into .agentops/results: a table with a row for each case, JUnit XML, or a "+
 				"runner's file.")

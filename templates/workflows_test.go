@@ -16,11 +16,12 @@ import (
 	"github.com/agentops/agentops/sources/workspace/workflows"
 )
 
-// folderWith has files that name three model providers.
+// folderWith has files that name every model provider that needs no Azure.
 func folderWith(t *testing.T, names ...string) string {
+	const providers = "openai anthropic google-genai groq mistralai openrouter"
 	dir := t.TempDir()
 	for _, name := range names {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("openai anthropic google-genai"), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(providers), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

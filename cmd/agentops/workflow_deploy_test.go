@@ -44,7 +44,7 @@ func TestThePackIsSignedWhenAKeyIsSet(t *testing.T) {
 			key = strings.ReplaceAll(key, "\n", " ") // as its form stores a secret
 		}
 		p.ci.Secrets = map[string]string{"AGENTOPS_SIGN_KEY": key}
-		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = "env; " + writesLatest
+		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = `env; cat; cat "$RUNNER_TEMP$AGENT_TEMPDIRECTORY"/*; ` + writesLatest
 		run := p.release()
 		p.passes(run)
 		p.lacks(run.Log+p.sh("cat "+run.Artifact+"/*"), secretLine)
@@ -55,6 +55,11 @@ func TestThePackIsSignedWhenAKeyIsSet(t *testing.T) {
 		run = p.release()
 		p.fails(run)
 		p.has(run.Log, "the whole of a private SSH key")
+
+		p.ci.Secrets["AGENTOPS_SIGN_KEY"] = p.sh(`cd "$STATE" && ssh-keygen -q -t ecdsa -N words -f locked; cat locked`)
+		run = p.release()
+		p.fails(run)
+		p.has(run.Log, "no passphrase")
 	})
 }
 

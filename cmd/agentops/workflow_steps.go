@@ -33,8 +33,10 @@ func ciCommand() *cobra.Command {
 		}
 	}
 
-	prepare := step("prepare", "Empty the results folder, and read the maintainer's label and the signing key",
+	prepare := step("prepare", "Empty the results folder, and read the maintainer's label",
 		func(ctx context.Context, job *ci.Job) error { return job.Prepare(ctx) })
+	signKey := step("sign-key", "Hand the secret AGENTOPS_SIGN_KEY to the next step, if it is set",
+		func(_ context.Context, job *ci.Job) error { return job.WriteSigningKey() })
 	report := step("report", "Write the job's summary, and keep the pull request's comment up to date",
 		func(ctx context.Context, job *ci.Job) error { return job.Report(ctx) })
 	restore := step("restore", "Put the earlier nights' runs, history and cache into the workspace",
@@ -66,7 +68,7 @@ func ciCommand() *cobra.Command {
 	staySignedIn.Flags().DurationVar(&every, "every", 4*time.Minute, "the time between sign-ins")
 
 	parent := parentCommand("ci", "Steps that the generated pipelines call", prepare)
-	parent.AddCommand(report, restore, save, issue, staySignedIn)
+	parent.AddCommand(signKey, report, restore, save, issue, staySignedIn)
 	parent.PersistentFlags().StringVar(&folder, "folder", "", "the agent's `path` in the repository, if not its root")
 	return parent
 }

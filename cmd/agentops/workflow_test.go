@@ -61,6 +61,18 @@ func TestWithNoCommitToPinTheNewestIsBuiltOnce(t *testing.T) {
 	})
 }
 
+func TestAPrivateSourceIsReachedThroughASecret(t *testing.T) {
+	onBothPlatforms(t, func(p *project) {
+		p.withPromptfoo(true)
+		p.sh(`mv "$STATE/source" "$STATE/private"`)
+		run := p.push()
+		p.fails(run)
+		p.has(run.Log, "needs the secret AGENTOPS_DOCTOR_SOURCE")
+		p.ci.Secrets = map[string]string{"AGENTOPS_DOCTOR_SOURCE": "file://" + p.state + "/private"}
+		p.passes(p.push())
+	})
+}
+
 func TestPullRequestKeepsOneCommentThroughRedAndGreen(t *testing.T) {
 	onBothPlatforms(t, func(p *project) {
 		p.withFoundryAgent("").steady(3.4)
@@ -269,10 +281,11 @@ func TestTheEvalGetsAzureTokensAfterASlowSetUpAndLater(t *testing.T) {
 	})
 }
 
-func TestTheEvalFindsNoTokenOfTheJob(t *testing.T) {
+func TestTheEvalFindsNoTokenOfTheJobAndNoKeyThatIsNotSet(t *testing.T) {
 	onBothPlatforms(t, func(p *project) {
+		p.sh(`echo '{"dependencies": {"openai": "6"}}' >package.json`)
 		p.withFoundryAgent("")
-		const findsToken = `grep -q job-token .git/config || [ -n "$GH_TOKEN$SYSTEM_ACCESSTOKEN" ]`
+		const findsToken = `grep -q job-token .git/config || [ -n "$GH_TOKEN$SYSTEM_ACCESSTOKEN$OPENAI_API_KEY" ]`
 		p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = findsToken + " || { " + writesLatest + "; }"
 		p.passes(p.push())
 	})

@@ -17,8 +17,9 @@ import (
 type Stack struct {
 	Runner string // empty if none was recognised
 	Eval   string // the command that runs the eval into .agentops/results; empty if it cannot be told
-	// Unfitted is true if Eval is a script of the project that may write its results elsewhere.
-	Unfitted   bool
+	Todo   string // what the user must do before Eval works; empty if nothing
+	// OnlyTests is true if the runner also runs plain unit tests, and so says least about the project's eval.
+	OnlyTests  bool
 	Toolchains []Toolchain
 	Keys       []string // the variables that hold the API keys of the model providers which the project names
 }
@@ -59,10 +60,8 @@ func Read(tree *checkout.Tree) Stack {
 	p.promptfoo = p.promptfooConfigs()
 
 	found := p.findRunner()
-	stack := Stack{
-		Runner: found.name, Eval: found.command, Unfitted: found.name == ownScript && p.fittedScript() == "",
-		Keys: p.keys(),
-	}
+	stack := Stack{Runner: found.name, Eval: found.command, Todo: found.todo, OnlyTests: found.isTests}
+	stack.Keys = p.keys(found)
 	// An agent in one language is often evaluated from the other.
 	if found.language == Node || p.node.present {
 		stack.Toolchains = append(stack.Toolchains, p.nodeToolchain())
@@ -104,6 +103,20 @@ func (p project) nearest(names ...string) string {
 	}
 }
 
+// owner returns the folder that has one of some manifests, at or above the workspace, and the way up to it.
+func (p project) owner(names ...string) (home project, up string) {
+	manifest := p.nearest(names...)
+	folder := path.Dir(manifest)
+	fsys, err := fs.Sub(p.tree.Repo, folder)
+	if manifest == "" || folder == p.tree.Prefix || err != nil {
+		return p, ""
+	}
+	for below := p.tree.Prefix; below != folder; below = path.Dir(below) {
+		up += "../"
+	}
+	return project{tree: checkout.FromFS(fsys)}, up
+}
+
 // version reads a version manager's file. An alias such as lts/iron means nothing to some CI services.
 func (p project) version(usual string, names ...string) string {
 	version := strings.TrimPrefix(strings.TrimSpace(readText(p.tree.Repo, p.nearest(names...))), "v")
@@ -131,8 +144,8 @@ func isPlainWord(word string) bool {
 	return strings.Trim(strings.ToLower(word), plain) == "" && !strings.HasPrefix(word, "-")
 }
 
-func (p project) keys() []string {
-	texts := []string{p.node.dependencies, p.python.dependencies}
+func (p project) keys(found runner) []string {
+	texts := []string{found.pipPackage, p.node.dependencies, p.python.dependencies}
 	for _, config := range p.promptfoo {
 		texts = append(texts, strings.ToLower(p.read(config)))
 	}
@@ -146,6 +159,10 @@ func (p project) keys() []string {
 		{"OPENAI_API_KEY", []string{"openai", "llm-rubric", "deepeval", "ragas"}},
 		{"ANTHROPIC_API_KEY", []string{"anthropic"}},
 		{"GOOGLE_API_KEY", []string{"google:", "google-genai", "google/genai", "google-adk"}},
+		{"AZURE_API_KEY", []string{"azure:chat:", "azureopenai:"}},
+		{"GROQ_API_KEY", []string{"groq"}},
+		{"MISTRAL_API_KEY", []string{"mistral:", "mistralai"}},
+		{"OPENROUTER_API_KEY", []string{"openrouter"}},
 	} {
 		if text.ContainsAny(named, provider.words...) {
 			keys = append(keys, provider.key)

@@ -45,14 +45,14 @@ func TestRead(t *testing.T) {
 			"npx promptfoo eval" + output + ".json", "node 24: npm ci",
 		},
 		"promptfoo with pnpm": {
-			contents{"promptfooconfig.ts": "", "package.json": hasPromptfoo, "pnpm-lock.yaml": "",
-				".nvmrc": "v22.3\r\n"},
+			contents{"promptfooconfig.ts": "", "package.json": hasPromptfoo, ".nvmrc": "v22.3\r\n",
+				"pnpm-lock.yaml": "lockfileVersion: '6.0'\n"},
 			"pnpm exec promptfoo eval" + output + ".json",
-			"node 22.3: npm install --global --force corepack && pnpm install --frozen-lockfile",
+			"node 22.3: npm install --global pnpm@8 && pnpm install --frozen-lockfile",
 		},
 		"promptfoo for an agent in Python": {
 			contents{"promptfooconfig.yaml": "", "requirements.txt": "pytest", ".nvmrc": "lts/*"},
-			"npx --yes promptfoo eval" + output + ".json", "node 24: ; python 3.13: pip install -r requirements.txt",
+			"npx --yes promptfoo eval" + output + ".json", "node 24: ; python 3.12: pip install -r requirements.txt",
 		},
 		"two suites, and names that a shell would run": {
 			contents{
@@ -77,24 +77,73 @@ func TestRead(t *testing.T) {
 			"npm run eval", "node 24: npm install --no-package-lock",
 		},
 		"pytest that is listed nowhere": {
-			contents{"tests/test_units.py": "", "evals/test_agent.py": "", ".python-version": "3.12"},
-			"python3 -m pytest evals" + junit, "python 3.12: pip install pytest",
+			contents{"tests/test_units.py": "", "evals/test_agent.py": "", ".python-version": "3.11"},
+			"python3 -m pytest evals" + junit, "python 3.11: pip install pytest",
 		},
 		"pytest as an extra": {
 			contents{"pyproject.toml": "[project]\n[project.optional-dependencies]\ngpu = []\ntest = ['pytest>=8']\n"},
-			"python3 -m pytest" + junit, "python 3.13: pip install -e '.[test]' pytest",
+			"python3 -m pytest" + junit, "python 3.12: pip install -e '.[test]' pytest",
 		},
 		"DeepEval with uv": {
 			contents{"pyproject.toml": "[dependency-groups]\neval = ['DeepEval']", "uv.lock": "",
 				"tests/test_a.py": ""},
 			"DEEPEVAL_RESULTS_FOLDER=.agentops/results uv run deepeval test run tests",
-			"python 3.13: pip install uv && uv sync --locked --group eval",
+			"python 3.12: pip install uv && uv sync --locked --group eval",
 		},
 		"Inspect with Poetry": {
 			contents{"pyproject.toml": "inspect_ai = '*' # not deepeval", "poetry.lock": "", "a.py": "\n@task",
 				"b.py": ""},
 			"poetry run inspect eval a.py --log-dir .agentops/results",
-			"python 3.13: pip install poetry && poetry install",
+			"python 3.12: pip install poetry && poetry install",
+		},
+		"a pnpm that package.json names": {
+			contents{"package.json": `{"packageManager": "pnpm@9.1.0"}`, "pnpm-lock.yaml": "lockfileVersion: '9.0'"},
+			"", "node 24: npm install --global --force corepack && pnpm install --frozen-lockfile",
+		},
+		"promptfoo with a provider in uv's environment": {
+			contents{"promptfooconfig.yaml": "", "pyproject.toml": "[project]", "uv.lock": ""},
+			"uv run npx --yes promptfoo eval" + output + ".json",
+			"node 24: ; python 3.12: pip install uv && uv sync --locked",
+		},
+		"pytest that uv's lock file lacks": {
+			contents{"pyproject.toml": "[project]", "uv.lock": "", "tests/evals/test_a.py": ""},
+			"uv run python3 -m pytest tests/evals" + junit,
+			"python 3.12: pip install uv && uv sync --locked && uv pip install pytest",
+		},
+		"requirements under several names": {
+			contents{"requirements.dev.txt": "", "requirements-gpu.txt": "", "eval/requirements.txt": "",
+				"docs/requirements.txt": "", "requirements/base.txt": ""},
+			"", "python 3.12: pip install -r requirements.dev.txt -r requirements/base.txt -r eval/requirements.txt",
+		},
+		"DeepEval that is only imported": {
+			contents{"tests/test_a.py": "", "tests/llm/test_b.py": "from deepeval import assert_test"},
+			"DEEPEVAL_RESULTS_FOLDER=.agentops/results deepeval test run tests/llm",
+			"python 3.12: pip install deepeval",
+		},
+		"DeepEval with no tests to run": {
+			contents{"requirements.txt": "deepeval"}, "", "python 3.12: pip install -r requirements.txt deepeval",
+		},
+		"a script in Python, beside unit tests": {
+			contents{"eval/__init__.py": "", "eval/run.py": "__main__", "evaluators.py": "", "tests/test_a.py": ""},
+			"python3 -m eval.run", "python 3.12: ",
+		},
+		"a script in Python that is fitted to Doctor": {
+			contents{"eval.py": "open('.agentops/results/a.csv')", "evals/test_a.py": ""},
+			"python3 eval.py", "python 3.12: pip install pytest",
+		},
+		"a target of make": {contents{"Makefile": "eval-all:\n\neval: data\n\t./score"}, "make eval", ""},
+		"Vitest with Yarn": {
+			contents{"package.json": `{"devDependencies": {"vitest": "4"}}`, "yarn.lock": "", "evals/a.test.ts": ""},
+			"yarn vitest run evals --reporter=junit --outputFile=.agentops/results/vitest.xml",
+			"node 24: npm install --global --force corepack && yarn install --frozen-lockfile",
+		},
+		"Jest": {
+			contents{"package.json": `{"devDependencies": {"jest-junit": "16"}}`, "package-lock.json": ""},
+			"JEST_JUNIT_OUTPUT_DIR=.agentops/results npx jest --reporters=jest-junit", "node 24: npm ci",
+		},
+		"Go": {
+			contents{"go.mod": "", "a_test.go": "", "evals/a_test.go": ""},
+			"go run gotest.tools/gotestsum@v1.13.0 --junitfile .agentops/results/go.xml -- -count=1 ./evals/...", "",
 		},
 		"Microsoft's runner": {contents{"agentops.yaml": "agent: a:1\ndataset: d", "test_a.py": ""}, AgentOpsCommand,
 			""},
@@ -112,6 +161,38 @@ func TestALockFileAboveTheWorkspaceCounts(t *testing.T) {
 	stack := Read(tree)
 	if stack.Toolchains[0].Manager != "yarn" || !slices.Equal(stack.Keys, []string{"ANTHROPIC_API_KEY"}) {
 		t.Errorf("got %+v", stack)
+	}
+}
+
+func TestThePackagesOfAFolderAboveTheWorkspaceAreInstalled(t *testing.T) {
+	tree := checkout.FromFS(contents{"promptfooconfig.yaml": ""}.fs())
+	tree.Prefix = "agents/billing"
+	tree.Repo = contents{
+		"package.json":      `{"scripts": {"eval": "promptfoo eval"}, "devDependencies": {"promptfoo": "1"}}`,
+		"package-lock.json": "", "agents/requirements.txt": "",
+	}.fs()
+	stack := Read(tree)
+	const want = "node 24: npm ci; python 3.12: pip install -r ../requirements.txt"
+	if installs(stack) != want || !strings.HasPrefix(stack.Eval, "npx promptfoo eval") {
+		t.Errorf("got %+v", stack)
+	}
+}
+
+func TestPythonIsOneThatTheProjectAllows(t *testing.T) {
+	for setting, want := range map[string]string{
+		"":                                     "3.12",
+		`requires-python = ">=3.9"`:            "3.12",
+		`requires-python = ">= 3.13"`:          "3.13",
+		`requires-python = ">=3.10,<3.12"`:     "3.11",
+		`requires-python = "==3.10.*"`:         "3.10",
+		`requires-python = "~=3.11.2"`:         "3.11",
+		`requires-python = ">=3.11, !=3.12.*"`: "3.13",
+		`python = "^3.10"`:                     "3.12",
+		`python = "~3.11"`:                     "3.11",
+	} {
+		if got := (pythonProject{pyproject: "[project]\n" + setting}).allowedVersion(); got != want {
+			t.Errorf("%s: got %s, want %s", setting, got, want)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 type nodeProject struct {
 	present      bool
+	isAbove      bool // the packages are those of a folder above the workspace
 	scripts      map[string]string
 	dependencies string // their names, one a line
 	manager      nodeManager
@@ -24,33 +26,57 @@ type nodeManager struct {
 	exec    string // goes before a package's program
 }
 
+type packageFile struct {
+	Scripts         map[string]string `json:"scripts"`
+	Dependencies    map[string]string `json:"dependencies"`
+	DevDependencies map[string]string `json:"devDependencies"`
+	PackageManager  string            `json:"packageManager"`
+}
+
+func parsePackageFile(content string) packageFile {
+	var manifest packageFile
+	_ = json.Unmarshal([]byte(content), &manifest, jsonscan.Lenient()) // a broken one names nothing
+	return manifest
+}
+
 func (p project) readNode() nodeProject {
-	var manifest struct {
-		Scripts         map[string]string `json:"scripts"`
-		Dependencies    map[string]string `json:"dependencies"`
-		DevDependencies map[string]string `json:"devDependencies"`
-	}
-	_ = json.Unmarshal([]byte(p.read("package.json")), &manifest, jsonscan.Lenient()) // a broken one names nothing
+	home, up := p.owner("package.json")
+	manifest := parsePackageFile(home.read("package.json"))
 	names := slices.AppendSeq(slices.Collect(maps.Keys(manifest.Dependencies)), maps.Keys(manifest.DevDependencies))
-	return nodeProject{
-		present:      p.has("package.json"),
-		scripts:      manifest.Scripts,
-		dependencies: strings.Join(names, "\n"),
-		manager:      p.nodeManager(),
+	node := nodeProject{
+		present: p.has("package.json"), isAbove: up != "",
+		dependencies: strings.Join(names, "\n"), manager: p.nodeManager(),
 	}
+	if !node.isAbove { // a script runs in its own folder
+		node.scripts = manifest.Scripts
+	} else if node.manager.name == "yarn" { // and so does whatever Yarn starts
+		node.manager.exec = "npx"
+	}
+	return node
+}
+
+// Corepack brings the version that package.json asks for. Node no longer ships it, and --force replaces a machine's own
+// yarn.
+const corepack = "npm install --global --force corepack"
+
+// getPnpm goes by the lock file where package.json names no version: the newest pnpm may refuse that file.
+func (p project) getPnpm(lock string) string {
+	if parsePackageFile(readText(p.tree.Repo, path.Join(path.Dir(lock), "package.json"))).PackageManager != "" {
+		return corepack
+	}
+	header, _, _ := strings.Cut(readText(p.tree.Repo, lock), ".")
+	format := strings.Trim(strings.TrimPrefix(header, "lockfileVersion:"), ` '"`)
+	return "npm install --global pnpm@" + cmp.Or(map[string]string{"5": "7", "6": "8", "9": "10"}[format], "latest")
 }
 
 func (p project) nodeManager() nodeManager {
-	// Corepack brings the version that package.json asks for. Node no longer ships it, and --force replaces a
-	// machine's own yarn.
-	const corepack = "npm install --global --force corepack && "
 	lock := p.nearest("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json",
 		"npm-shrinkwrap.json")
 	switch path.Base(lock) {
 	case "pnpm-lock.yaml":
-		return nodeManager{"pnpm", corepack + "pnpm install --frozen-lockfile", "pnpm exec"}
+		return nodeManager{"pnpm", p.getPnpm(lock) + " && pnpm install --frozen-lockfile", "pnpm exec"}
 	case "yarn.lock":
-		return nodeManager{"yarn", corepack + "yarn install --frozen-lockfile", "yarn"}
+		return nodeManager{"yarn", corepack + " && yarn install --frozen-lockfile", "yarn"}
 	case "bun.lock", "bun.lockb":
 		return nodeManager{"bun", "npm install --global bun && bun install --frozen-lockfile", "bunx"}
 	case "package-lock.json", "npm-shrinkwrap.json":
@@ -76,7 +102,7 @@ func (n nodeProject) script(fits func(source string) bool) string {
 
 func (p project) nodeToolchain() Toolchain {
 	toolchain := Toolchain{Language: Node, Version: p.version("24", ".nvmrc", ".node-version"), Manager: "npm"}
-	if p.node.present {
+	if p.node.present || p.node.isAbove {
 		toolchain.Manager, toolchain.Install = p.node.manager.name, p.node.manager.install
 	}
 	return toolchain

@@ -21,51 +21,28 @@ const (
 	AgentOpsCommand = "pipx run --spec agentops-accelerator==0.11.0 agentops eval run"
 )
 
-// The frameworks that also run plain unit tests, and so say least about a project's eval.
-const (
-	Pytest = "pytest"
-	Vitest = "Vitest"
-)
-
-const ownScript = "an eval script"
-
 type runner struct {
 	name       string
 	command    string
 	language   Language
 	pipPackage string
+	todo       string
+	isTests    bool
 }
 
 // findRunner tries the surest signs first.
 func (p project) findRunner() runner {
 	found := cmp.Or(p.findPromptfoo(), p.findPythonRunner(), p.findAgentOps(), p.findScript(), p.findTestFramework())
-	if fitted := p.fittedScript(); fitted != "" {
-		found.name, found.command = cmp.Or(found.name, ownScript), fitted
+	fitted := p.fittedScript()
+	switch {
+	case fitted.command == "":
+	case found.name == "" || found.isTests:
+		found.name, found.command, found.isTests = fitted.name, fitted.command, false
+	default:
+		found.command, found.todo = fitted.command, ""
 	}
+	found.language = cmp.Or(found.language, fitted.language)
 	return found
-}
-
-// findScript goes by a name alone.
-func (p project) findScript() runner {
-	for _, name := range []string{"eval", "evals"} {
-		if p.node.scripts[name] != "" {
-			return runner{name: ownScript, command: p.node.manager.name + " run " + name}
-		}
-	}
-	if p.has("eval.sh") {
-		return runner{name: ownScript, command: "bash eval.sh"}
-	}
-	return runner{}
-}
-
-// fittedScript is one that the project has already made to write where Doctor reads.
-func (p project) fittedScript() string {
-	if strings.Contains(p.read("eval.sh"), resultsFolder) {
-		return "bash eval.sh"
-	}
-	return p.node.script(func(source string) bool {
-		return strings.Contains(source, resultsFolder) && !text.ContainsAny(source, "doctor", "baseline", "rm ", "view")
-	})
 }
 
 func (p project) promptfooConfigs() []string {
@@ -93,12 +70,14 @@ func (p project) findPromptfoo() runner {
 	if p.node.dependsOn("promptfoo") {
 		program = p.node.manager.exec + " promptfoo eval"
 	}
+	// A provider in Python is run with the first python on the PATH.
+	program = p.python.command(program)
 	switch {
 	case script != "" && len(p.promptfoo) <= 1:
 		if p.node.manager.name == "npm" {
 			script += " --"
 		}
-		found.command = script + output + ".json"
+		found.command = p.python.command(script) + output + ".json"
 	case len(p.promptfoo) == 0:
 		return runner{}
 	case path.Dir(p.promptfoo[0]) == ".":
@@ -117,24 +96,63 @@ func (p project) findPromptfoo() runner {
 
 func (p project) findPythonRunner() runner {
 	py := p.python
-	switch {
-	case py.dependsOn("deepeval"):
-		tests := cmp.Or(p.evalFolder(), cmp.Or(p.glob("tests", "test")...), ".")
-		command := "DEEPEVAL_RESULTS_FOLDER=" + resultsFolder + " " + py.command("deepeval test run "+tests)
-		return runner{"DeepEval", command, Python, "deepeval"}
-	case py.dependsOn("inspect-ai"):
-		tasks := slices.DeleteFunc(p.glob("*.py", "evals/*.py", "eval/*.py", "tasks/*.py"), func(name string) bool {
-			return !strings.Contains(p.read(name), "\n@task")
-		})
-		found := runner{name: "Inspect AI", language: Python, pipPackage: "inspect-ai"}
-		if len(tasks) > 0 {
-			found.command = py.command("inspect eval " + strings.Join(tasks, " ") + " --log-dir " + resultsFolder)
-		}
-		return found
-	case py.dependsOn("azure-ai-evaluation") && !py.dependsOn("agentops-accelerator"):
-		return runner{name: "azure-ai-evaluation", language: Python} // a library, which any script may call
+	library := cmp.Or(p.findDeepEval(), p.findInspect())
+	if library.name == "" && py.dependsOn("azure-ai-evaluation") && !py.dependsOn("agentops-accelerator") {
+		library = runner{name: "azure-ai-evaluation", language: Python}
 	}
-	return runner{}
+	if library.name != "" && library.command == "" { // any script may call it
+		script := p.findScript()
+		library.command, library.todo = script.command, script.todo
+	}
+	return library
+}
+
+// holding returns the matches whose text has a word.
+func (p project) holding(word string, patterns ...string) []string {
+	return slices.DeleteFunc(p.glob(patterns...), func(name string) bool {
+		return !strings.Contains(p.read(name), word)
+	})
+}
+
+func (p project) findDeepEval() runner {
+	patterns := []string{"test_*.py", "*/test_*.py", "test*/*/test_*.py"}
+	tests := p.holding("from deepeval", patterns...)
+	if len(tests) == 0 && !p.python.dependsOn("deepeval") {
+		return runner{}
+	}
+	found := runner{name: "DeepEval", language: Python, pipPackage: "deepeval"}
+	if len(tests) == 0 {
+		tests = p.glob(patterns...) // they may reach it through a helper
+	}
+	if len(tests) > 0 {
+		run := p.python.command("deepeval test run " + cmp.Or(p.evalFolder(), commonFolder(tests)))
+		found.command = "DEEPEVAL_RESULTS_FOLDER=" + resultsFolder + " " + run
+	}
+	return found
+}
+
+func commonFolder(names []string) string {
+	folder := path.Dir(names[0])
+	for _, name := range names {
+		for folder != "." && !strings.HasPrefix(name, folder+"/") {
+			folder = path.Dir(folder)
+		}
+	}
+	return folder
+}
+
+func (p project) findInspect() runner {
+	tasks := p.holding("\n@task", "*.py", "evals/*.py", "eval/*.py", "tasks/*.py")
+	imports := func(name string) bool { return strings.Contains(p.read(name), "inspect_ai") }
+	if !p.python.dependsOn("inspect-ai") && !slices.ContainsFunc(tasks, imports) {
+		return runner{}
+	}
+	found := runner{name: "Inspect AI", language: Python, pipPackage: "inspect-ai"}
+	if len(tasks) > 0 {
+		found.command = p.python.command("inspect eval " + strings.Join(tasks, " ") + " --log-dir " + resultsFolder)
+		found.todo = "Unless your tasks name their model, add --model to the eval command, and give that with --eval."
+	}
+	return found
 }
 
 func (p project) findAgentOps() runner {
@@ -152,23 +170,37 @@ func (p project) findAgentOps() runner {
 
 func (p project) findTestFramework() runner {
 	folder := p.evalFolder()
-	if p.python.dependsOn("pytest") || len(p.glob("pytest.ini", "conftest.py", "test_*.py", "*/test_*.py")) > 0 {
+	found := runner{isTests: true}
+	pytestFiles := p.glob("pytest.ini", "conftest.py", "test_*.py", "*/test_*.py", "test*/*/test_*.py")
+	switch {
+	case p.python.dependsOn("pytest") || len(pytestFiles) > 0:
 		// As a module, pytest finds the agent's code in the current folder.
-		words := strings.Fields("python3 -m pytest " + folder + " --junitxml=" + resultsFolder + "/pytest.xml")
-		return runner{Pytest, p.python.command(strings.Join(words, " ")), Python, "pytest"}
+		found.name, found.language, found.pipPackage = "pytest", Python, "pytest"
+		found.command = p.python.command("python3 -m pytest " + folder + " --junitxml=" + resultsFolder + "/pytest.xml")
+	case p.node.dependsOn("vitest"):
+		found.name, found.language = "Vitest", Node
+		found.command = p.node.manager.exec + " vitest run " + folder + " --reporter=junit --outputFile=" +
+			resultsFolder + "/vitest.xml"
+	case p.node.dependsOn("jest-junit"):
+		found.name, found.language = "Jest", Node
+		found.command = "JEST_JUNIT_OUTPUT_DIR=" + resultsFolder + " " + p.node.manager.exec + " jest " + folder +
+			" --reporters=jest-junit"
+	case p.nearest("go.mod") != "" && len(p.glob("*_test.go", "*/*_test.go", "*/*/*_test.go")) > 0:
+		// Without -count, Go would repeat the last result and ask no model.
+		found.name = "Go tests"
+		found.command = "go run gotest.tools/gotestsum@v1.13.0 --junitfile " + resultsFolder + "/go.xml -- -count=1 ./" +
+			path.Join(folder, "...")
+	default:
+		return runner{}
 	}
-	if p.node.dependsOn("vitest") {
-		command := "vitest run " + folder + " --reporter=junit --outputFile=" + resultsFolder + "/vitest.xml"
-		words := strings.Fields(command)
-		return runner{name: Vitest, command: p.node.manager.exec + " " + strings.Join(words, " "), language: Node}
-	}
-	return runner{}
+	found.command = strings.Join(strings.Fields(found.command), " ")
+	return found
 }
 
 // evalFolder holds the tests that are evals, if the project keeps those apart.
 func (p project) evalFolder() string {
 	for _, folder := range []string{"evals", "eval", "tests/evals", "tests/eval"} {
-		if len(p.glob(folder+"/test_*.py", folder+"/*_test.py", folder+"/*.test.*", folder+"/*.spec.*")) > 0 {
+		if len(p.glob(folder+"/test_*.py", folder+"/*_test.*", folder+"/*.test.*", folder+"/*.spec.*")) > 0 {
 			return folder
 		}
 	}

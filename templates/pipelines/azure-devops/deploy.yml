@@ -24,10 +24,14 @@ stages:
 
       - bash:<%template "bash" .%>
           <%.Step "prepare"%>
-        displayName: Drop committed results, and take the key that signs the pack
+        displayName: Drop committed results
+<%template "set up" .%>
+
+      - bash:<%template "bash" .%>
+          <%.Step "sign-key"%>
+        displayName: Take the key that signs the pack
         env:
           AGENTOPS_SIGN_KEY: $(AGENTOPS_SIGN_KEY) # optional: a secret variable with a private SSH key
-<%template "set up" .%>
 <%template "evaluate" .%><%indent "release.sh" 12 .%>
 <%template "report" .%>
 

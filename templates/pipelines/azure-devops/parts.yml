@@ -55,10 +55,11 @@ pool:
 <%- if not .Commit%>
       # To pin a commit, set DOCTOR_COMMIT under variables in place of this step.
       - bash: |
-          set -euo pipefail
+          set -euo pipefail<%template "private source"%>
           commit=$(git ls-remote --exit-code "$DOCTOR_SOURCE" HEAD | sed -n 1p | cut -f 1)
           echo "##vso[task.setvariable variable=DOCTOR_COMMIT]$commit"
         displayName: Find Doctor's newest commit
+<%- template "source secret"%>
 <%- end%>
       - task: Cache@2
         inputs:
@@ -66,10 +67,21 @@ pool:
           path: $(Agent.TempDirectory)/doctor
           cacheHitVar: DOCTOR_CACHED
       - bash: |
-          set -euo pipefail<%indent "build.sh" 10 .%>
+          set -euo pipefail<%template "private source"%><%indent "build.sh" 10 .%>
         displayName: Build Doctor
         condition: and(succeeded(), ne(variables['DOCTOR_CACHED'], 'true'))
+<%- template "source secret"%>
 <%- end%>
+<%- end%>
+
+<%/* A variable that is not defined arrives as its own macro, with the dollar sign and the brackets. */%>
+<%define "private source"%>
+          if [[ $PRIVATE_SOURCE == *://* ]]; then DOCTOR_SOURCE=$PRIVATE_SOURCE; fi
+<%- end%>
+
+<%define "source secret"%>
+        env:
+          PRIVATE_SOURCE: $(AGENTOPS_DOCTOR_SOURCE) # optional: a secret variable with a URL that holds a token
 <%- end%>
 
 <%define "if evaluated"%>
@@ -121,6 +133,9 @@ pool:
           targetType: inline
           script: |
 <%- end%><%indent "start" 12 .%>
+<%- range .Stack.Keys%>
+            if [[ $<%.%> == \$* ]]; then unset <%.%>; fi # not defined
+<%- end%>
 <%- end%>
 
 <%define "report"%>

@@ -24,11 +24,14 @@ jobs:
 <%- template "checkout"%>
 <%template "install" .%>
 
-      - name: Drop committed results, and take the key that signs the pack
+      - name: Drop committed results
         id: prepare
-        env: {AGENTOPS_SIGN_KEY: "${{ secrets.AGENTOPS_SIGN_KEY }}"} # optional: a private SSH key
         run: '<%.Step "prepare"%>'
 <%template "set up" .%>
+
+      - name: Take the key that signs the pack
+        env: {AGENTOPS_SIGN_KEY: "${{ secrets.AGENTOPS_SIGN_KEY }}"} # optional: a private SSH key
+        run: '<%.Step "sign-key"%>'
 <%template "evaluate" .%>
 <%- template "run" .%><%indent "release.sh" 10 .%>
 <%template "report" .%>

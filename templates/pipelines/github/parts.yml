@@ -23,8 +23,7 @@ env:
   AZURE_OPENAI_ENDPOINT: ${{ vars.AZURE_OPENAI_ENDPOINT }}
   AZURE_OPENAI_DEPLOYMENT: ${{ vars.AZURE_OPENAI_DEPLOYMENT }}
 <%- end%>
-defaults:
-  run: {shell: bash<%with .Folder%>, working-directory: "<%.%>"<%end%>}
+defaults: {run: {shell: bash<%with .Folder%>, working-directory: "<%.%>"<%end%>}}
 <%- end%>
 
 <%define "sign-in permission"%>
@@ -148,6 +147,9 @@ defaults:
       - name: Withdraw the last verdict if Doctor could not be installed
         if: ${{ !cancelled() && steps.prepare.outcome == 'skipped' }}
         env: {GH_TOKEN: "${{ github.token }}", NUMBER: "${{ github.event.number }}", MARKER: "<%.CommentMarker%>"}
+<%- if .Folder%>
+        working-directory: . # the change may have removed the agent's folder
+<%- end%>
         run: |
           issues="repos/$GITHUB_REPOSITORY/issues" mine='.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))'
           gh api --paginate "$issues/$NUMBER/comments" --jq ".[] | select($mine) | .id" |

@@ -4,9 +4,7 @@ name: AgentOps pull request<%.Of%>
 on:
   pull_request: # no path filter: a required check that does not run stays pending
     types: [opened, synchronize, reopened, edited, labeled, unlabeled] # "edited" is how a new target branch shows
-concurrency:
-  group: agentops-pr<%.Suffix%>-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
+concurrency: {group: "agentops-pr<%.Suffix%>-${{ github.event.pull_request.number }}", cancel-in-progress: true}
 <%template "settings" .%>
 
 jobs:

@@ -1,4 +1,9 @@
 pack=(--evidence-pack --evidence-out "<%.Temp%>/report")
-if [ -f "<%.Temp%>/sign-key" ]; then pack+=(--sign-key "<%.Temp%>/sign-key"); fi
-<%template "doctor.sh" .%>  --severity-fail critical "${pack[@]}" <%.EvalFlag%>
+key=
+if [ -f "<%.Temp%>/sign-key" ]; then # the eval must find it neither on the disk nor in its environment
+  key=$(cat "<%.Temp%>/sign-key")
+  rm "<%.Temp%>/sign-key"
+  pack+=(--sign-key /dev/stdin)
+fi
+<%template "doctor.sh" .%>  --severity-fail critical "${pack[@]}" <%.EvalFlag%> <<<"$key"
 <%.Doctor%> evidence verify --require ready_with_warnings "<%.Temp%>/report"
