@@ -59,7 +59,7 @@ func (o *Outcome) checkSeries(s *evals.Series, recorded recordedRuns) {
 	made := o.pack.GeneratedAt.Time
 	// A run from a fast clock must not hide one that came after it.
 	runs := slices.DeleteFunc(slices.Clone(s.Runs), func(run *evals.Run) bool {
-		return recorded.has(run) && run.TimeFrom == "" && run.Time.After(made)
+		return recorded.has(run) && run.TimeFrom == "" && run.Time.Truncate(time.Second).After(made)
 	})
 	if len(runs) == 0 || recorded.has(runs[len(runs)-1]) {
 		return
