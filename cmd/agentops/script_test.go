@@ -22,18 +22,21 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("..", "..", "testdata", "scripts"),
 		Setup: func(env *testscript.Env) error {
-			// A closed loopback port, so that no script can reach another address.
-			env.Setenv("HTTPS_PROXY", "http://127.0.0.1:9")
-			env.Setenv("HTTP_PROXY", "http://127.0.0.1:9")
-			env.Setenv("AZURE_TOKEN_CREDENTIALS", "EnvironmentCredential")
-			for _, role := range []string{"AUTHOR", "COMMITTER"} {
-				env.Setenv("GIT_"+role+"_NAME", "test")
-				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
-			}
+			env.Vars = append(env.Vars, isolatedEnv()...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "run": run},
 	})
+}
+
+// isolatedEnv has a closed loopback port as its proxy, so that no command can reach another address.
+func isolatedEnv() []string {
+	return []string{
+		"HTTPS_PROXY=http://127.0.0.1:9", "HTTP_PROXY=http://127.0.0.1:9",
+		"AZURE_TOKEN_CREDENTIALS=EnvironmentCredential",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+	}
 }
 
 // exits runs a program and demands an exact exit code, which "! exec" cannot: exits 2 agentops doctor.
