@@ -70,7 +70,8 @@ func summarise(run *evals.Run) summary {
 	for i := range run.Rows.Index {
 		s.Inputs = append(s.Inputs, maps.Collect(run.Details([]int{i}))[i].Input)
 		for name, column := range run.Rows.Scores {
-			if s.Scores[name] = append(s.Scores[name], column.Values[i]); column.Errored[i] {
+			s.Scores[name] = append(s.Scores[name], column.Values[i])
+			if column.Errored[i] {
 				s.Scores[name][i] = -1
 			}
 		}

@@ -67,7 +67,8 @@ func TestABaselineReadsBackAsItsRun(t *testing.T) {
 		for _, run := range runs {
 			run.Time = now
 			data, err := encodeBaseline(run)
-			if must(t, err); strings.Contains(string(data), "private") || strings.Contains(string(data), "Zq81") {
+			must(t, err)
+			if strings.Contains(string(data), "private") || strings.Contains(string(data), "Zq81") {
 				t.Errorf("%s: a response or a secret was written:\n%s", name, data)
 			}
 			back := []*evals.Run{parseOne(t, string(data))}

@@ -351,3 +351,8 @@ func FuzzTables(f *testing.F) {
 		}
 	})
 }
+
+func TestAColumnCalledPassRateGivesTheVerdict(t *testing.T) {
+	run := oneRun(t, "a.csv", "id,pass_rate\na,true\nb,true\nc,false")
+	same(t, []any{evals.VerdictSomeRowsFailed, 2}, []any{run.Verdict, run.ItemsPassed})
+}
