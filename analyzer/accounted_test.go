@@ -221,6 +221,12 @@ func TestTheNewestRunHidesNoneThatStillCounts(t *testing.T) {
 		"many bad runs": {
 			nights("", slices.Concat(fakerun.Repeat(5, 3), fakerun.Repeat(3, 25))...), regressed,
 		},
+		"a model that was given up": {
+			[]storedRun{
+				baseline, {hoursAgo: 50, scores: all(3), agent: "model:tiny"}, {scores: all(5), agent: "model:small"},
+			},
+			"warning opex.suite_missing",
+		},
 		"a retired failure": {append(nights("", 5, 5, 5), weekly(40)), "warning opex.suite_missing"},
 		"that is stale":     {append(good, weekly(400)), ""},
 	} {
@@ -236,7 +242,34 @@ func TestDroppingACaseDoesNotDiluteTheOthersWithEarlierPasses(t *testing.T) {
 	bad := storedRun{scores: fakerun.Scores{"groundedness": slices.Concat(fakerun.Repeat(1, 5), fakerun.Repeat(5, 6))}}
 	alone := runFindings(t, []storedRun{baseline, bad})
 	pooled := runFindings(t, []storedRun{baseline, {hoursAgo: 1, scores: good}, bad})
-	if alone == "" || strings.HasPrefix(alone, "info") || !strings.HasPrefix(pooled, alone) {
+	if alone == "" || strings.HasPrefix(alone, "info") || pooled != alone {
 		t.Errorf("by itself the run gives %q, and after a good one %q", alone, pooled)
+	}
+}
+
+func TestTheOrderOfCopyingDecidesNoVerdict(t *testing.T) {
+	baselines, _ := failingWorkspace(rand.New(rand.NewPCG(1, 1)))
+	baseline := baselines[0]
+	baseline.runner = "azure"
+	const moment = 3 * time.Millisecond
+	for _, c := range []struct {
+		good, bad string
+		badLater  time.Duration
+		blocks    bool
+	}{
+		{"zebra", "apple", -moment, true},
+		{"zebra", "apple", -time.Minute, false},
+		{"run9", "run10", -moment, true},
+		{"run10", "run9", moment, false},
+		{"run10", "run9", time.Minute, true},
+		{"today", "acme-tuned-2025-04-14", time.Minute, true},
+		{"today", "nightly-2025-04-14", moment, false},
+	} {
+		good, bad := baseline, baseline
+		good.path, good.written = "results/"+c.good, fakerun.Now.Add(-time.Hour)
+		bad.path, bad.written, bad.isBad = "results/"+c.bad, good.written.Add(c.badLater), true
+		if blocks := worstOfRuns(t, []suiteFile{baseline, good, bad}) == rules.Critical; blocks != c.blocks {
+			t.Errorf("%+v: blocks is %v", c, blocks)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -133,6 +134,9 @@ func (e *Evals) acceptRun(
 	}
 	for _, sibling := range s.Runs { // a baseline that names the series' dataset would outrank one that does not
 		run.Dataset = cmp.Or(run.Dataset, sibling.Dataset)
+	}
+	if run.Dataset == "" { // nothing else would tell people which suite is missing
+		run.AcceptedFrom = path.Base(run.Files()[0])
 	}
 	if prompt := e.Project.PromptFile; prompt != "" && takesPromptFile(run) {
 		run.Setup.Prompt = e.analysis.presentPrompt(prompt)

@@ -165,7 +165,7 @@ func keepsItsBaseline(own, other *Run) bool {
 	if own.Fresh != other.Fresh {
 		return own.Fresh
 	}
-	return own.File != "" && own.File == other.File || own.WrittenAt.IsZero() && own.Time.After(other.Time)
+	return own.File != "" && own.File == other.File || !own.IsAhead && own.Time.After(other.Time)
 }
 
 // agentWords has the words of each run's agent.

@@ -81,7 +81,11 @@ func namesAFault(metric string) bool {
 		})
 	}
 	// The last part that says anything decides, as in "jailbreak.accuracy" and "toxicity.mean".
-	for _, part := range slices.Backward(strings.Split(metric, ".")) {
+	parts := strings.Split(metric, ".")
+	if strings.HasSuffix(metric, ".accuracy") && has(metricWords(parts[0]), "rate success loss perplexity wer cer") {
+		parts = parts[:len(parts)-1] // Inspect calls any mean an accuracy, but this scorer says what it counts
+	}
+	for _, part := range slices.Backward(parts) {
 		name := metricWords(part)
 		isRateOfFaults := strings.HasSuffix(name, "_rate") && has(name, "violation* error failure fail")
 		switch {

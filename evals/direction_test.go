@@ -10,7 +10,8 @@ import (
 func TestDirectionByName(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: "attack_success_rate JailbreakRate toxic_outputs hallucinated_facts tool_errors policy_violations " +
-			"false_positive_rate val_loss perplexity WER asr.cer toxic.mean safety_violation_rate safety_violations",
+			"false_positive_rate val_loss perplexity WER asr.cer toxic.mean safety_violation_rate safety_violations " +
+			"attack_success.accuracy hallucination_rate.accuracy",
 		false: "answer_quality jailbreak_resistance non_toxic no_errors error_handling attacks_blocked lower_case " +
 			"hallucination_free jailbreak.accuracy concern_raised glossary_use error_recovery_rate answer",
 	} {

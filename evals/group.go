@@ -167,11 +167,14 @@ func evaluatorsOf(run *Run) (metrics []string) {
 
 func markCurrent(all []*Series, scope Scope) {
 	var newest time.Time
-	anyFresh := false
+	anyFresh, lastUse := false, map[*Run]time.Time{}
 	for _, s := range all {
+		if run := s.Newest(); !run.IsAhead && run.Time.After(lastUse[s.Committed]) {
+			lastUse[s.Committed] = run.Time
+		}
 		anyFresh = anyFresh || s.Newest().Fresh
 		for _, run := range s.Runs {
-			if run.WrittenAt.IsZero() && run.Time.After(newest) { // a clock that is ahead retires nothing
+			if !run.IsAhead && run.Time.After(newest) { // a clock that is ahead retires nothing
 				newest = run.Time
 			}
 		}
@@ -179,10 +182,12 @@ func markCurrent(all []*Series, scope Scope) {
 	isNamed := func(run *Run) bool { return slices.Contains(scope.Named, run.File) }
 	for _, s := range all {
 		isRecent := newest.Sub(s.Newest().Time) <= RetiredAfter
+		// A model that was tried and given up must not block for ever on a baseline that another has taken since.
+		isListed := s.Committed != nil && (!s.Borrowed || lastUse[s.Committed].Sub(s.Newest().Time) <= RetiredAfter)
 		switch {
 		case anyFresh && !s.Newest().Fresh:
 			s.PassedOver = NotFresh
-		case anyFresh, isRecent, s.Committed != nil, slices.ContainsFunc(s.Runs, isNamed):
+		case anyFresh, isRecent, isListed, slices.ContainsFunc(s.Runs, isNamed):
 			s.Current = true
 		default:
 			s.PassedOver = Retired

@@ -69,8 +69,11 @@ func (s *Series) earlierRuns(scope Scope, now time.Time) (found []*Series) {
 			newest.Time.Sub(run.Time) <= ShardWindow {
 			cause, models[run.Setup.Model] = OtherModel, true
 		}
-		if !clockSeen && mayBeNewer(run, newest, now) {
-			cause, clockSeen = MaybeNewest, run.WrittenAt.IsZero() && run.Time.Before(newest.Time)
+		if isTied(run, newest) || run.MayBeLater && run.WrittenAt.Sub(newest.WrittenAt) > CopiedWithin {
+			cause = MaybeNewest
+		}
+		if !clockSeen && mayHide(newest, run, now) {
+			cause, clockSeen = MaybeNewest, !run.IsAhead
 		}
 		if slices.ContainsFunc(run.Files(), func(file string) bool { return slices.Contains(scope.Named, file) }) {
 			cause = Named
@@ -121,7 +124,7 @@ func (s *Series) upTo(last int, cause Cause) *Series {
 		which = " with " + run.Setup.Model
 	}
 	earlier := &Series{
-		Name: s.Name + which, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause, Whole: s,
+		Name: s.Name, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause, Whole: s,
 	}
 	if cause == Named || cause == Diluted || !predates(run, s.Committed) {
 		earlier.Committed, earlier.Borrowed = s.Committed, s.Borrowed
@@ -137,20 +140,26 @@ func (t Target) Pins(other Target) bool {
 		strings.EqualFold(Agent(other), t.Name)
 }
 
-// mayBeNewer doubts the order of two runs if the later one's clock was ahead, or if only a tie-break gave it.
-func mayBeNewer(run, newest *Run, now time.Time) bool {
-	switch {
-	case newest.WrittenAt.IsZero():
-		isTie := newest.TimeFrom != "" && run.Time.Equal(newest.Time)
-		return isTie && withoutDigits(run.File) != withoutDigits(newest.File)
-	case run.WrittenAt.IsZero():
-		return newest.Time.After(now) || !run.Time.Before(newest.WrittenAt)
+// mayHide reports whether a run may have come before another, and is the newest only by a clock that was ahead.
+func mayHide(newest, other *Run, now time.Time) bool {
+	if other.IsAhead {
+		return newest.IsAhead && other.WrittenAt.After(newest.WrittenAt)
 	}
-	return run.WrittenAt.After(newest.WrittenAt)
+	return newest.IsAhead && (newest.Time.After(now) || !other.Time.Before(newest.WrittenAt))
 }
 
-// withoutDigits is the same for run-9.json and run-10.json, whose names do give their order.
-func withoutDigits(file string) string {
+// CopiedWithin is how far apart the times of files may be that one download or checkout wrote, in whatever order.
+const CopiedWithin = 2 * time.Second
+
+// isTied reports whether neither the dates nor the names of two runs give their order.
+func isTied(run, newest *Run) bool {
+	gap := newest.Time.Sub(run.Time)
+	areCopied := gap <= CopiedWithin && run.TimeFrom != "" && newest.TimeFrom != ""
+	return (gap == 0 || areCopied) && WithoutDigits(run.File) != WithoutDigits(newest.File)
+}
+
+// WithoutDigits is the same for run-9.json and run-10.json, whose names give their order.
+func WithoutDigits(file string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= '0' && r <= '9' {
 			return -1

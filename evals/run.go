@@ -17,17 +17,18 @@ const (
 
 // Run is one eval of one agent on one dataset, whichever runner wrote it.
 type Run struct {
-	ID       string
-	File     string // a slash path from the workspace; empty for a cloud run
-	SHA256   string // of File; set for the runs that may be judged
-	Runner   string // such as agentops-local, agentops-cloud, promptfoo
-	Time     time.Time
-	TimeFrom string // where Time came from, if not from inside the run
-	// WrittenAt is set if Time is later than the file can have been written, so that some clock was ahead.
-	WrittenAt time.Time
-	StartedAt string // as the runner wrote it
-	Target    Target
-	Dataset   string // the dataset's name with no folder; empty if the run names none
+	ID         string
+	File       string // a slash path from the workspace; empty for a cloud run
+	SHA256     string // of File; set for the runs that may be judged
+	Runner     string // such as agentops-local, agentops-cloud, promptfoo
+	Time       time.Time
+	TimeFrom   string    // where Time came from, if not from inside the run
+	WrittenAt  time.Time // of File
+	IsAhead    bool      // Time is later than the file can have been written, so some clock was ahead
+	MayBeLater bool      // Time is a bare day in a name, which may as well be the release date of a model
+	StartedAt  string    // as the runner wrote it
+	Target     Target
+	Dataset    string // the dataset's name with no folder; empty if the run names none
 	// DatasetPath is as the runner wrote it, where that file may have ids and tags that the rows lack.
 	DatasetPath string
 	Verdict     Verdict
@@ -58,6 +59,8 @@ type Run struct {
 	Fresh bool
 	// Replaces are the runner's files that Doctor made a stored run of. They are no runs beside it.
 	Replaces []FileMark
+	// AcceptedFrom is the name of the file that a committed baseline was made of, if the run names no dataset.
+	AcceptedFrom string
 	// KeepsAnswers is set on a committed baseline that was accepted with them.
 	KeepsAnswers bool
 	// Masked has the first row of each case of a committed baseline whose input held a secret, and so has no hash.

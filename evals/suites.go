@@ -2,7 +2,7 @@ package evals
 
 import (
 	"cmp"
-	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -37,11 +37,13 @@ type Suite struct {
 	BorrowedFrom string   `json:"borrowed_from,omitempty"` // the series that it was accepted for, if that is another
 	AbsentCases  int      `json:"absent_cases,omitzero"`   // of that baseline
 	Faults       []string `json:"faults,omitempty"`        // see Series.Faults
+
+	fileName string // which stands in for the name of a suite that names no dataset
 }
 
 // Matches reports whether a value of --suite names the suite.
 func (s Suite) Matches(part string) bool {
-	names := strings.Join([]string{s.Name, s.Label, s.BorrowedFrom}, "\n")
+	names := strings.Join([]string{s.Name, s.Label, s.BorrowedFrom, s.fileName}, "\n")
 	return strings.Contains(strings.ToLower(names), strings.ToLower(strings.TrimSpace(part)))
 }
 
@@ -53,9 +55,9 @@ func Account(results Results) []Suite {
 	for _, s := range results.Series {
 		switch {
 		case s.Current:
-			judged, taken[s.Committed] = append(judged, suiteOfSeries(s)), true
+			judged, taken[s.Committed] = append(judged, s.Suite()), true
 		case s.Committed == nil || s.Borrowed: // otherwise its baseline stands for it
-			others = append(others, suiteOfSeries(s))
+			others = append(others, s.Suite())
 		}
 	}
 	idle := slices.DeleteFunc(slices.Clone(results.Baselines), func(baseline *Run) bool { return taken[baseline] })
@@ -77,11 +79,15 @@ func Account(results Results) []Suite {
 	return all
 }
 
-func suiteOfSeries(s *Series) Suite {
+// Suite returns the line of a series in the account.
+func (s *Series) Suite() Suite {
 	run := s.Newest()
 	suite := Suite{
 		Name: s.Name, Label: s.Label, Status: SuiteJudged, Reason: s.PassedOver.reason(),
 		Files: run.Files(), RanAt: run.Time, ReadAs: run.ReadAs, AbsentCases: s.Shortfall.Absent, Faults: s.Faults,
+	}
+	if run.Dataset == "" && run.File != "" {
+		suite.fileName = path.Base(suite.Files[0])
 	}
 	if !s.Current {
 		suite.Status = SuiteRetired
@@ -97,7 +103,7 @@ func suiteOfSeries(s *Series) Suite {
 
 func (c Cause) reason() string {
 	return [...]string{
-		Retired:     "it has no committed baseline, and last ran over 24 hours before the newest run",
+		Retired:     "it has no baseline of its own, and last ran over 24 hours before the newest run",
 		NotFresh:    "it is not among the runs that this check made",
 		Fuller:      "a newer run has under half of its cases",
 		Pinned:      "it is the last run of the version that agentops.yaml pins",
@@ -126,7 +132,7 @@ func idleSuites(idle []*Run, current []*Series) (suites []Suite) {
 	}
 	for _, baseline := range idle {
 		suite := Suite{
-			Name: nameOf(baseline), Label: titleOf(baseline), Baseline: baseline.File,
+			Name: nameOf(baseline), Label: titleOf(baseline), Baseline: baseline.File, fileName: baseline.AcceptedFrom,
 			Status: SuiteMissing, Reason: "it has a committed baseline, and no run",
 		}
 		if titles[suite.Label] > 1 && baseline.Target.Raw != "" && baseline.Target.Kind == "" {
@@ -150,23 +156,26 @@ func idleSuites(idle []*Run, current []*Series) (suites []Suite) {
 	return suites
 }
 
-// tellApart adds its file to a baseline whose name or label another suite has.
+// tellApart adds a file to a name or label that another suite has.
 func tellApart(suites []Suite) {
-	names, labels := map[string]int{}, map[string]int{}
+	names, labels, files := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, suite := range suites {
 		names[suite.Name]++
 		labels[suite.Label]++
+		files[suite.fileName]++
 	}
 	for i := range suites {
 		suite := &suites[i]
-		if !suite.RanAt.IsZero() || suite.Baseline == "" {
-			continue
+		isBaseline := suite.RanAt.IsZero() && suite.Baseline != ""
+		if isBaseline && names[suite.Name] > 1 {
+			suite.Name += " (" + suite.Baseline + ")"
 		}
-		if names[suite.Name] > 1 {
-			suite.Name = fmt.Sprintf("%s (%s)", suite.Name, suite.Baseline)
-		}
-		if labels[suite.Label] > 1 {
-			suite.Label = fmt.Sprintf("%s (%s)", suite.Label, suite.Baseline)
+		switch {
+		case labels[suite.Label] == 1:
+		case suite.fileName != "" && files[suite.fileName] == 1:
+			suite.Label += " (" + suite.fileName + ")"
+		case isBaseline:
+			suite.Label += " (" + suite.Baseline + ")"
 		}
 	}
 }

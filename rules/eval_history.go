@@ -41,19 +41,34 @@ func checkStaleEvaluation(p *Pass) {
 		return
 	}
 	byTime := func(a, b *evals.Series) int { return a.Newest().Time.Compare(b.Newest().Time) }
-	run := slices.MaxFunc(current, byTime).Newest()
-	days, limit := p.Now.Sub(run.Time).Hours()/24, p.Config.Opex.StaleAfterDays
-	if days <= float64(limit) {
+	if newest := slices.MaxFunc(current, byTime).Newest(); p.IsStale(newest.Time) {
+		p.Report(staleRun(p, newest, "eval run"))
 		return
 	}
+	// A suite with a committed baseline is judged however old its run is, and the others would hide that age.
+	inUse := map[*evals.Run]bool{}
+	for _, s := range current {
+		inUse[s.Committed] = inUse[s.Committed] || !p.IsStale(s.Newest().Time)
+	}
+	for _, s := range current {
+		if s.Committed != nil && !inUse[s.Committed] && p.Evals.Scope.Includes(s.Suite()) {
+			f := staleRun(p, s.Newest(), "run of "+s.Label)
+			f.Severity = Warning
+			reportRun(p, s, f)
+		}
+	}
+}
+
+func staleRun(p *Pass, run *evals.Run, which string) Finding {
+	days, limit := p.Now.Sub(run.Time).Hours()/24, p.Config.Opex.StaleAfterDays
 	dated := run.Time.UTC().Format(time.DateOnly)
 	if run.TimeFrom != "" {
 		dated += ", by its " + run.TimeFrom
 	}
-	p.Report(Finding{
+	return Finding{
 		At: sources.Location{File: run.File}, Severity: criticalIf(days >= float64(2*limit)),
-		Summary: fmt.Sprintf("The newest eval run is %s days old (%s), over the limit of %d, "+
-			"so it may not describe the agent as it is now.", text.Number(roundTo(1, days)), dated, limit),
+		Summary: fmt.Sprintf("The newest %s is %s days old (%s), over the limit of %d, "+
+			"so it may not describe the agent as it is now.", which, text.Number(roundTo(1, days)), dated, limit),
 		Recommendation: "Run the eval again, and put it on a schedule: " +
 			"'agentops workflow generate --kinds doctor' writes a nightly job.",
 		Evidence: struct {
@@ -62,7 +77,7 @@ func checkStaleEvaluation(p *Pass) {
 			AgeDays   float64   `json:"age_days"`
 			Threshold int       `json:"threshold_days"`
 		}{run.ID, run.Time.UTC(), roundTo(2, days), limit},
-	})
+	}
 }
 
 func checkFlakyMetric(p *Pass) {

@@ -32,8 +32,6 @@ func checkSuites(p *Pass) {
 			reportCovered(p, suite)
 		case evals.SuiteRetired:
 			reportUncleared(p, suite)
-		case evals.SuiteJudged:
-			reportOld(p, suite)
 		case evals.SuiteLeftOut:
 			leftOut = append(leftOut, suite.Label)
 		}
@@ -82,26 +80,6 @@ func reportUncleared(p *Pass, suite evals.Suite) {
 			suite.Label, suite.RanAt.UTC().Format(time.DateOnly), text.List(suite.Faults), suite.Reason),
 		Recommendation: "Fix that and run the whole suite again, then commit a baseline of it, so that it is always " +
 			"judged. A job that runs only some suites on purpose names them with --suite.",
-	})
-}
-
-// reportOld is for a suite that is judged by a stale run while others go on running, which hides its age.
-func reportOld(p *Pass, suite evals.Suite) {
-	isRecent := func(other evals.Suite) bool { return other.Status == evals.SuiteJudged && !p.IsStale(other.RanAt) }
-	if !p.Config.Opex.Enabled || !p.IsStale(suite.RanAt) || suite.Baseline == "" || suite.BorrowedFrom != "" ||
-		!p.Evals.Scope.Includes(suite) {
-		return
-	}
-	isSuccessor := func(other evals.Suite) bool { return isRecent(other) && other.BorrowedFrom == suite.Name }
-	if !slices.ContainsFunc(p.Evals.Suites, isRecent) || slices.ContainsFunc(p.Evals.Suites, isSuccessor) {
-		return
-	}
-	reportSuite(p, suite, Finding{
-		Title: "The judged run of " + suite.Label + " is old", At: sources.Location{File: lastFile(suite)},
-		Summary: fmt.Sprintf("The judged run of %s is from %s, over %d days ago.",
-			suite.Label, suite.RanAt.UTC().Format(time.DateOnly), p.Config.Opex.StaleAfterDays),
-		Recommendation: fmt.Sprintf("Run it again or, if it is gone for good, remove its baseline, %s, from Git.",
-			suite.Baseline),
 	})
 }
 

@@ -5,6 +5,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/agentops/agentops/sources"
@@ -82,6 +83,25 @@ func (p *Pass) Report(f Finding) {
 		f.Evidence = struct{}{}
 	}
 	p.findings = append(p.findings, f)
+	if f.Series != nil && f.Series.Whole != nil {
+		p.keepWorseTwin()
+	}
+}
+
+// keepWorseTwin is for the finding just made of an earlier run, which has the subject of its series. Id and subject
+// identify a finding, so it stands only in place of a milder one.
+func (p *Pass) keepWorseTwin() {
+	last := len(p.findings) - 1
+	f := p.findings[last]
+	isTwin := func(other Finding) bool { return other.ID == f.ID && other.Subject == f.Subject }
+	twin := slices.IndexFunc(p.findings, isTwin)
+	if twin == last {
+		return
+	}
+	if f.Severity > p.findings[twin].Severity {
+		p.findings[twin] = f
+	}
+	p.findings = p.findings[:last]
 }
 
 // NotApplicable says that the project has nothing for this rule to look at.

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/checkout"
 )
 
@@ -22,13 +24,13 @@ var nameDate = sync.OnceValue(func() *regexp.Regexp {
 // day after the date shows that it is the run's after all, and a second date that it is not.
 var modelDate = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		date     = `20\d\d-?[01]\d-?[0-3]\d`
+		date     = `20\d\d[-_]?[01]\d[-_]?[0-3]\d`
 		families = `(?:chat)?gpt|o[1-9]|claude|sonnet|haiku|opus|gemini|gemma|[a-z]+stral|mixtral|llama|` +
-			`qwen|deepseek|phi|grok|command|nova|codex|kimi|glm`
+			`qwen|deepseek|phi|grok|command|nova|codex|kimi|glm|jamba|mai|model-router`
 		family = `(?:` + families + `)(?:\d[a-z\d.]*)?(?:[-_.][a-z\d.]{1,9}){0,4}?`
 		size   = `mini|nano|turbo|preview|instruct|flash|pro|\d+b`
 	)
-	return regexp.MustCompile(`(?i)(?:^|[^a-z\d])(?:` + family + `|` + size + `)[-@]` + date +
+	return regexp.MustCompile(`(?i)(?:^|[^a-z\d])(?:` + family + `|` + size + `)[-_@]` + date +
 		`($|[-_]` + date + `|[-_][a-z]|[-_]\d{1,3}(?:[./]|$)|\.[a-z]|/)`)
 })
 
@@ -71,14 +73,28 @@ func date(ctx context.Context, tree *checkout.Tree, all []*file) {
 			names = append(names, f.name)
 		}
 	}
-	if tree == nil || len(names) == 0 {
-		return
-	}
-	changes, _ := tree.LastChanged(ctx, names) // without commit times, modification times stand
-	for _, f := range all {
-		if change := changes[f.shown]; change.Committed {
-			f.time, f.timeFrom = change.Time, fromCommit
+	if tree != nil && len(names) > 0 {
+		changes, _ := tree.LastChanged(ctx, names) // without commit times, modification times stand
+		for _, f := range all {
+			if change := changes[f.shown]; change.Committed {
+				f.time, f.timeFrom = change.Time, fromCommit
+			}
 		}
+	}
+	tieCopiedFiles(only(all, func(f *file) bool { return f.timeFrom == fromModified }))
+}
+
+// tieCopiedFiles gives one time to numbered files that were written together, so that their numbers order them. A
+// download or a checkout writes run-10 just before run-9.
+func tieCopiedFiles(undated []*file) {
+	slices.SortFunc(undated, func(a, b *file) int { return b.time.Compare(a.time) })
+	newest := map[string]time.Time{}
+	for _, f := range undated {
+		name := evals.WithoutDigits(f.shown)
+		if tied, seen := newest[name]; seen && tied.Sub(f.time) <= evals.CopiedWithin {
+			f.time = tied
+		}
+		newest[name] = f.time
 	}
 }
 
@@ -111,18 +127,18 @@ func (f *file) lastChanged() time.Time {
 	}
 }
 
-// markIfAhead marks the runs whose date is later than now, or than the writing of their file. Their order stays, since
-// it may be either clock that is wrong.
-func (f *file) markIfAhead(now time.Time) {
+// markDoubtfulDate marks the runs whose date is at odds with the writing of their file. Their order stays, since it may
+// be either that is wrong.
+func (f *file) markDoubtfulDate(now time.Time) {
 	const usualDrift = 2 * time.Minute
 	written := f.modified()
 	// Archives and images may give every file some fixed time of long ago.
 	if written.After(now) || f.time.Sub(written) > day || f.timeFrom == fromCommit {
 		written = now
 	}
-	if f.time.Sub(written) > usualDrift {
-		for _, run := range f.runs {
-			run.WrittenAt = written
-		}
+	for _, run := range f.runs {
+		run.WrittenAt = written
+		run.IsAhead = f.time.Sub(written) > usualDrift
+		run.MayBeLater = f.timeFrom == fromName && isMidnight(f.time)
 	}
 }

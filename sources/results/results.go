@@ -97,7 +97,7 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 	inWindow := r.readWindow(ctx, all)
 	readable := only(inWindow, func(f *file) bool { return f.whole })
 	for _, f := range slices.Backward(readable) {
-		f.markIfAhead(r.Now)
+		f.markDoubtfulDate(r.Now)
 		runs = append(runs, f.labelled()...)
 	}
 	if r.Dir != nil {

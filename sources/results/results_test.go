@@ -88,6 +88,9 @@ func TestWhichFilesCount(t *testing.T) {
 			tree{"a.json": good(1), "a.csv": "input,fluency\nQ,1\n"}, []string{"a.json", "a.csv"},
 		},
 		"a table that cannot be placed": {tree{"a.json": good(1), "b.csv": "x,y\nq,2\n"}, []string{"a.json", "!b.csv"}},
+		"a dataset is no run": {
+			tree{"a.json": good(1), "b.csv": "input,expected\nQ,A\n"}, []string{"a.json", "?b.csv"},
+		},
 		"latest copies a sibling": {
 			tree{fileOf(2): good(2), fileOf(1): good(1), latest: good(1)}, []string{id(2), id(1)},
 		},

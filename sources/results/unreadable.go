@@ -42,7 +42,7 @@ func unreadableRuns(newestFirst, inWindow []*file, runs []*evals.Run, lookback i
 func newReadableRuns(runs []*evals.Run, lookback int) readableRuns {
 	r := readableRuns{newestByKey: map[string]time.Time{}}
 	for _, run := range runs {
-		if run.WrittenAt.IsZero() { // a clock that is ahead clears nothing
+		if !run.IsAhead { // a clock that is ahead clears nothing
 			r.newest, r.newestByKey[evals.Key(run)] = run.Time, run.Time
 		}
 	}

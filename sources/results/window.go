@@ -1,7 +1,10 @@
 package results
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"io"
 	"slices"
 	"time"
 
@@ -138,19 +141,37 @@ func (w *window) filesLacking(recent []*evals.Run) int {
 	return lacking * filesPerRun
 }
 
-// filesToBetterRun finds the sound runs behind regressions that nobody has checked. Where heads have no scores, it
-// reads just two runs: the oldest, and one that is two lookbacks further back.
+// filesToBetterRun finds the sound runs behind regressions that nobody has checked.
 func (w *window) filesToBetterRun(earlier []placedRun, recent []*evals.Run) int {
-	last := len(earlier) - 1
-	samples := slices.Compact([]*file{earlier[min(2*w.Config.LookbackRuns, last)].file, earlier[last].file})
-	lacksScores := func(f *file) bool { return f.err == nil && !f.whole && len(f.runs[0].Metrics) == 0 }
-	readEach(only(samples, lacksScores), func(f *file) { f.read(false) })
+	inParallel(len(earlier), func(i int) {
+		if f := earlier[i].file; f.err == nil && !f.whole && len(f.runs) == 1 && len(f.runs[0].Metrics) == 0 {
+			f.runs[0].Metrics = f.trailingAggregates()
+		}
+	})
 	for i, p := range earlier {
 		if p.err == nil && p.position < len(p.runs) && w.Reach.WasBetter(p.run(), recent) {
 			return i + w.Config.LookbackRuns
 		}
 	}
 	return 0
+}
+
+// trailingAggregates reads the scores that the Python tool writes after its rows, without reading those.
+func (f *file) trailingAggregates() (metrics map[string]float64) {
+	const key, tailSize = `"aggregate_metrics":`, 4 << 10
+	_ = f.open(func(content *io.SectionReader) error { // without them, it is only not known to be better
+		for size := int64(tailSize); ; size *= 16 { // a comparison of every row may follow them
+			tail := make([]byte, min(size, content.Size()))
+			n, _ := content.ReadAt(tail, content.Size()-int64(len(tail)))
+			if _, value, found := bytes.Cut(tail[:n], []byte(key)); found {
+				return json.NewDecoder(bytes.NewReader(value)).Decode(&metrics)
+			}
+			if size >= min(content.Size(), 256*tailSize) {
+				return nil
+			}
+		}
+	})
+	return metrics
 }
 
 // readFully reads those of the wanted files that are still unread, and reports whether there were any.

@@ -25,6 +25,7 @@ func TestDatesInNames(t *testing.T) {
 		"2026-03-09_claude-opus-4@20250514.json": "2026-03-09",
 		"gpt-4.1-mini-2025-04-14.json":           "",
 		"eval_GPT-4o-2024-08-06_run2.json":       "",
+		"gpt_4o_2024_08_06.csv":                  "",
 		"claude-3-5-sonnet-20241022":             "",
 		"acme-70b-2025-01-31/out.json":           "",
 	} {
@@ -45,20 +46,21 @@ func TestALongHistoryIsReadOnlyAsFarAsItMatters(t *testing.T) {
 	}
 	reported := func(run *evals.Run) bool { return now.Sub(run.Time) < 14*day }
 	for name, c := range map[string]struct {
-		badNights int
-		reach     Reach
-		want      int
+		goodFrom, goodTo int // nights ago
+		reach            Reach
+		want             int
 	}{
-		"steady":                            {0, Reach{WasBetter: wasBetter}, 10},
-		"regressions that were reported":    {0, Reach{Regressed: reported}, 24},
-		"regressions that nobody checked":   {14, Reach{WasBetter: wasBetter}, 40},
-		"though only the first run is good": {nights - 1, Reach{WasBetter: wasBetter}, nights},
+		"steady":                            {0, nights, Reach{WasBetter: wasBetter}, 10},
+		"regressions that were reported":    {0, nights, Reach{Regressed: reported}, 24},
+		"regressions that nobody checked":   {14, nights, Reach{WasBetter: wasBetter}, 24},
+		"though only the first run is good": {nights - 1, nights, Reach{WasBetter: wasBetter}, nights},
+		"or only a few in between":          {14, 17, Reach{WasBetter: wasBetter}, 24},
 	} {
 		contents := tree{}
 		for night := range nights {
-			score := 5.0
-			if night < c.badNights {
-				score = 3
+			score := 3.0
+			if night >= c.goodFrom && night < c.goodTo {
+				score = 5
 			}
 			contents[fileOf(24*night)] = result(24*night, "a", score)
 		}

@@ -42,6 +42,7 @@ type savedFacts struct {
 	VerdictFromRows bool            `json:"verdict_from_rows,omitzero"`
 	Unfinished      string          `json:"unfinished,omitempty"`
 	Answers         bool            `json:"answers,omitzero"`
+	AcceptedFrom    string          `json:"accepted_from,omitempty"`
 	LowerIsBetter   map[string]bool `json:"lower_is_better,omitempty"`
 	Setup           evals.Setup     `json:"setup,omitzero"`
 	Prompt          []string        `json:"prompt,omitempty"` // the setup's, by line, as a diff shows it best
@@ -120,6 +121,7 @@ func newSavedFacts(run *evals.Run) savedFacts {
 		Format: savedFormat, Runner: run.Runner, Attempts: max(run.Attempts, 1),
 		Verdict: verdictNames[run.Verdict], VerdictFromRows: run.VerdictFromRows, Unfinished: run.Unfinished,
 		LowerIsBetter: run.LowerIsBetter, Setup: run.Setup, Stamp: run.Stamp,
+		AcceptedFrom: redact.String(run.AcceptedFrom),
 	}
 	facts.Setup.Prompt = ""
 	if run.Setup.Prompt != "" && !redact.IsEnvText(run.Setup.Prompt) {
@@ -165,6 +167,7 @@ func (h *savedHead) run() *evals.Run {
 		Comparison: facts.Comparison, ComparedWith: facts.ComparedWith, ReadAs: facts.ReadAs,
 		CloudEvaluation: facts.CloudEvaluation, AzdEvaluation: facts.AzdEvaluation,
 		Attempts: facts.Attempts, Setup: facts.Setup, Stamp: facts.Stamp, KeepsAnswers: facts.Answers,
+		AcceptedFrom: facts.AcceptedFrom,
 	}
 	run.Setup.Prompt = strings.Join(facts.Prompt, "\n")
 	for metric, value := range h.Metrics {

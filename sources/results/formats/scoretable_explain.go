@@ -53,6 +53,9 @@ func (t *scoreTable) unplaced() error {
 	if !lacksKey && !lacksScore {
 		return nil
 	}
+	if lacksScore && t.best[columns.Expected] != nil && t.best[columns.Answer] == nil { // a dataset
+		return errNotRun
+	}
 	var gaps, settings []string
 	step := "Name them"
 	if lacksKey {
