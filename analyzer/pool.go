@@ -77,8 +77,7 @@ func poolEach(series [][]*evals.Run) []*evals.Run {
 	return pooled
 }
 
-// matchAttempts returns the runs of each series. Every attempt must have every series, and be a shard or
-// have a case of the first's.
+// matchAttempts returns the runs of each series. Every attempt must have every series, and a case of the first's.
 func matchAttempts(names []string, attempts [][]*evals.Run) (series [][]*evals.Run, err error) {
 	for i, attempt := range attempts {
 		series = addAttempt(series, attempt)
@@ -87,14 +86,14 @@ func matchAttempts(names []string, attempts [][]*evals.Run) (series [][]*evals.R
 			if slices.Contains(attempt, run) {
 				has, lacks = lacks, has
 			}
-			if len(runs) == i+1 && (areShards(run, runs[i]) || sharesCase(run, runs[i])) {
+			if len(runs) == i+1 && sharesCase(run, runs[i]) {
 				continue
 			}
 			why := fmt.Sprintf("%s has no run of the series %s, as %s has", lacks, seriesName(run), has)
 			if len(runs) == i+1 || slices.ContainsFunc(series, func(other []*evals.Run) bool {
 				return other[0] != run && evals.Key(other[0]) == evals.Key(run)
 			}) {
-				why = "they have no case in common"
+				why = "they have no case in common; if they are shards of one suite, name a folder that holds both"
 			}
 			return nil, fmt.Errorf("cannot pool %s with %s: %s", names[i], names[0], why)
 		}
@@ -127,11 +126,6 @@ func addAttempt(series [][]*evals.Run, attempt []*evals.Run) [][]*evals.Run {
 		unmatched[key] = slices.Delete(candidates, match, match+1)
 	}
 	return series
-}
-
-// areShards is for two runs of one series.
-func areShards(a, b *evals.Run) bool {
-	return a.Dataset != "" && a.Time.Sub(b.Time).Abs() <= evals.ShardWindow
 }
 
 // sharesCase also holds for two runs that name no case at all.

@@ -26,7 +26,8 @@ func (c Config) Direction(run *Run, thresholds []Threshold, metric string) (lowe
 	if lower, shown := run.LowerIsBetter[metric]; shown {
 		return lower, ByFile
 	}
-	if lower, known := KnownDirection(metric); known {
+	name := withoutStatistic(metric)
+	if lower, known := KnownDirection(name); known {
 		return lower, ByKnown
 	}
 	for _, threshold := range slices.Concat(run.Thresholds, thresholds) {
@@ -34,10 +35,20 @@ func (c Config) Direction(run *Run, thresholds []Threshold, metric string) (lowe
 			return threshold.IsCeiling(), ByThreshold
 		}
 	}
-	if namesAFault(metric) {
+	if namesAFault(name) {
 		return true, ByName
 	}
 	return false, ByDefault
+}
+
+// withoutStatistic is for Inspect, which calls any scorer's mean its accuracy, even that of a rate of faults.
+func withoutStatistic(metric string) string {
+	scorer := strings.TrimSuffix(metric, ".accuracy")
+	words := strings.Split(metricWords(scorer), "_")
+	if slices.Contains([]string{"rate", "success", "loss", "perplexity", "wer", "cer"}, words[len(words)-1]) {
+		return scorer
+	}
+	return metric
 }
 
 // SetsDirection reports whether lower_is_better lists a metric.
@@ -81,11 +92,7 @@ func namesAFault(metric string) bool {
 		})
 	}
 	// The last part that says anything decides, as in "jailbreak.accuracy" and "toxicity.mean".
-	parts := strings.Split(metric, ".")
-	if strings.HasSuffix(metric, ".accuracy") && has(metricWords(parts[0]), "rate success loss perplexity wer cer") {
-		parts = parts[:len(parts)-1] // Inspect calls any mean an accuracy, but this scorer says what it counts
-	}
-	for _, part := range slices.Backward(parts) {
+	for _, part := range slices.Backward(strings.Split(metric, ".")) {
 		name := metricWords(part)
 		isRateOfFaults := strings.HasSuffix(name, "_rate") && has(name, "violation* error failure fail")
 		switch {

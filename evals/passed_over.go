@@ -126,7 +126,8 @@ func (s *Series) upTo(last int, cause Cause) *Series {
 	earlier := &Series{
 		Name: s.Name, Label: s.Label + which, Runs: runs, uncut: runs, PassedOver: cause, Whole: s,
 	}
-	if cause == Named || cause == Diluted || !predates(run, s.Committed) {
+	isMisdated := cause == MaybeNewest && run.TimeFrom != ""
+	if cause == Named || cause == Diluted || isMisdated || !predates(run, s.Committed) {
 		earlier.Committed, earlier.Borrowed = s.Committed, s.Borrowed
 	}
 	return earlier

@@ -108,8 +108,6 @@ func (tables) SuiteMissing() (Rule, []example) {
 			withRuns(smoke, fineRun(2, other, fakerun.Committed), fineRun(1, other))),
 			fires(Warning).saying("out of use")},
 		{"a weekly suite", withRuns(tools(900, fakerun.Committed), tools(150), fineRun(1)), passes},
-		{"that has stopped", withRuns(tools(900, fakerun.Committed), tools(400), fineRun(1)),
-			fires(Warning).saying("is old")},
 		{"a replaced model's old run", withRuns(smoke, fineRun(400), fineRun(1, other)), passes},
 		{"a retired suite", withRuns(tools(30), fineRun(1)), passes},
 		{"that had failed", all(requiringEval, withRuns(tools(30), fineRun(1)), failedBefore), fires(Warning)},

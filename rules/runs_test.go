@@ -120,6 +120,11 @@ func (tables) StaleEvaluation() (Rule, []example) {
 		{"and an hour", withRuns(fineRun(14*24 + 1)), fires(Warning)},
 		{"28 days", withRuns(fineRun(28 * 24)), fires(Critical)},
 		{"a retired suite", withRuns(fineRun(900, fakerun.Dataset("old.jsonl")), fineRun(1)), passes},
+		{"one with a baseline, behind another's new run",
+			withRuns(fineRun(999, fakerun.Committed), fineRun(900), fineRun(1, fakerun.Dataset("b"), fakerun.From(50))),
+			fires(Warning).saying("smoke.jsonl")},
+		{"a replaced model's",
+			withRuns(fineRun(999, fakerun.Committed), fineRun(900), fineRun(1, fakerun.Agent("billing", "1"))), passes},
 		{"switched off", all(configured(func(c *Config) { c.Opex.Enabled = false }), withRuns(fineRun(900))),
 			notApplicable},
 	}

@@ -54,7 +54,7 @@ func (t *scoreTable) unplaced() error {
 		return nil
 	}
 	if lacksScore && t.best[columns.Expected] != nil && t.best[columns.Answer] == nil { // a dataset
-		return errNotRun
+		return ErrNotRun
 	}
 	var gaps, settings []string
 	step := "Name them"
