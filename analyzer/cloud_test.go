@@ -223,6 +223,18 @@ func TestCloudRunsStandInForLocalOnes(t *testing.T) {
 	}
 }
 
+func TestACloudRegressionOutlastsTheLookback(t *testing.T) {
+	d := newDeployed(t)
+	scores := slices.Concat(slices.Repeat([]float64{5}, 3), slices.Repeat([]float64{3}, 15))
+	for night, score := range scores {
+		d.AddRun(fmt.Sprint("night-", night), "helpdesk", d.options.Now.AddDate(0, 0, night-len(scores)), score, score)
+	}
+	isRegression := func(f Finding) bool { return f.ID == "regression.groundedness" && f.Severity == rules.Critical }
+	if !slices.ContainsFunc(d.analyze().Findings, isRegression) {
+		t.Error("fifteen bad runs became the baseline")
+	}
+}
+
 func TestGraphIsAskedOnlyToVerify(t *testing.T) {
 	d := newDeployed(t)
 	d.Applications = []fake.Object{{"displayName": "Help desk", "appId": fake.GUID}}
