@@ -51,7 +51,7 @@ type apiRun struct {
 	Dataset     string             `json:"dataset"`
 	Passed      *bool              `json:"passed"`
 	ItemsTotal  int                `json:"items_total"`
-	ItemsPassed *int               `json:"items_passed_all"` // nil if the runner passes or fails no row
+	ItemsPassed *int               `json:"items_passed_all"` // nil if the runner gives no verdicts
 	Metrics     map[string]float64 `json:"metrics"`
 	Href        string             `json:"url"`
 }
@@ -61,7 +61,7 @@ func newAPIRun(run *evals.Run, href string) apiRun {
 		ID: run.ID, Time: summary.Stamp{Time: run.Time}, Target: run.Target.Raw, Dataset: run.Dataset,
 		ItemsTotal: run.ItemsTotal, Metrics: run.Metrics, Href: href,
 	}
-	if run.CountsPasses() {
+	if run.CountsPasses() || run.Verdict != evals.VerdictUnknown {
 		entry.ItemsPassed = &run.ItemsPassed
 	}
 	if run.Verdict != evals.VerdictUnknown {

@@ -1,9 +1,6 @@
 package evals
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // DeriveVerdict is for a runner that stores none: such a run has failed only if most of its rows did.
 func (r *Run) DeriveVerdict(passed, total int) {
@@ -19,10 +16,9 @@ func (r *Run) DeriveVerdict(passed, total int) {
 	}
 }
 
-// CountsPasses reports whether ItemsPassed means what it says. A runner that passes or fails no row has only answered.
+// CountsPasses reports whether the runner passed or failed each row. If not, ItemsPassed counts those it answered.
 func (r *Run) CountsPasses() bool {
-	hasOwnCount := strings.HasPrefix(r.Runner, "agentops") && r.Verdict != VerdictUnknown
-	return r.ItemsTotal > 0 && (r.VerdictFromRows || r.Rows.Scores[PassRate] != nil || hasOwnCount)
+	return r.ItemsTotal > 0 && (r.VerdictFromRows || r.Rows.Scores[PassRate] != nil)
 }
 
 // countPasses derives the verdict from the rows. Without a verdict on each row, it counts those that were answered.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/agentops/agentops/analyzer/caselist"
 	"github.com/agentops/agentops/analyzer/diagnosis"
@@ -139,10 +140,11 @@ func newCaseRow(c *diagnosis.Case, atFault bool) caseRow {
 		was, row.SameAnswer = "", true
 	}
 	row.Was, row.Now = markDifference(was, now)
+	calls := strings.ReplaceAll(summary.Calls(c.After), " -> ", " → ")
 	if c.ToolChange != "" {
-		row.Tools = text.Excerpt(c.ToolChange+" (now: "+summary.Calls(c.After)+")", listedText)
+		row.Tools = text.Excerpt(c.ToolChange+" (now: "+calls+")", listedText)
 	} else if len(c.After.ToolCalls) > 0 {
-		row.Tools = text.Excerpt(summary.Calls(c.After), listedText)
+		row.Tools = text.Excerpt(calls, listedText)
 	}
 	if !atFault {
 		return row
