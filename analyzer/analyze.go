@@ -17,6 +17,7 @@ import (
 	"github.com/agentops/agentops/sources/azure"
 	"github.com/agentops/agentops/sources/codedigest"
 	"github.com/agentops/agentops/sources/env"
+	"github.com/agentops/agentops/sources/results"
 )
 
 // Analyze checks one workspace. An error means bad usage or a broken settings file; a source that fails is part of
@@ -50,7 +51,8 @@ type analysis struct {
 	signals *sources.Signals
 	code    func() (*codedigest.Code, error) // read once, and not before an eval has ended
 
-	recalled    []sources.ID // see Result
+	firstRead   results.Request // of the runs; kept for LongTrends
+	recalled    []sources.ID    // see Result
 	statusMutex sync.Mutex
 }
 

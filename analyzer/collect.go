@@ -114,6 +114,10 @@ func (a *analysis) readResults(ctx context.Context) (sources.Status, error) {
 	}
 	request = a.earlierRuns(request)
 	request.Reach = a.reach()
+	if a.options.Trends == LongTrends {
+		request.Cache = &results.Cache{}
+		a.firstRead = request
+	}
 	baselines := make(chan committed, 1)
 	go func() { baselines <- a.gate.baselines() }()
 	found, status, err := results.Read(ctx, request)

@@ -80,20 +80,20 @@ func (p Point) Score(metric string) (Score, bool) {
 
 func (a *analysis) trends(ctx context.Context, result *Result) (*Trends, error) {
 	recent, lookback := a.signals.Evals, a.config.Sources.Results.LookbackRuns
+	request := a.firstRead
+	a.firstRead.Cache = nil // a later read would change runs that are in use
 	mayHaveMore := slices.ContainsFunc(recent.Series, func(s *evals.Series) bool { return len(s.Runs) >= lookback })
 	if a.options.Trends == RecentTrends || !mayHaveMore {
 		return a.trendsOf(recent, result, ChartedRuns), nil
 	}
-	return a.readTrends(ctx, a.tree, result, ChartedRuns)
+	return a.readTrends(ctx, request, result, ChartedRuns)
 }
 
 // readTrends reads the runs again, as far back as gives each series some number of points.
-func (a *analysis) readTrends(ctx context.Context, tree *checkout.Tree, result *Result, depth int) (*Trends, error) {
-	request, err := a.resultsRequest()
-	if err != nil {
-		return nil, err
-	}
-	request.Tree, request.Reach = tree, a.reach()
+func (a *analysis) readTrends(
+	ctx context.Context, request results.Request, result *Result, depth int,
+) (*Trends, error) {
+	request.Hash = false
 	request.Config.LookbackRuns += depth // the oldest run on a chart has a baseline too
 	found, _, err := results.Read(ctx, request)
 	if err != nil {
@@ -107,7 +107,8 @@ func (a *analysis) readTrends(ctx context.Context, tree *checkout.Tree, result *
 
 func isNoBaseline(run evals.UnreadableRun) bool { return !run.IsBaseline }
 
-// Deeper reads further back: each series gets several times as many points. It needs Options.Dir.
+// Deeper reads further back: each series gets several times as many points. It needs LongTrends and Options.Dir, and
+// is for one caller at a time.
 func (t *Trends) Deeper(ctx context.Context) (*Trends, error) {
 	const factor = 4
 	var own shared // the analysis has closed its repository
@@ -117,7 +118,9 @@ func (t *Trends) Deeper(ctx context.Context) (*Trends, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.analysis.readTrends(ctx, checkout.Open(dir, repository), t.result, factor*t.depth)
+	request := t.analysis.firstRead
+	request.Tree = checkout.Open(dir, repository)
+	return t.analysis.readTrends(ctx, request, t.result, factor*t.depth)
 }
 
 func (a *analysis) trendsOf(found evals.Results, result *Result, depth int) *Trends {

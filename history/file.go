@@ -42,17 +42,26 @@ func openLog(workspace fs.FS) (logFile, error) {
 	return logFile{file, content, info.Size()}, nil
 }
 
-// backFrom yields the stretches before an offset, newest first, each twice as long as the one before.
+// backFrom yields the stretches before an offset, newest first.
 func (f logFile) backFrom(end int64) iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
-		for size := int64(tailSize); end > 0; size *= 2 {
-			start := f.lineStart(stretch{end - size, end})
-			if start < end && !yield(stretch{start, end}) {
+		for end > 0 {
+			s := f.stretchBefore(end)
+			if !yield(s) {
 				return
 			}
-			end = start
+			end = s.start
 		}
 	}
+}
+
+// stretchBefore is of about tailSize, and longer only for a line that is.
+func (f logFile) stretchBefore(end int64) stretch {
+	start := end
+	for size := int64(tailSize); start == end && end > 0; size *= 2 {
+		start = f.lineStart(stretch{end - size, end})
+	}
+	return stretch{start, end}
 }
 
 // lineStart is the first place between two offsets at which a line begins, or else the second of them.
@@ -74,8 +83,13 @@ func (f logFile) section(s stretch) io.Reader {
 	return io.NewSectionReader(f.content, s.start, s.end-s.start)
 }
 
-// lines numbers them from the start of the stretch.
-func (f logFile) lines(s stretch) iter.Seq2[line, error] { return lines(f.section(s), 1) }
+// lines counts from a number. Only the start of the file can have a byte order mark.
+func (f logFile) lines(s stretch, firstNumber int) iter.Seq2[line, error] {
+	if s.start == 0 {
+		return lines(files.Text(f.section(s)), firstNumber)
+	}
+	return lines(f.section(s), firstNumber)
+}
 
 // linesBefore counts those before an offset. It reads them all, so it is only for naming a fault.
 func (f logFile) linesBefore(offset int64) (count int) {
@@ -99,8 +113,8 @@ func Records(workspace fs.FS, most int) iter.Seq[[]byte] {
 		defer file.Close()
 		checks := func(s stretch) iter.Seq[[]byte] {
 			return func(yield func([]byte) bool) {
-				for line, err := range file.lines(s) {
-					if err == nil && isRecord(line) && !yield(line.bytes) {
+				for line, err := range file.lines(s, 1) {
+					if err == nil && isRecord(line) && !yield(standard(line.bytes)) {
 						return
 					}
 				}

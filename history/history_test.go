@@ -15,7 +15,8 @@ import (
 // outline describes each line of a history in a few words.
 func outline(content string) []string {
 	var got []string
-	for line, err := range lines(strings.NewReader(content), 1) {
+	file := logFile{content: strings.NewReader(content), size: int64(len(content))}
+	for line, err := range file.lines(stretch{0, file.size}, 1) {
 		var record Record
 		if err == nil {
 			record, err = decode[Record](line)

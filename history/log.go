@@ -61,19 +61,16 @@ func ReadUntil(workspace fs.FS, end time.Time) *Log {
 		return l
 	}
 	defer file.Close()
-	var tail stretch
-	for s := range file.backFrom(file.size) {
-		tail = stretch{s.start, file.size}
-		l = readLog(file.lines(tail), end)
-		if l.previous != nil {
-			break
-		}
+	tail := file.stretchBefore(file.size)
+	l = readLog(file.lines(tail, 1), end)
+	if l.previous == nil && tail.start > 0 {
+		return readLog(file.lines(stretch{0, file.size}, 1), end)
 	}
 	if tail.start == 0 {
 		return l
 	}
 	if l.Corrupt > 0 { // a fault is named by its line in the whole file
-		l = readLog(lines(file.section(tail), file.linesBefore(tail.start)+1), end)
+		l = readLog(file.lines(tail, file.linesBefore(tail.start)+1), end)
 	}
 	l.isTail = true
 	if l.lastOnline == nil {
@@ -118,7 +115,7 @@ func readLog(all iter.Seq2[line, error], end time.Time) *Log {
 func (f logFile) lastOnlineBefore(offset int64) *Record {
 	for s := range f.backFrom(offset) {
 		var newest line
-		for line, err := range f.lines(s) {
+		for line, err := range f.lines(s, 1) {
 			if err != nil || bytes.Contains(line.bytes, []byte(offlineMark+`","`)) {
 				continue
 			}

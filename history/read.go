@@ -31,7 +31,7 @@ type line struct {
 func lines(r io.Reader, firstNumber int) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		const chunk = 64 << 10
-		reader := bufio.NewReaderSize(files.Text(bufio.NewReaderSize(r, chunk)), chunk)
+		reader := bufio.NewReaderSize(r, chunk)
 		var buffer []byte
 		var err error
 		for number, wanted := firstNumber, true; wanted && err == nil; number++ {
@@ -43,7 +43,7 @@ func lines(r io.Reader, firstNumber int) iter.Seq2[line, error] {
 				const tooLong = "%s:%d: the line is longer than the limit of %d MiB"
 				wanted = yield(line{}, fmt.Errorf(tooLong, File, number, files.MaxWhole>>20))
 			case len(content) > 0:
-				wanted = yield(line{number, standard(content)}, nil)
+				wanted = yield(line{number, content}, nil)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func standard(line []byte) []byte {
 // decode reads a line, ours or the Python tool's. Its error names a corrupt line, which spoils no other.
 func decode[T shape](from line) (T, error) {
 	var record, none T
-	err := json.Unmarshal(from.bytes, &record, jsonscan.Lenient())
+	err := json.Unmarshal(standard(from.bytes), &record, jsonscan.Lenient())
 	problem := notARecord
 	switch head := record.head(); {
 	case head.Version > Version:

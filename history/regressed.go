@@ -56,7 +56,7 @@ func (r *regressedRuns) readBackTo(workspace fs.FS, start time.Time) {
 	defer file.Close()
 	for s := range file.backFrom(min(r.unread, file.size)) {
 		r.unread, r.oldest = s.start, time.Time{}
-		for line, err := range file.lines(s) {
+		for line, err := range file.lines(s, 1) {
 			if err == nil && (r.oldest.IsZero() || bytes.Contains(line.bytes, []byte(`"latest_run_id"`))) {
 				r.add(line)
 			}

@@ -59,7 +59,7 @@ func (c Case) Is(states State) bool { return c.States&states != 0 }
 
 // New pairs the cases of a request, and finds their states.
 func New(request Request) *List {
-	l := &List{Request: request}
+	l := &List{Request: request, searches: searches{needsNoRedacting: map[*evals.Run][]bool{}}}
 	if l.Earlier == nil || l.Earlier.Rows.Len() == 0 {
 		l.Earlier = nil
 	}

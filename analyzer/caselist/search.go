@@ -15,6 +15,8 @@ type searches struct {
 	mutex   sync.Mutex // one search at a time, so that memory is that of one
 	words   []string
 	matches []bool
+	// Redacting takes most of a search's time, so the rows that it left as they were are spared it from then on.
+	needsNoRedacting map[*evals.Run][]bool
 }
 
 // search marks the cases that have some words. It is nil for no words.
@@ -32,8 +34,12 @@ func (l *List) search(ctx context.Context, query string) ([]bool, error) {
 	var found sync.Mutex
 	var readers sync.WaitGroup
 	for run, places := range l.sides() {
+		if l.searches.needsNoRedacting[run] == nil {
+			l.searches.needsNoRedacting[run] = make([]bool, len(places))
+		}
+		isPlain := l.searches.needsNoRedacting[run]
 		readers.Go(func() {
-			searchRun(ctx, run, words, func(position int) {
+			searchRun(ctx, run, words, isPlain, func(position int) {
 				found.Lock()
 				defer found.Unlock()
 				matches[places[position]] = true
@@ -48,25 +54,28 @@ func (l *List) search(ctx context.Context, query string) ([]bool, error) {
 	return matches, nil
 }
 
-// searchRun holds one row's text at a time.
-func searchRun(ctx context.Context, run *evals.Run, words []string, found func(position int)) {
+// searchRun holds one row's text at a time. It matches only redacted text, or the count of matches would spell out a
+// secret a letter at a time. Nor does it look at the raw text first, since the time that it took would do the same.
+func searchRun(ctx context.Context, run *evals.Run, words []string, isPlain []bool, found func(position int)) {
 	for position, detail := range run.AllDetails() {
 		if ctx.Err() != nil {
 			return
 		}
-		if hasWords(detail, words) {
+		var all strings.Builder
+		isUnchanged := true
+		rewrite(detail, func(s string) string {
+			public := s
+			if !isPlain[position] {
+				public = redact.String(s)
+				isUnchanged = isUnchanged && public == s
+			}
+			all.WriteString(strings.ToLower(public))
+			all.WriteByte('\n')
+			return s
+		})
+		isPlain[position] = isUnchanged
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all.String(), word) }) {
 			found(position)
 		}
 	}
-}
-
-// hasWords looks only at redacted text, or the count of matches would spell out a secret, a letter at a time.
-func hasWords(detail evals.Detail, words []string) bool {
-	var all strings.Builder
-	rewrite(detail, func(s string) string {
-		all.WriteString(strings.ToLower(redact.String(s)))
-		all.WriteByte('\n')
-		return ""
-	})
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all.String(), word) })
 }

@@ -45,6 +45,7 @@ type Request struct {
 	Now    time.Time
 	Hash   bool // fill in Run.SHA256
 	Reach  Reach
+	Cache  *Cache
 }
 
 // Read returns the local runs, with no baselines or series yet. An error is bad usage; a bad file is in the results.
@@ -90,7 +91,7 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 	if len(found) == 1 { // a lone file may have to be parsed in full to be placed
 		sums.start(found[0])
 	}
-	all := readHeads(ctx, r.Tree, found, r.Now)
+	all := r.Cache.heads(func() []*file { return readHeads(ctx, r.Tree, found, r.Now) })
 	if i := slices.IndexFunc(all, func(f *file) bool { return f.err == nil && f.likelyOriginal(all) == nil }); i >= 0 {
 		sums.start(all[i])
 	}
@@ -101,7 +102,7 @@ func (r Request) read(ctx context.Context, found []*file) (runs []*evals.Run, un
 		runs = append(runs, f.labelled()...)
 	}
 	if r.Dir != nil {
-		formats.LabelFromDatasets(r.Dir.FS(), runs)
+		formats.LabelFromDatasets(r.Dir.FS(), r.Cache.news(runs))
 	}
 	sums.fill(readable, runs)
 	return runs, unreadableRuns(all, inWindow, runs, r.Config.LookbackRuns)
