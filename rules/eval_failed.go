@@ -34,6 +34,8 @@ func checkVerdict(p *Pass, s *evals.Series) {
 		f.Summary = fmt.Sprintf("The newest run of %s misses thresholds of %s that this change loosens or removes: %s.",
 			s.Label, p.Gate.Base.Ref, text.List(overridden))
 		f.Recommendation = acceptThresholdsAdvice
+	case run.Verdict == evals.VerdictUnknown && run.Target.Kind == "" && len(s.Changes) > 0:
+		return // its runner only scores, and the comparison speaks for those scores
 	case run.Verdict == evals.VerdictUnknown:
 		p.NotChecked("the newest run of " + s.Label + " does not say whether it passed")
 		return

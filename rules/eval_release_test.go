@@ -38,6 +38,10 @@ func (tables) LatestEvalFailed() (Rule, []example) {
 	loosened := func(metric string, value float64) given {
 		return judgedAgainst(sources.Base{Ref: "main", Overridden: floor(metric, value)})
 	}
+	scoresOnly := func(hoursAgo float64, options ...fakerun.Option) *evals.Run {
+		options = append(options, fakerun.Verdict(evals.VerdictUnknown), fakerun.Target(evals.Target{}))
+		return fineRun(hoursAgo, options...)
+	}
 	otherSuite := scoredRun(2, "fluency", scoreRows(5, 4), fakerun.Dataset("style.jsonl"))
 	return latestEvalFailed, []example{
 		{"only an earlier run failed", withRuns(fineRun(2, failed), fineRun(1)), passes},
@@ -46,6 +50,8 @@ func (tables) LatestEvalFailed() (Rule, []example) {
 		{"in another suite", withRuns(fineRun(2, failed, fakerun.Dataset("tools.jsonl")), fineRun(1)), fires(Critical)},
 		{"some rows failed", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictSomeRowsFailed))), fires(Warning)},
 		{"no verdict", withRuns(fineRun(1, fakerun.Verdict(evals.VerdictUnknown))), notChecked},
+		{"no verdict, from a runner that only scores", withRuns(scoresOnly(9, fakerun.Committed), scoresOnly(1)), passes},
+		{"and nothing to compare with", withRuns(scoresOnly(1)), notChecked},
 		{"under the base's threshold", all(loosened("coherence", 4.5), withRuns(fineRun(1))),
 			fires(Critical).saying("main")},
 		{"known failures", withRuns(passRun(9, 0, 2, fakerun.Committed), passRun(1, 0, 2)), passes},

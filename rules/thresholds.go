@@ -50,10 +50,16 @@ func boundedValue(run *evals.Run, t evals.Threshold) (metric string, value float
 	if found {
 		return metric, value, true
 	}
-	for _, other := range run.MetricNames() {
-		if strings.EqualFold(other, metric) {
-			value, found = run.Value(other)
-			return other, value, found
+	names := []string{metric}
+	if strings.EqualFold(metric, evals.PassRate) { // a table calls its verdict what it likes
+		names = append(names, "passed", "pass", "success", "correct", "is_correct", "resolved")
+	}
+	for _, name := range names {
+		for _, other := range run.MetricNames() {
+			if strings.EqualFold(other, name) {
+				value, found = run.Value(other)
+				return other, value, found
+			}
 		}
 	}
 	return metric, 0, false
