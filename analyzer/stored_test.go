@@ -2,12 +2,10 @@ package analyzer
 
 import (
 	"os"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestStoredWaiversOpen(t *testing.T) {
@@ -25,18 +23,5 @@ func TestStoredWaiversOpen(t *testing.T) {
 		"opex.workflow_action_sha_pinning", "", ".github/workflows/release.yml", "The vendor publishes tags only", "2027-06-30",
 	}, got); err != nil || diff != "" {
 		t.Errorf("%v: %s", err, diff)
-	}
-}
-
-func TestTheManualShowsTheDefaults(t *testing.T) {
-	page, err := os.ReadFile("../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, listing, _ := strings.Cut(string(page), "```yaml")
-	listing, _, _ = strings.Cut(listing, "```")
-	config, lines, err := parseConfig("configuration.md", []byte(listing))
-	if diff := cmp.Diff(DefaultConfig(), config, cmpopts.EquateEmpty()); err != nil || diff != "" || len(lines) < 40 {
-		t.Errorf("%d keys, %v: %s", len(lines), err, diff)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/guard/policy"
 	"github.com/agentops/agentops/internal/yamldoc"
+	"github.com/agentops/agentops/knowledge"
 )
 
 func schemaCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func schemaCommand() *cobra.Command {
 			var schema *jsonschema.Schema
 			switch strings.TrimSuffix(strings.Join(args, " "), ".yaml") {
 			case "agent", "config":
-				schema = yamldoc.Schema("AgentOps Doctor settings", new(analyzer.DefaultConfig()))
+				schema = settingsSchema()
 			case "waivers":
 				schema = yamldoc.Schema("AgentOps Doctor waivers", &analyzer.Waivers{})
 			case "policy", "guard-policy":
@@ -39,4 +40,25 @@ func schemaCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+// settingsSchema describes agent.yaml, with the meaning of each key for an editor to show.
+func settingsSchema() *jsonschema.Schema {
+	schema := yamldoc.Schema("AgentOps Doctor settings", new(analyzer.DefaultConfig()))
+	for _, setting := range knowledge.Settings() {
+		if key := property(schema, setting.Path()); key != nil {
+			key.Description = setting.Meaning
+		}
+	}
+	return schema
+}
+
+// property finds a key by its dotted path, or returns nil.
+func property(schema *jsonschema.Schema, path string) *jsonschema.Schema {
+	for key := range strings.SplitSeq(path, ".") {
+		if schema != nil {
+			schema = schema.Properties[key]
+		}
+	}
+	return schema
 }

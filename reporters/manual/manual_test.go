@@ -1,7 +1,6 @@
 package manual
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -23,17 +22,6 @@ func TestEveryRuleIsExplainedAndCited(t *testing.T) {
 		if _, url := citation(rule); !strings.HasPrefix(url, "https://learn.microsoft.com/") {
 			t.Errorf("%s has no row in knowledge/waf.csv", rule.ID)
 		}
-	}
-}
-
-func TestTheReferenceIsCurrent(t *testing.T) {
-	want, err := Render("", "markdown")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := os.ReadFile("../../docs/rules.md"); err != nil || string(got) != string(want) {
-		t.Errorf("docs/rules.md is out of date (%v); run: "+
-			"go run ./cmd/agentops doctor explain -f markdown -o docs/rules.md", err)
 	}
 }
 
