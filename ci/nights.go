@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/agentops/agentops/history"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/sources/results"
 )
 
 // What the CI service keeps between nights. The runs of failed nights are counted apart, so that no number of them
@@ -50,20 +50,18 @@ func (j *Job) Save() error {
 	if j.readReport().Verdict == "pass" {
 		folder = passedRuns
 	}
-	entries, err := os.ReadDir(resultsFolder)
-	if err != nil && !files.Absent(err) {
+	// The runner's own files are all in the run that --eval stored.
+	stored, err := fs.Glob(os.DirFS(resultsFolder), results.StoredNames)
+	if err != nil {
 		return err
 	}
-	// The runner's own files are all in the run that --eval stored.
-	stored := regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d-]+Z-[0-9a-f]+\.json$`)
 	kept := os.DirFS(j.kept())
-	for _, entry := range entries {
-		name := entry.Name()
-		isKept := files.Exists(kept, path.Join(passedRuns, name)) || files.Exists(kept, path.Join(failedRuns, name))
-		if stored.MatchString(name) && !isKept {
-			if err := copyIfPresent(filepath.Join(resultsFolder, name), j.kept(folder, name)); err != nil {
-				return err
-			}
+	for _, name := range stored {
+		if files.Exists(kept, path.Join(passedRuns, name)) || files.Exists(kept, path.Join(failedRuns, name)) {
+			continue
+		}
+		if err := copyIfPresent(filepath.Join(resultsFolder, name), j.kept(folder, name)); err != nil {
+			return err
 		}
 	}
 	return errors.Join(
@@ -99,31 +97,10 @@ func copyIfPresent(from, to string) error {
 	return errors.Join(err, target.Close())
 }
 
-// packCache names the files as they are in .agentops.
 func packCache(archive string) error {
 	var packed bytes.Buffer
 	writer := tar.NewWriter(&packed)
-	state := os.DirFS(path.Dir(cacheFolder))
-	err := fs.WalkDir(state, path.Base(cacheFolder), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		data, err := files.Read(state, name)
-		if err != nil {
-			return err
-		}
-		header := tar.Header{Name: name, Mode: 0o644, Size: int64(len(data)), ModTime: info.ModTime()}
-		if err := writer.WriteHeader(&header); err != nil {
-			return err
-		}
-		_, err = writer.Write(data)
-		return err
-	})
-	if err != nil && !files.Absent(err) {
+	if err := writer.AddFS(os.DirFS(cacheFolder)); err != nil && !files.Absent(err) {
 		return err
 	}
 	if err := writer.Close(); err != nil {
@@ -133,11 +110,14 @@ func packCache(archive string) error {
 }
 
 func unpackCache(archive string) error {
-	state, err := os.OpenRoot(path.Dir(cacheFolder))
+	if err := os.MkdirAll(cacheFolder, 0o777); err != nil {
+		return err
+	}
+	cache, err := os.OpenRoot(cacheFolder)
 	if err != nil {
 		return err
 	}
-	defer state.Close()
+	defer cache.Close()
 	reader := tar.NewReader(bytes.NewBufferString(readOptional(archive)))
 	for {
 		header, err := reader.Next()
@@ -147,13 +127,13 @@ func unpackCache(archive string) error {
 		if err != nil {
 			return err
 		}
-		name := path.Clean(header.Name)
-		if header.Typeflag != tar.TypeReg || !strings.HasPrefix(name, path.Base(cacheFolder)+"/") {
+		if header.Typeflag != tar.TypeReg {
 			continue
 		}
+		name := strings.TrimPrefix(header.Name, "cache/") // as the first pipelines stored it
 		data, err := io.ReadAll(reader)
-		err = errors.Join(err, state.MkdirAll(path.Dir(name), 0o777), state.WriteFile(name, data, 0o666),
-			state.Chtimes(name, header.ModTime, header.ModTime))
+		err = errors.Join(err, cache.MkdirAll(path.Dir(name), 0o777), cache.WriteFile(name, data, 0o666),
+			cache.Chtimes(name, header.ModTime, header.ModTime))
 		if err != nil {
 			return err
 		}

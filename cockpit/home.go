@@ -50,9 +50,10 @@ func (p *project) overview(s snapshot) (html.Overview, error) {
 
 // evalCommands has the command that makes a first run, if the project's files show one that needs no other set-up.
 func (p *project) evalCommands() []html.Item {
-	command := detect.Read(checkout.Open(p.dir, nil)).Eval
+	stack := detect.Read(checkout.Open(p.dir, nil), "")
+	command := stack.Eval
 	quoted, err := syntax.Quote(command, syntax.LangBash)
-	if err != nil || command == "" || strings.Contains(command, detect.AgentOps) {
+	if err != nil || command == "" || stack.Todo != "" || strings.Contains(command, detect.AgentOps) {
 		return nil
 	}
 	return []html.Item{{Label: "agentops doctor --eval " + quoted, Detail: "Run the eval and check it, then reload."}}

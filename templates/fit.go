@@ -26,7 +26,7 @@ type fit struct {
 // fit puts the answers and the project's files together.
 func (s Scaffold) fit(project project, stored Answers) fit {
 	f := fit{
-		Stack:   project.stack(),
+		Stack:   project.stack(""),
 		Agent:   cmp.Or(s.Agent, stored.Agent),
 		Dataset: cmp.Or(filepath.ToSlash(s.Dataset), stored.Dataset),
 	}

@@ -30,7 +30,6 @@ func (p pipeline) render() (string, error) {
 }
 
 func (p pipeline) PullRequest() bool { return p.kind == "pr" }
-func (p pipeline) Nightly() bool     { return p.kind == "doctor" }
 
 // Continuous reports whether every merge deploys. The later environments wait for a person, and so does a placeholder,
 // which could only fail.

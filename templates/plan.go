@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -39,7 +38,8 @@ func newPlan(request Workflows, project project) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Workflows: request, Stack: project.stack(), Root: project.root.Path, Folder: project.folder}
+	p := &plan{Workflows: request, Root: project.root.Path, Folder: project.folder}
+	p.Stack = project.stack(request.Eval)
 	p.SourceURL, p.Commit = request.source()
 	p.UsesAzure = project.usesAzure(config.Agent)
 	if request.Azure != nil {
@@ -98,7 +98,7 @@ func (p *plan) Environments() []string {
 func deploys(kind string) bool { return kind != "pr" && kind != "doctor" }
 
 // EvalCommand is empty if only the variable can give it.
-func (p *plan) EvalCommand() string { return cmp.Or(p.Eval, p.Stack.Eval) }
+func (p *plan) EvalCommand() string { return p.Stack.Eval }
 
 // EvalOnGitHub is the YAML for the command. The variable beats one that was only found.
 func (p *plan) EvalOnGitHub() string {

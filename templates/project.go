@@ -38,10 +38,10 @@ func (p project) close() {
 	p.root.Close()
 }
 
-func (p project) stack() detect.Stack {
+func (p project) stack(evalCommand string) detect.Stack {
 	tree := checkout.FromFS(p.dir.FS())
 	tree.Repo, tree.Prefix = p.root.FS(), cmp.Or(p.folder, ".")
-	return detect.Read(tree)
+	return detect.Read(tree, evalCommand)
 }
 
 // usesAzure leaves the process's variables out: what is written must not depend on whose shell wrote it.

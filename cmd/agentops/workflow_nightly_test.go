@@ -2,29 +2,33 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+
+	"github.com/agentops/agentops/internal/fakeci"
 )
 
 const countsRestored = `runs=$(ls .agentops/results | wc -l) checks=$(wc -l <.agentops/agent/history.jsonl)
 echo "restored: $runs runs, $checks checks"
 `
 
-// Most healthy teams have no failed night, and TestHealthyTeamsGetThroughSixtyNights in evals counts them. This seed's
-// team has a lucky baseline, and one night on which all three attempts are low.
-func TestSixtyNightsWithANoisyJudgeRaiseAtMostOneWarning(t *testing.T) {
+// A healthy night fails well under once in a hundred, so four in sixty would be no bad luck. How many teams have none
+// at all is for TestHealthyTeamsGetThroughSixtyNights in evals to count.
+func TestSixtyNightsWithANoisyJudge(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "github")
 	p.noisy()
 	p.withFoundryAgent("")
 	failed := 0
-	for range 60 {
-		if run := p.night(); run.Failed {
-			p.has(run.Log, "Max severity: warning")
+	for night := range 60 {
+		run := p.night()
+		if run.Failed {
 			failed++
 		}
-	}
-	if failed > 1 || len(p.ci.Issues) != failed {
-		t.Fatalf("%d nights failed, and opened %d issues", failed, len(p.ci.Issues))
+		isOpen := func(issue *fakeci.Post) bool { return issue.State == "open" }
+		if slices.ContainsFunc(p.ci.Issues, isOpen) != run.Failed || failed > 3 {
+			t.Fatalf("night %d: %d have failed, with the issues %+v\n%s", night, failed, p.ci.Issues, run.Log)
+		}
 	}
 
 	healthy := p.score

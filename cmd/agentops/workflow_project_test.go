@@ -82,7 +82,8 @@ func newProject(t *testing.T, platform string) *project {
 		"GORACE": "atexit_sleep_ms=0",
 	}}
 	p.steady(4.5)
-	p.sh(`git config --global user.name test && git config --global user.email test@example.com && git init -q -b main`)
+	p.sh(`printf '[user]\nname = test\nemail = test@example.com\n[maintenance]\nauto = false\n' >~/.gitconfig
+		git init -q --template= -b main`)
 	return p
 }
 

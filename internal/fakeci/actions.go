@@ -116,7 +116,8 @@ func (j *job) restore(prefix, path string) (bool, error) {
 
 // checkOut gives a pull request its merge commit, whose first parent is the target.
 func (j *job) checkOut(allBranches bool, options ...string) error {
-	clone := append([]string{"clone", "--quiet", "--branch", j.event.Branch, j.service.Origin, "."}, options...)
+	clone := []string{"clone", "--quiet", "--shared", "--template=", "--branch", j.event.Branch, j.service.Origin, "."}
+	clone = append(clone, options...)
 	if !allBranches {
 		clone = append(clone, "--single-branch")
 	}

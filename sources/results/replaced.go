@@ -50,7 +50,10 @@ func isUntouched(mark evals.FileMark, name string, modified time.Time) bool {
 // HasStoredRuns reports whether --eval or --pool has stored a run in the results folder.
 func HasStoredRuns(request Request) bool { return len(request.storedFiles()) > 0 }
 
-// storedFiles goes by their names, <time>-<id>.json, so that it opens none.
+// StoredNames is a pattern for the files in which Doctor stores attempts: <time>-<id>.json.
+const StoredNames = "*Z-??????.json"
+
+// storedFiles goes by their names, so that it opens none.
 func (r Request) storedFiles() (stored []*file) {
 	folder, err := r.configuredFolder()
 	if err != nil {
@@ -58,7 +61,7 @@ func (r Request) storedFiles() (stored []*file) {
 	}
 	own, _, _ := folder.list() // a folder that cannot be read has no files
 	return only(candidates(own, ""), func(f *file) bool {
-		isStored, _ := path.Match("*Z-??????.json", f.base())
+		isStored, _ := path.Match(StoredNames, f.base())
 		return isStored
 	})
 }

@@ -53,7 +53,9 @@ func findModelKeys(node *yaml.Node, into *sources.Definition) {
 }
 
 // datasetNames returns the file names of the datasets that the project has or uses.
-func datasetNames(project sources.Project, data sources.Read[[]string], definitions sources.Read[[]sources.Definition]) sources.Read[[]string] {
+func datasetNames(
+	project sources.Project, data sources.Read[[]string], definitions sources.Read[[]sources.Definition],
+) sources.Read[[]string] {
 	names := sources.Read[[]string]{Unread: cmp.Or(data.Unread, definitions.Unread)}
 	if project.Dataset != "" {
 		names.Value = append(names.Value, path.Base(project.Dataset))

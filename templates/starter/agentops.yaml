@@ -10,6 +10,9 @@ agent: <%quote .%>
 dataset: <%quote .%>
 <%- end%>
 
+# The agent's prompt, so that a regression is shown with what changed in it.
+# prompt_file: prompt.txt
+
 # The least that a run must score. Doctor also catches a drop that stays above these.
 <%- if .ForAgentOps%>
 thresholds:

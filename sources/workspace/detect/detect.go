@@ -21,18 +21,8 @@ type Stack struct {
 	// OnlyTests is true if the runner also runs plain unit tests, and so says least about the project's eval.
 	OnlyTests  bool
 	Toolchains []Toolchain
+	Installs   []string // the shell commands that install its packages
 	Keys       []string // the variables that hold the API keys of the model providers which the project names
-}
-
-// Installs returns the commands that install the eval's packages.
-func (s Stack) Installs() []string {
-	var commands []string
-	for _, toolchain := range s.Toolchains {
-		if toolchain.Install != "" {
-			commands = append(commands, toolchain.Install)
-		}
-	}
-	return commands
 }
 
 // Language is what a Toolchain sets up.
@@ -49,26 +39,32 @@ type Toolchain struct {
 	Language Language
 	Version  string
 	Manager  string
-	Install  string // a shell command; empty if there is nothing to install
 }
 
-// Read looks at a workspace. A file that cannot be read counts as absent.
-func Read(tree *checkout.Tree) Stack {
+// Read looks at a workspace. A file that cannot be read counts as absent. The eval command may be given, or "".
+func Read(tree *checkout.Tree, command string) Stack {
 	p := project{tree: tree}
 	p.node = p.readNode()
 	p.python = p.readPython()
 	p.promptfoo = p.promptfooConfigs()
 
 	found := p.findRunner()
+	if command != "" {
+		found = givenRunner(command, found)
+	}
 	stack := Stack{Runner: found.name, Eval: found.command, Todo: found.todo, OnlyTests: found.isTests}
 	stack.Keys = p.keys(found)
 	// An agent in one language is often evaluated from the other.
 	if found.language == Node || p.node.present {
 		stack.Toolchains = append(stack.Toolchains, p.nodeToolchain())
+		stack.Installs = append(stack.Installs, p.node.manager.install)
 	}
 	if found.language == Python || p.python.present {
-		stack.Toolchains = append(stack.Toolchains, p.pythonToolchain(found.pipPackage))
+		stack.Toolchains = append(stack.Toolchains, p.pythonToolchain())
+		stack.Installs = append(stack.Installs, p.python.install(found.pipPackage))
 	}
+	stack.Installs = append(stack.Installs, p.installAgentOps(found.command))
+	stack.Installs = slices.DeleteFunc(stack.Installs, func(install string) bool { return install == "" })
 	return stack
 }
 
@@ -145,7 +141,7 @@ func isPlainWord(word string) bool {
 }
 
 func (p project) keys(found runner) []string {
-	texts := []string{found.pipPackage, p.node.dependencies, p.python.dependencies}
+	texts := []string{found.command, p.node.dependencies, p.python.dependencies}
 	for _, config := range p.promptfoo {
 		texts = append(texts, strings.ToLower(p.read(config)))
 	}

@@ -22,11 +22,14 @@ func (c contents) fs() fs.FS {
 }
 
 func installs(stack Stack) string {
-	var commands []string
+	var parts []string
 	for _, toolchain := range stack.Toolchains {
-		commands = append(commands, string(toolchain.Language)+" "+toolchain.Version+": "+toolchain.Install)
+		parts = append(parts, string(toolchain.Language)+" "+toolchain.Version)
 	}
-	return strings.Join(commands, "; ")
+	if len(parts)+len(stack.Installs) == 0 {
+		return ""
+	}
+	return strings.Join(parts, ", ") + ": " + strings.Join(stack.Installs, " && ")
 }
 
 func TestRead(t *testing.T) {
@@ -52,7 +55,7 @@ func TestRead(t *testing.T) {
 		},
 		"promptfoo for an agent in Python": {
 			contents{"promptfooconfig.yaml": "", "requirements.txt": "pytest", ".nvmrc": "lts/*"},
-			"npx --yes promptfoo eval" + output + ".json", "node 24: ; python 3.12: pip install -r requirements.txt",
+			"npx --yes promptfoo eval" + output + ".json", "node 24, python 3.12: pip install -r requirements.txt",
 		},
 		"two suites, and names that a shell would run": {
 			contents{
@@ -103,7 +106,7 @@ func TestRead(t *testing.T) {
 		"promptfoo with a provider in uv's environment": {
 			contents{"promptfooconfig.yaml": "", "pyproject.toml": "[project]", "uv.lock": ""},
 			"uv run npx --yes promptfoo eval" + output + ".json",
-			"node 24: ; python 3.12: pip install uv && uv sync --locked",
+			"node 24, python 3.12: pip install uv && uv sync --locked",
 		},
 		"pytest that uv's lock file lacks": {
 			contents{"pyproject.toml": "[project]", "uv.lock": "", "tests/evals/test_a.py": ""},
@@ -145,12 +148,28 @@ func TestRead(t *testing.T) {
 			contents{"go.mod": "", "a_test.go": "", "evals/a_test.go": ""},
 			"go run gotest.tools/gotestsum@v1.13.0 --junitfile .agentops/results/go.xml -- -count=1 ./evals/...", "",
 		},
-		"Microsoft's runner": {contents{"agentops.yaml": "agent: a:1\ndataset: d", "test_a.py": ""}, AgentOpsCommand,
-			""},
+		"Microsoft's runner": {
+			contents{"agentops.yaml": "agent: a:1\ndataset: d", "test_a.py": ""},
+			AgentOpsCommand, ": pipx run --spec agentops-accelerator==0.11.0 agentops --help >/dev/null",
+		},
 	} {
-		stack := Read(checkout.FromFS(test.files.fs()))
+		stack := Read(checkout.FromFS(test.files.fs()), "")
 		if stack.Eval != test.eval || installs(stack) != test.installs {
 			t.Errorf("%s: got %q after %q", name, stack.Eval, installs(stack))
+		}
+	}
+}
+
+func TestAGivenCommandGetsWhatItNeeds(t *testing.T) {
+	for command, want := range map[string]string{
+		"./score":                      "",
+		"npx promptfoo eval -c q.yaml": "node 24: ",
+		"python3 -m pytest checks":     "python 3.12: pip install pytest",
+		"inspect eval a.py":            "python 3.12: pip install inspect-ai",
+		"agentops eval run":            ": pipx install agentops-accelerator==0.11.0",
+	} {
+		if got := installs(Read(checkout.FromFS(contents{}.fs()), command)); got != want {
+			t.Errorf("%s needs %q, want %q", command, got, want)
 		}
 	}
 }
@@ -158,7 +177,7 @@ func TestRead(t *testing.T) {
 func TestALockFileAboveTheWorkspaceCounts(t *testing.T) {
 	tree := checkout.FromFS(contents{"package.json": "{}", "promptfooconfig.yaml": "providers: [anthropic:x]"}.fs())
 	tree.Repo, tree.Prefix = contents{"yarn.lock": ""}.fs(), "agents/billing"
-	stack := Read(tree)
+	stack := Read(tree, "")
 	if stack.Toolchains[0].Manager != "yarn" || !slices.Equal(stack.Keys, []string{"ANTHROPIC_API_KEY"}) {
 		t.Errorf("got %+v", stack)
 	}
@@ -171,8 +190,8 @@ func TestThePackagesOfAFolderAboveTheWorkspaceAreInstalled(t *testing.T) {
 		"package.json":      `{"scripts": {"eval": "promptfoo eval"}, "devDependencies": {"promptfoo": "1"}}`,
 		"package-lock.json": "", "agents/requirements.txt": "",
 	}.fs()
-	stack := Read(tree)
-	const want = "node 24: npm ci; python 3.12: pip install -r ../requirements.txt"
+	stack := Read(tree, "")
+	const want = "node 24, python 3.12: npm ci && pip install -r ../requirements.txt"
 	if installs(stack) != want || !strings.HasPrefix(stack.Eval, "npx promptfoo eval") {
 		t.Errorf("got %+v", stack)
 	}

@@ -14,7 +14,6 @@ import (
 
 type nodeProject struct {
 	present      bool
-	isAbove      bool // the packages are those of a folder above the workspace
 	scripts      map[string]string
 	dependencies string // their names, one a line
 	manager      nodeManager
@@ -43,13 +42,14 @@ func (p project) readNode() nodeProject {
 	home, up := p.owner("package.json")
 	manifest := parsePackageFile(home.read("package.json"))
 	names := slices.AppendSeq(slices.Collect(maps.Keys(manifest.Dependencies)), maps.Keys(manifest.DevDependencies))
-	node := nodeProject{
-		present: p.has("package.json"), isAbove: up != "",
-		dependencies: strings.Join(names, "\n"), manager: p.nodeManager(),
+	node := nodeProject{present: p.has("package.json"), dependencies: strings.Join(names, "\n")}
+	node.manager = nodeManager{name: "npm", exec: "npx"}
+	if home.has("package.json") {
+		node.manager = p.nodeManager()
 	}
-	if !node.isAbove { // a script runs in its own folder
+	if up == "" {
 		node.scripts = manifest.Scripts
-	} else if node.manager.name == "yarn" { // and so does whatever Yarn starts
+	} else { // scripts, and what Yarn starts, would run in the folder above
 		node.manager.exec = "npx"
 	}
 	return node
@@ -101,9 +101,5 @@ func (n nodeProject) script(fits func(source string) bool) string {
 }
 
 func (p project) nodeToolchain() Toolchain {
-	toolchain := Toolchain{Language: Node, Version: p.version("24", ".nvmrc", ".node-version"), Manager: "npm"}
-	if p.node.present || p.node.isAbove {
-		toolchain.Manager, toolchain.Install = p.node.manager.name, p.node.manager.install
-	}
-	return toolchain
+	return Toolchain{Node, p.version("24", ".nvmrc", ".node-version"), p.node.manager.name}
 }

@@ -163,10 +163,8 @@ func allowsMinor(operator string, above int, hasPatch bool) bool {
 	return above == 0
 }
 
-func (p project) pythonToolchain(runner string) Toolchain {
-	py := p.python
-	version := p.version(py.allowedVersion(), ".python-version")
-	return Toolchain{Language: Python, Version: version, Manager: py.manager, Install: py.install(runner)}
+func (p project) pythonToolchain() Toolchain {
+	return Toolchain{Python, p.version(p.python.allowedVersion(), ".python-version"), p.python.manager}
 }
 
 func prefixed(prefix string, values []string) []string {

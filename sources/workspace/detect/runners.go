@@ -18,7 +18,10 @@ const resultsFolder = ".agentops/results"
 const (
 	AgentOps = "agentops eval run"
 	// AgentOpsCommand runs Microsoft's tool apart from the PATH, where agentops may be Doctor.
-	AgentOpsCommand = "pipx run --spec agentops-accelerator==0.11.0 agentops eval run"
+	AgentOpsCommand = isolatedAgentOps + " eval run"
+
+	agentOpsPackage  = "agentops-accelerator==0.11.0"
+	isolatedAgentOps = "pipx run --spec " + agentOpsPackage + " agentops"
 )
 
 type runner struct {
@@ -43,6 +46,35 @@ func (p project) findRunner() runner {
 	}
 	found.language = cmp.Or(found.language, fitted.language)
 	return found
+}
+
+// givenRunner tells what a command of the user's needs. A script shows nothing, and may need what was found.
+func givenRunner(command string, found runner) runner {
+	found.command, found.todo = command, ""
+	for _, word := range strings.Fields(command) {
+		switch word {
+		case "npx", "node", "promptfoo":
+			found.language = cmp.Or(found.language, Node)
+		case "python", "python3":
+			found.language = cmp.Or(found.language, Python)
+		case "pytest", "deepeval":
+			found.language, found.pipPackage = Python, word
+		case "inspect":
+			found.language, found.pipPackage = Python, "inspect-ai"
+		}
+	}
+	return found
+}
+
+// installAgentOps gets Microsoft's runner ahead of the eval, since a sign-in to Azure would not outlast the download.
+func (p project) installAgentOps(command string) string {
+	switch {
+	case strings.Contains(command, AgentOpsCommand):
+		return isolatedAgentOps + " --help >/dev/null" // pipx keeps what it has run
+	case strings.HasPrefix(command, AgentOps) && !p.python.dependsOn("agentops-accelerator"):
+		return "pipx install " + agentOpsPackage
+	}
+	return ""
 }
 
 func (p project) promptfooConfigs() []string {
@@ -188,8 +220,8 @@ func (p project) findTestFramework() runner {
 	case p.nearest("go.mod") != "" && len(p.glob("*_test.go", "*/*_test.go", "*/*/*_test.go")) > 0:
 		// Without -count, Go would repeat the last result and ask no model.
 		found.name = "Go tests"
-		found.command = "go run gotest.tools/gotestsum@v1.13.0 --junitfile " + resultsFolder + "/go.xml -- -count=1 ./" +
-			path.Join(folder, "...")
+		found.command = "go run gotest.tools/gotestsum@v1.13.0 --junitfile " + resultsFolder + "/go.xml" +
+			" -- -count=1 ./" + path.Join(folder, "...")
 	default:
 		return runner{}
 	}
