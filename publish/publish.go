@@ -68,9 +68,11 @@ func (f file) write(to func(name string, data []byte) error) error {
 }
 
 func (p *publication) store(r *analyzer.Result) error {
-	pack, err := p.renderPack(r)
-	if err != nil {
-		return err
+	pack := sync.OnceValues(func() ([]file, error) { return p.renderPack(r) })
+	if p.SignKey != nil { // a key may ask for its passphrase, and be refused
+		if _, err := pack(); err != nil {
+			return err
+		}
 	}
 	dir, err := files.OpenDir(r.Workspace)
 	if err != nil {
@@ -87,7 +89,10 @@ func (p *publication) store(r *analyzer.Result) error {
 		}
 	})
 	list := append(p.formatFiles(), file{p.Report, func() ([]byte, error) { return reporters.Report(r) }})
-	err = writeAll(dir, append(list, pack...))
+	reportsWritten := make(chan error, 1)
+	go func() { reportsWritten <- writeAll(dir, list) }()
+	packFiles, err := pack()
+	err = errors.Join(err, writeAll(dir, packFiles), <-reportsWritten)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		err = errors.Join(err, errors.New("in a read-only checkout, give --out and --evidence-out a path outside it"))
 	}
@@ -137,12 +142,12 @@ func (p *publication) formatFiles() []file {
 	return list
 }
 
-// writeAll works side by side, since most of the time goes on waiting for the disk.
+// writeAll works side by side. It does not wait for the disk: the next check writes these files again.
 func writeAll(dir *files.Dir, list []file) error {
 	errs := make([]error, len(list))
 	var group sync.WaitGroup
 	for i, f := range list {
-		group.Go(func() { errs[i] = f.write(dir.Write) })
+		group.Go(func() { errs[i] = f.write(dir.WriteUnsynced) })
 	}
 	group.Wait()
 	return errors.Join(errs...)

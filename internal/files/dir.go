@@ -67,7 +67,7 @@ func (d *Dir) Write(name string, data []byte) error {
 	return d.write(name, data, synced(writing(data)))
 }
 
-// WriteUnsynced is Write without the wait for the disk, for a file that is about to be replaced again.
+// WriteUnsynced is Write without the wait for the disk, for a file that can be made again.
 func (d *Dir) WriteUnsynced(name string, data []byte) error {
 	return d.write(name, data, func(file *os.File) error { return writing(data)(file) })
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -76,13 +75,7 @@ type member struct {
 }
 
 func newMember(name string) member {
-	lower := strings.ToLower(name)
-	inName := func(hint string) bool { return strings.Contains(lower, hint) }
-	m := member{name: String(name)}
-	for i := range patterns {
-		m.hinted = m.hinted || slices.ContainsFunc(patterns[i].hints, inName)
-	}
-	return m
+	return member{name: String(name), hinted: hasHint(strings.ToLower(name))}
 }
 
 // value masks the whole of a value that only its name gives away, as in {"api_key": "..."} or {"api_key": ["..."]}.

@@ -120,7 +120,7 @@ var patterns = [...]pattern{
 
 	// These names also occur in prose ("no token: sign in"), so the value must look like a secret.
 	{
-		hints: []string{"token", "secret", "sig", "key", "code"}, next: assigns, when: looksRandom,
+		hints: []string{"token", "secret", "sig", "key", "code"}, next: assignsMoreThanAWord, when: looksRandom,
 		expr: `(?i:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))` + assigned +
 			`(?:` + quoted + `|` + word + `)`,
 	},
@@ -166,6 +166,11 @@ func assigns(after string) bool {
 	rest := strings.TrimLeft(head(after, 256), "abcdefghijklmnopqrstuvwxyz")
 	rest = strings.TrimLeft(rest, "\\\"'*] \t")
 	return rest != "" && strings.ContainsAny(rest[:1], ":=%")
+}
+
+// assignsMoreThanAWord spares a short value of letters, which is never taken for a secret, as in "code=unknown".
+func assignsMoreThanAWord(after string) bool {
+	return assigns(after) && (len(after) > 16 || strings.ContainsFunc(after, isDigit))
 }
 
 func opensPair(after string) bool   { return strings.Contains(head(after, 4), "(") }

@@ -12,7 +12,7 @@ const Mask = "<redacted>"
 
 // A pattern is compiled and run only once a text holds one of its hints, so most text meets no regular expression.
 type pattern struct {
-	hints []string                // lower case
+	hints []string                // lower case, of two bytes or more
 	next  func(after string) bool // a test of what follows a hint, in lower case; may be nil
 	expr  string                  // the last group that took part in a match is the secret
 	when  func(secret string) bool
@@ -54,24 +54,12 @@ func maskSecrets(s string) string {
 	for _, secret := range ownSecrets() {
 		s = strings.ReplaceAll(s, secret, Mask)
 	}
-	lower := strings.ToLower(s)
-	for i := range patterns {
-		if p := &patterns[i]; p.mayMatch(lower) {
-			s = p.mask(s)
+	for i, hinted := range hintedPatterns(strings.ToLower(s)) {
+		if hinted {
+			s = patterns[i].mask(s)
 		}
 	}
 	return maskTokens(s)
-}
-
-func (p *pattern) mayMatch(lower string) bool {
-	for _, hint := range p.hints {
-		for _, after, found := strings.Cut(lower, hint); found; _, after, found = strings.Cut(after, hint) {
-			if p.next == nil || p.next(after) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (p *pattern) mask(s string) string {

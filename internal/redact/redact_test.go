@@ -167,8 +167,8 @@ const answer = "Thanks for asking. The key step is to reset your password from t
 	"0a1b2c3d-1111-2222-3333-444444444444 has passed its checks, and the token of thanks is on its way. "
 
 func TestProseMeetsNoRegularExpression(t *testing.T) {
-	for i := range patterns {
-		if patterns[i].mayMatch(strings.ToLower(answer)) {
+	for i, hinted := range hintedPatterns(strings.ToLower(answer)) {
+		if hinted {
 			t.Errorf("an ordinary answer runs %s", patterns[i].expr)
 		}
 	}
