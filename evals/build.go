@@ -28,6 +28,9 @@ func (j *comparer) assessCurrent(all []*Series) {
 	shared := budgetOf(trials...)
 	for i, s := range current {
 		s.Assessment = trials[i].assess(shared)
+		if s.Committed == nil {
+			s.Shortfall = trials[i].rollingShortfall()
+		}
 	}
 }
 

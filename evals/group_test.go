@@ -150,7 +150,8 @@ func TestGroup(t *testing.T) {
 			if s.Committed != nil {
 				got = append(got, fmt.Sprintf("(%v)", fakerun.Now.Sub(s.Committed.Time).Hours()))
 			}
-			if got = append(got, "|"); names[s.Name] {
+			got = append(got, "|")
+			if names[s.Name] {
 				t.Errorf("%s: two series are called %q", c.name, s.Name)
 			}
 			names[s.Name] = true

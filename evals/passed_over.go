@@ -46,6 +46,9 @@ func (r *Results) PassedOver(now time.Time) (all []*Series) {
 func (r *Results) Assess(s *Series, thresholds []Threshold, policy Policy, lookbackRuns int) {
 	whole := *s
 	whole.Runs, whole.Current = s.uncut, true
+	if s.PassedOver == MaybeNewest { // a download may tie hundreds of runs, and each would walk all before it
+		whole.Runs = s.uncut[max(0, len(s.uncut)-lookbackRuns):]
+	}
 	newComparer(*r, thresholds, policy, lookbackRuns).assessCurrent([]*Series{&whole})
 	s.Assessment = whole.Assessment
 	if s.PassedOver != Diluted { // the pooled run answers for what is absent

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// taskAdherence is an evaluator that Azure changed from 1-5 to pass or fail, so a 1 may be the worst score or the best.
+const taskAdherence = "task_adherence"
+
 // ScaleChange is a quality metric whose scores seem to be on another scale than in the baseline.
 type ScaleChange struct {
 	Metric string     `json:"metric"`
@@ -24,14 +27,21 @@ func scaleChange(baseline, run *Run, metric string) (change ScaleChange, changed
 		return change, false
 	}
 	top := topOfScale(change.Before[1])
+	// One of the usual evaluators that gave 1 throughout was at the bottom of 1-5, not at the top of 0-1.
+	_, isUsual := KnownDirection(metric)
+	if isUsual && change.Before == [2]float64{1, 1} && metric != taskAdherence {
+		top = 5
+	}
 	if change.After[1] > top {
-		return change, mostAbove(after, top)
+		const leastJump = 1.2 // a metric with no top, such as perplexity, may just drift past a usual one
+		meanBefore, _ := Mean(before)
+		meanAfter, _ := Mean(after)
+		return change, mostAbove(after, top) && meanAfter >= leastJump*meanBefore
 	}
 	if top == 1 || change.After[1] > 1 {
 		return change, false
 	}
-	// Azure's evaluator of this name went from 1-5 to pass or fail, so that a 1 may be the worst score or the best.
-	if metric == "task_adherence" {
+	if metric == taskAdherence {
 		return change, true
 	}
 	// Whole numbers may be a count that fell, such as of errors.

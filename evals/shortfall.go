@@ -84,12 +84,29 @@ func shortfallOf(run, baseline *Run) Shortfall {
 	if s.Unscored > 0 && hasSameRows {
 		s.Cases = absentCases(run, baseline).Cases
 	}
-	for _, metric := range kept {
+	s.compareScales(run, baseline, kept)
+	return s
+}
+
+func (s *Shortfall) compareScales(run, baseline *Run, metrics []string) {
+	for _, metric := range metrics {
 		if change, changed := scaleChange(baseline, run, metric); changed {
 			s.Rescaled = append(s.Rescaled, change)
 		}
 		if isReversed(baseline, run, metric) {
 			s.Reversed = append(s.Reversed, metric)
+		}
+	}
+}
+
+// rollingShortfall is for a series with no committed baseline. Earlier runs promise no cases, but a metric that has
+// changed its scale or direction since the oldest of them is not really compared.
+func (t *trial) rollingShortfall() (s Shortfall) {
+	for _, b := range t.baselines {
+		if b.kind == RollingBaseline && len(b.runs) > 0 {
+			oldest := b.runs[0].Run
+			isLost := func(metric string) bool { return !slices.Contains(t.run.metrics, metric) }
+			s.compareScales(t.run.Run, oldest, slices.DeleteFunc(oldest.MetricNames(), isLost))
 		}
 	}
 	return s

@@ -140,6 +140,10 @@ func (in *incompleteness) nameAbsent(s *evals.Series) {
 
 func (in *incompleteness) addMetrics(p *Pass, s *evals.Series) {
 	short, severity := s.Shortfall, criticalIf(p.RequireEval)
+	if s.Committed != nil && s.Committed.Unfinished != "" {
+		in.add(severity, "is not compared with its baseline, whose own run did not finish",
+			"If this run is good, "+acceptStep(p, s.Newest())+".")
+	}
 	promised := short.Metrics
 	if !p.Evals.Scope.Partial {
 		promised = slices.Concat(promised, short.AbsentMetrics)

@@ -39,6 +39,13 @@ func (tables) EvalIncomplete() (Rule, []example) {
 	return evalIncomplete, []example{
 		{"a blank run may be any suite's", withRuns(blank, fineRun(1)), fires(Critical).saying("no later run")},
 		{"10%", unscored(1), passes},
+		{"another scale than in earlier runs", scoreHistory("task_adherence", 5, 5, 1, 1),
+			fires(Warning).saying("another scale")},
+		{"a rise from the bottom", againstBaseline("coherence", scoreRows(1, 10), scoreRows(4, 10)), passes},
+		{"a drift past 10", againstBaseline("perplexity", scoreRows(9.8, 10), scoreRows(10.1, 10)), passes},
+		{"a baseline that did not finish",
+			withRuns(fineRun(9, fakerun.Committed, func(run *evals.Run) { run.Unfinished = "cancelled" }), fineRun(1)),
+			fires(Warning).saying("not compared")},
 		{"20%", unscored(2), fires(Warning).saying("2 of 10 rows")},
 		{"50%", unscored(5), fires(Warning)},
 		{"60%", unscored(6), fires(Critical)},

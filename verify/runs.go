@@ -89,6 +89,9 @@ func (p *storedPack) timeOfRun(s *evals.Series) (ranAt time.Time, inPack bool) {
 	sameBaseline := map[string]bool{}
 	for _, suite := range p.Doctor.Suites {
 		sameBaseline[suite.Name] = s.Committed != nil && suite.Baseline == redact.String(s.Committed.File)
+		if sameBaseline[suite.Name] && suite.Status == evals.SuiteMissing { // the pack says that it has no run
+			ranAt, inPack = p.GeneratedAt.Time, true
+		}
 	}
 	name, dataset := redact.String(s.Name), redact.String(s.Newest().Dataset)
 	for _, run := range p.Doctor.Runs {

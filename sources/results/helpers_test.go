@@ -53,7 +53,8 @@ func must(t testing.TB, err error) {
 func read(t testing.TB, request Request) evals.Results {
 	t.Helper()
 	history, status, err := Read(t.Context(), request)
-	if must(t, err); status.State != sources.OK {
+	must(t, err)
+	if status.State != sources.OK {
 		t.Fatalf("status %+v", status)
 	}
 	return history
