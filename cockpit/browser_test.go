@@ -17,6 +17,7 @@ import (
 
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/internal/files"
+	"github.com/agentops/agentops/templates/demo"
 )
 
 var screenshot = flag.String("screenshot", "", "where TestScreenshot saves its picture, from the repository's root")
@@ -58,7 +59,8 @@ func openTab(t *testing.T) tab {
 		b.do(chromedp.Navigate("about:blank"))
 		evaluate[any](b, `console.log("`+end+`")`)
 		for message, err := range console {
-			if must(t, err); message.Text == end {
+			must(t, err)
+			if message.Text == end {
 				return
 			}
 			t.Errorf("console: %s", message)
@@ -269,29 +271,18 @@ func TestTheReportNeedsNoScriptAndPrintsWhole(t *testing.T) {
 	}
 }
 
-// TestScreenshot draws the README's picture.
+// TestScreenshot draws the README's picture, which is of the demo.
 func TestScreenshot(t *testing.T) {
 	if *screenshot == "" {
 		t.Skip("it runs with -screenshot docs/cockpit.png")
 	}
-	s := newSite(t)
-	s.write("agentops.yaml", "version: 1\nagent: returns-desk:7\n"+
-		"thresholds:\n  groundedness: '>=3'\n  coherence: '>=4'\n  relevance: '>=4'\n")
-	const nights = 21
-	for night := 1; night < nights; night++ {
-		e := eval{id: fmt.Sprint("night-", night), version: fmt.Sprint(3 + night/6),
-			ago: time.Duration(nights-night) * day, seed: night}
-		if night == 8 {
-			e.fell = func(row int) float64 { return float64(row % 2) }
-		}
-		s.run(e)
-	}
-	s.doctor(day - time.Hour)
-	s.run(eval{id: "night-21", version: "7", ago: 3 * time.Hour, seed: nights,
-		fell: func(row int) float64 { return float64(row % 2 * 2) }})
-	address, b := s.doctor(2*time.Hour).serve(), openTab(t)
+	s := newSiteNamed(t, "shop-support")
+	good, err := demo.Write(s.dir, today)
+	must(t, err)
+	must(t, demo.EditPrompt(s.acceptAll(good, true).dir, today))
+	address, b := s.doctor(0).serve(), openTab(t)
 	b.emulate("screen", "light")
-	b.do(chromedp.EmulateViewport(1200, 946, chromedp.EmulateScale(1.25)))
+	b.do(chromedp.EmulateViewport(1200, 1240, chromedp.EmulateScale(1.25)))
 	b.goes("Blocked", chromedp.Navigate(address))
 	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	must(t, err)

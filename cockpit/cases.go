@@ -46,8 +46,10 @@ func (sub subject) casePage(ctx context.Context, list html.Address, number int) 
 	if err != nil {
 		return html.CasePage{}, err
 	}
-	page := html.CasePage{Selection: selection, Pager: html.Paginate(selection.Len(), number), Run: sub.runAddress(list)}
-	page.Pager.Address, page.Summaries = list, selection.Summaries(page.Pager.First, page.Pager.End)
+	pager := html.Paginate(selection.Len(), number)
+	pager.Address = list
+	page := html.CasePage{Selection: selection, Pager: pager, Run: sub.runAddress(list)}
+	page.Summaries = selection.Summaries(pager.First, pager.End)
 	if sub.before != nil {
 		page.Earlier.Path = sub.before.href()
 	}

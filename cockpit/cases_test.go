@@ -180,7 +180,8 @@ func TestAHugeAnswerIsCut(t *testing.T) {
 	s := newSite(t)
 	for i, word := range []string{" old", " new"} {
 		answer := strings.Repeat(word+" words", 100_000) + " needle"
-		s.suite(suite{id: fmt.Sprint("r", i), ago: time.Duration(1-i) * day, only: []string{"billing-0"}, answer: answer})
+		ago := time.Duration(1-i) * day
+		s.suite(suite{id: fmt.Sprint("r", i), ago: ago, only: []string{"billing-0"}, answer: answer})
 	}
 	for path, most := range map[string]int{"/runs/r1?q=needle": 20_000, "/runs/r1/cases/1?before=r0": 500_000} {
 		if page := s.page(path).has("billing-0"); len(page.text) > most {

@@ -71,7 +71,8 @@ func newCatalog(trends *analyzer.Trends, ids map[string]string) *catalog {
 	}
 	for _, point := range trends.Baselines {
 		e := &entry{Point: point}
-		if i := slices.IndexFunc(trends.Series, func(t analyzer.Trend) bool { return t.Committed == point.Run }); i >= 0 {
+		takesIt := func(t analyzer.Trend) bool { return t.Committed == point.Run }
+		if i := slices.IndexFunc(trends.Series, takesIt); i >= 0 {
 			e.trend = &trends.Series[i]
 		}
 		c.baselines = add(c.baselines, e)

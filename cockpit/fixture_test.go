@@ -35,8 +35,10 @@ type site struct {
 	handler http.Handler
 }
 
-func newSite(t testing.TB) *site {
-	folder := filepath.Join(t.TempDir(), "returns-desk")
+func newSite(t testing.TB) *site { return newSiteNamed(t, "returns-desk") }
+
+func newSiteNamed(t testing.TB, name string) *site {
+	folder := filepath.Join(t.TempDir(), name)
 	must(t, os.Mkdir(folder, 0o777))
 	dir, err := files.OpenDir(folder)
 	must(t, err)

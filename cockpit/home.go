@@ -38,25 +38,32 @@ func (p *project) overview(s snapshot) (html.Overview, error) {
 	if err != nil {
 		return view, err
 	}
+	var eval string
 	if len(found.Runs)+len(found.Unreadable) == 0 && !slices.Contains(analysis.Recalled, sources.ResultsID) {
-		view.Verdict.Commands = append(p.evalCommands(), view.Verdict.Commands...)
+		eval = p.evalCommand()
 	}
-	if len(view.Verdict.Commands) == 0 && s.log.Last == nil {
+	switch {
+	case eval != "":
+		view.Verdict.Commands = []html.Item{{Label: eval, Detail: "Run the eval and check it, then reload."}}
+	case len(view.Verdict.Commands) == 0 && s.log.Last == nil:
 		view.Verdict.Commands = []html.Item{{Label: "agentops doctor", Detail: "Make the first check, and its report."}}
 	}
 	view.Trends, err = analysis.charts()
 	return view, err
 }
 
-// evalCommands has the command that makes a first run, if the project's files show one that needs no other set-up.
-func (p *project) evalCommands() []html.Item {
+// evalCommand makes a first run. It is empty unless the project's files show one that needs no other set-up.
+func (p *project) evalCommand() string {
 	stack := detect.Read(checkout.Open(p.dir, nil), "")
-	command := stack.Eval
-	quoted, err := syntax.Quote(command, syntax.LangBash)
-	if err != nil || command == "" || stack.Todo != "" || strings.Contains(command, detect.AgentOps) {
-		return nil
+	eval := stack.Eval
+	if eval == "" || stack.Todo != "" || strings.Contains(eval, detect.AgentOps) {
+		return ""
 	}
-	return []html.Item{{Label: "agentops doctor --eval " + quoted, Detail: "Run the eval and check it, then reload."}}
+	quoted := `"` + eval + `"` // which every shell takes
+	if strings.ContainsAny(eval, "\"$`\\!") {
+		quoted, _ = syntax.Quote(eval, syntax.LangBash) // it refuses only a null byte, which no path has
+	}
+	return "agentops doctor --eval " + quoted
 }
 
 // welcome stands in for the verdict in a folder that has nothing to give one on.

@@ -41,7 +41,7 @@ func TestTheVerdictIsOfTheFilesAsTheyAreNow(t *testing.T) {
 		"an empty folder":    {func(*site) {}, "Nothing here yet", "agentops init"},
 		"no runs":            {func(s *site) { s.write("agentops.yaml", "agent: a:1") }, "Blocked", "No eval run"},
 		"runs, but no check": {func(s *site) { s.steady().regress() }, "Blocked", "Critical regression: 44.4% worse"},
-		"an unread cloud":    {func(s *site) { s.steady() }, ready, "Check the cloud too"},
+		"an unread cloud":    {func(s *site) { s.steady() }, ready, "cloud included"},
 		"a pass":             {func(s *site) { s.steady().doctor(time.Hour) }, ready, "Gate: Pass"},
 		"the last check's floor": {func(s *site) {
 			s.steady().doctor(0, func(o *analyzer.Options) { o.Floor = rules.Warning })
@@ -195,6 +195,20 @@ func TestTheCockpitAgreesWithDoctor(t *testing.T) {
 	}
 }
 
+func TestTheStandardDigestChangesWithWhatRunsAreHeldTo(t *testing.T) {
+	s := newSite(t).steady()
+	digest := func() string { return history.New(s.analyze(0)).Standard }
+	first := digest()
+	s.regress()
+	if first == "" || digest() != first {
+		t.Errorf("a new run turns the digest %q into %q", first, digest())
+	}
+	s.write("agentops.yaml", "version: 1\nagent: returns-desk:3\nthresholds:\n  groundedness: '>=3'\n")
+	if digest() == first {
+		t.Error("a new threshold leaves the digest as it was")
+	}
+}
+
 func TestAnOpenPageHearsOnlyOfChangesThatMatter(t *testing.T) {
 	s := newSite(t).steady().doctor(0)
 	before := s.page("/api/stamp").text
@@ -257,7 +271,8 @@ func TestChangesAndAges(t *testing.T) {
 	waive(s, "errors.no_runtime_telemetry", 3*day)
 	s.regress()
 	for range 2 { // before the next check, and after it
-		s.page("/").has("1 new, 1 not checked, 1 waived, 1 fixed", "New: groundedness fell", "Fixed: Eval results can be committed",
+		s.page("/").has("1 new, 1 not checked, 1 waived, 1 fixed", "New: groundedness fell",
+			"Fixed: Eval results can be committed",
 			"Not checked: ", "Waived: ", "Expires soon, on 2027-01-18", "It covers 1 finding (warning).",
 			"Excluded by a flag")
 		s.doctor(time.Minute)

@@ -215,7 +215,8 @@ func TestServingChangesNothing(t *testing.T) {
 	for _, path := range []string{"", "runs", "runs/r1", "guard", "api/history", "api/eval-runs"} {
 		reply, err := http.Get(address + path)
 		must(t, err)
-		if reply.Body.Close(); reply.StatusCode != http.StatusOK {
+		reply.Body.Close()
+		if reply.StatusCode != http.StatusOK {
 			t.Errorf("/%s: status %d", path, reply.StatusCode)
 		}
 	}

@@ -70,10 +70,15 @@ func (s *site) suite(run suite) *site {
 // accept commits a run of the suite as its baseline.
 func (s *site) accept(id string, keepAnswers bool) *site {
 	s.Helper()
-	opened, err := analyzer.OpenEvals(s.Context(), analyzer.Options{Workspace: s.dir.Path, Now: today, LookupEnv: noEnv})
+	return s.acceptAll([]string{s.dir.Abs(".agentops/results/" + id)}, keepAnswers)
+}
+
+func (s *site) acceptAll(names []string, keepAnswers bool) *site {
+	s.Helper()
+	options := analyzer.Options{Workspace: s.dir.Path, Now: today, LookupEnv: noEnv}
+	opened, err := analyzer.OpenEvals(s.Context(), options)
 	must(s, err)
 	defer opened.Close()
-	names := []string{s.dir.Abs(".agentops/results/" + id)}
 	_, err = opened.Accept(s.Context(), analyzer.Acceptance{Names: names, Answers: &keepAnswers})
 	must(s, err)
 	return s

@@ -16,7 +16,8 @@ func standardDigest(r *analyzer.Result) string {
 		return ""
 	}
 	project, settings := r.Signals.Workspace.Project, r.Config.Checks.Rules.Regression
-	parts := []any{project.Agent.Name, project.Agent.Version, settings.Metrics, settings.ThresholdDrop, settings.MinRuns}
+	agent := project.Agent
+	parts := []any{agent.Name, agent.Version, settings.Metrics, settings.ThresholdDrop, settings.MinRuns}
 	if len(settings.MustPass)+len(settings.LowerIsBetter) > 0 {
 		parts = append(parts, settings.MustPass, settings.LowerIsBetter)
 	}

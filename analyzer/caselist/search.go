@@ -65,7 +65,7 @@ func searchRun(ctx context.Context, run *evals.Run, words []string, isPlain []bo
 		isUnchanged := true
 		rewrite(detail, func(s string) string {
 			public := s
-			if !isPlain[position] {
+			if !isPlain[position] && s != "" {
 				public = redact.String(s)
 				isUnchanged = isUnchanged && public == s
 			}

@@ -136,7 +136,8 @@ func (l *List) Read(c Case) Whole {
 func (l *List) newDraw(run *evals.Run, position int, detail evals.Detail) Draw {
 	draw := Draw{
 		Outcome: l.Outcome(run, int32(position)), Cached: run.Rows.Cached.At(position),
-		RecordsCalls: run.Rows.Tools.At(position) != 0, IsCut: max(len(detail.Reasons), len(detail.ToolCalls)) > mostItems,
+		RecordsCalls: run.Rows.Tools.At(position) != 0,
+		IsCut:        max(len(detail.Reasons), len(detail.ToolCalls)) > mostItems,
 	}
 	failed := slices.DeleteFunc(slices.Clone(detail.Reasons), func(r evals.Reason) bool { return !r.Failed })
 	others := slices.DeleteFunc(slices.Clone(detail.Reasons), func(r evals.Reason) bool { return r.Failed })

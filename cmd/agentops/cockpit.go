@@ -18,9 +18,10 @@ func cockpitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cockpit",
 		Short: "Show the verdict, trends, runs and findings in a browser",
-		Long: `Show the release verdict, score trends, runs, findings and guard's receipts in a
-browser. It checks the files as they are now, writes nothing and calls no cloud
-service: findings about the cloud are those of the last 'agentops doctor'.`,
+		Long: `Show the release verdict, score trends, findings and guard's receipts in a
+browser, and every case of every run with its old and new answer. It checks the
+files as they are now, writes nothing and calls no cloud service: findings about
+the cloud are those of the last 'agentops doctor'.`,
 		Example: `  agentops cockpit
   agentops cockpit --workspace agents/helpdesk --port 0
   agentops cockpit --results promptfoo-output.json

@@ -31,7 +31,7 @@ func Summarize(point analyzer.Point, handle, href string) RunSummary {
 	run := point.Run
 	s := RunSummary{
 		Name: run.ID, Handle: handle, Href: href, Series: point.Series.Label, Version: versionOf(run), Time: run.Time,
-		Metrics: run.Metrics, Outcome: RunBadge(point),
+		Metrics: run.Metrics, Outcome: runBadge(point),
 	}
 	if point.IsBaseline {
 		s.Name = "Baseline"

@@ -12,8 +12,8 @@ import (
 	"github.com/agentops/agentops/rules"
 )
 
-// RunBadge is the worst finding about a run.
-func RunBadge(point analyzer.Point) Item {
+// runBadge is the worst finding about a run.
+func runBadge(point analyzer.Point) Item {
 	matters := func(f analyzer.Finding) bool { return f.Effect() != rules.NoEffect }
 	switch findings := analyzer.Where(point.Findings, matters); {
 	case len(findings) > 0:

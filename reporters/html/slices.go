@@ -49,7 +49,8 @@ func newSlicesView(list *caselist.List, d *diagnosis.Diagnosis, alarm Tone, addr
 	for i, metric := range list.Metrics {
 		link := address.With("metric", text.Line(metric.Name))
 		link.Anchor = "slices"
-		view.Metrics = append(view.Metrics, choice{Item: Item{Label: metric.Name, Href: link.String()}, Chosen: i == chosen})
+		item := Item{Label: metric.Name, Href: link.String()}
+		view.Metrics = append(view.Metrics, choice{Item: item, Chosen: i == chosen})
 	}
 	all := list.Slices(list.Metrics[chosen])
 	view.Rows = sliceRows(all[:min(len(all), mostSlices)], d, alarm, address.With("show", "").With("q", ""))
@@ -66,7 +67,8 @@ func sliceRows(all []caselist.Slice, d *diagnosis.Diagnosis, alarm Tone, cases A
 	for _, s := range all {
 		for _, value := range []float64{s.Before, s.After, 1} {
 			if !math.IsNaN(value) {
-				low[s.Metric], high[s.Metric] = min(low[s.Metric], drawable(value)), max(high[s.Metric], drawable(value))
+				low[s.Metric] = min(low[s.Metric], drawable(value))
+				high[s.Metric] = max(high[s.Metric], drawable(value))
 			}
 		}
 	}

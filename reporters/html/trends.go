@@ -54,7 +54,7 @@ func newTrendView(trend analyzer.Trend, href RunHref) trendView {
 		view.Summary = "Last " + view.Summary
 	}
 	if trend.Current {
-		view.Standing = RunBadge(newest)
+		view.Standing = runBadge(newest)
 	} else {
 		view.Standing = Item{Tone: Unknown, Label: "Not judged: idle since " + summary.Day(newest.Run.Time)}
 	}
@@ -119,7 +119,7 @@ func newSample(point analyzer.Point, score scoreView, href string) sample {
 	case len(score.Findings) > 0:
 		s.Tone = score.Standing.Tone
 	case isUnsound(point):
-		s.Tone, note = Unknown, RunBadge(point).Label
+		s.Tone, note = Unknown, runBadge(point).Label
 	}
 	s.Title = joined(" · ", text.Number(s.Value), note, score.caption(), s.Version, run.ID)
 	return s

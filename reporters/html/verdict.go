@@ -60,7 +60,7 @@ func (a Analysis) verdict() Verdict {
 		v.Dated, v.Time, v.When = "cloud checked", recall.Time, span(a.Now.Sub(recall.Time))+" ago"
 	}
 	if a.SkippedCloud() {
-		v.Commands = []Item{{Label: "agentops doctor", Detail: "Check the cloud too, then reload this page."}}
+		v.Commands = []Item{{Label: "agentops doctor", Detail: "Make a full check, cloud included, then reload."}}
 	}
 	return v
 }
@@ -96,7 +96,8 @@ func (a Analysis) reasons() []Item {
 		list = append(list, Item{Tone: Critical, Label: label, Detail: source.Explanation()})
 	}
 	leading, blocking := a.leadingDiagnosis(), analyzer.Where(a.Findings, a.blocks)
-	for _, group := range alike(analyzer.Where(blocking, func(f analyzer.Finding) bool { return !explains(leading, f) })) {
+	isUntold := func(f analyzer.Finding) bool { return !explains(leading, f) }
+	for _, group := range alike(analyzer.Where(blocking, isUntold)) {
 		list = append(list, a.mention(group))
 	}
 	// The release checks would repeat the findings, so they speak only when those have nothing to say.
