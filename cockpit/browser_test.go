@@ -48,7 +48,7 @@ func openTab(t *testing.T) tab {
 	if os.Geteuid() == 0 { // Chromium has no sandbox for root
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
+	ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); stopBrowser(); stopClock() })

@@ -38,18 +38,22 @@ func (p *project) overview(s snapshot) (html.Overview, error) {
 	if err != nil {
 		return view, err
 	}
-	var eval string
 	if len(found.Runs)+len(found.Unreadable) == 0 && !slices.Contains(analysis.Recalled, sources.ResultsID) {
-		eval = p.evalCommand()
-	}
-	switch {
-	case eval != "":
-		view.Verdict.Commands = []html.Item{{Label: eval, Detail: "Run the eval and check it, then reload."}}
-	case len(view.Verdict.Commands) == 0 && s.log.Last == nil:
-		view.Verdict.Commands = []html.Item{{Label: "agentops doctor", Detail: "Make the first check, and its report."}}
+		view.Verdict.Commands = p.firstCommands(s, view.Verdict.Commands)
 	}
 	view.Trends, err = analysis.charts()
 	return view, err
+}
+
+// firstCommands is for a project with no run yet. It keeps the usual ones if it knows of nothing better.
+func (p *project) firstCommands(s snapshot, usual []html.Item) []html.Item {
+	if eval := p.evalCommand(); eval != "" {
+		return []html.Item{{Label: eval, Detail: "Run the eval and check it, then reload."}}
+	}
+	if s.log.Last == nil {
+		return []html.Item{{Label: "agentops doctor", Detail: "Make the first check, then reload."}}
+	}
+	return usual
 }
 
 // evalCommand makes a first run. It is empty unless the project's files show one that needs no other set-up.

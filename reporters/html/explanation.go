@@ -8,6 +8,7 @@ import (
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/analyzer/caselist"
 	"github.com/agentops/agentops/analyzer/diagnosis"
+	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/reporters/summary"
 )
@@ -23,12 +24,13 @@ const (
 
 // explanation is a diagnosis, laid out.
 type explanation struct {
-	Series   string
-	Status   Item
-	Headline string
-	Notes    []string
-	NextStep string
-	Open     bool
+	Series    string
+	Status    Item
+	Headline  string
+	Notes     []string
+	NextStep  string
+	Open      bool
+	Qualified bool // the headline tells of a loss that does not count as one, so the status has to be read too
 
 	Changed   string
 	Diff      []diffLine
@@ -50,6 +52,7 @@ type diffLine struct {
 func newExplanation(d *diagnosis.Diagnosis) explanation {
 	e := explanation{Series: d.Label, Status: statusBadge(d), Headline: d.Headline, NextStep: d.NextStep}
 	e.Notes = slices.DeleteFunc([]string{summary.Tally(d), summary.OnsetOf(d)}, func(s string) bool { return s == "" })
+	e.Qualified = d.Status == diagnosis.SetAside || d.Status == diagnosis.Unsettled
 	var prompt diagnosis.Difference
 	e.Changed, prompt = summary.Differences(d)
 	e.Diff, e.MoreLines = markLines(prompt.Diff), prompt.MoreLines
@@ -96,9 +99,7 @@ func (a Analysis) explain(d *diagnosis.Diagnosis) explanation {
 	e, run := newExplanation(d), Address{Path: a.newestHref(d.Series)}
 	for _, c := range d.Cases[:min(len(d.Cases), mostCases)] {
 		row := newCaseRow(c, true)
-		if c.Broke {
-			row.Badges = append(row.Badges, stateBadge(caselist.Broken))
-		}
+		row.Badges = diagnosedBadges(c)
 		if run.Path != "" {
 			row.Href = caseAddress(run, c.Position+1).String()
 		}
@@ -124,6 +125,22 @@ func (a Analysis) explain(d *diagnosis.Diagnosis) explanation {
 	}
 	e.Links = append(e.Links, Item{Label: "Open the run", Href: run.Path})
 	return e
+}
+
+func diagnosedBadges(c *diagnosis.Case) (badges []Item) {
+	isFailure := func(s diagnosis.CaseScore) bool { return s.Metric == evals.PassRate && s.After < 1 }
+	switch {
+	case c.Broke:
+		badges = append(badges, stateBadge(caselist.Broken))
+	case c.After.Error != "":
+		badges = append(badges, stateBadge(caselist.Errored))
+	case slices.ContainsFunc(c.Scores, isFailure):
+		badges = append(badges, stateBadge(caselist.Failed))
+	}
+	if c.MustPass {
+		badges = append(badges, Item{Tone: Info, Label: "Must pass"})
+	}
+	return badges
 }
 
 func (a Analysis) newestHref(series string) string {

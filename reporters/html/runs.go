@@ -95,5 +95,5 @@ func (r Runs) Metrics() []string {
 	}
 	commonFirst := func(a, b string) int { return cmp.Or(uses[b]-uses[a], byKind(a, b)) }
 	metrics := slices.SortedFunc(maps.Keys(uses), commonFirst)
-	return metrics[:min(len(metrics), metricsPerPage)]
+	return slices.SortedFunc(slices.Values(metrics[:min(len(metrics), metricsPerPage)]), byKind)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/agentops/agentops/sources"
 )
 
-// mostReasons keeps the charts on the first screen.
-const mostReasons = 6
+// mostReasons keeps the verdict to one screen. The rest are among the findings.
+const mostReasons = 4
 
 // Verdict is the first thing on the first page.
 type Verdict struct {
@@ -59,7 +59,7 @@ func (a Analysis) verdict() Verdict {
 	if slices.ContainsFunc(a.Recalled, wasAsked) {
 		v.Dated, v.Time, v.When = "cloud checked", recall.Time, span(a.Now.Sub(recall.Time))+" ago"
 	}
-	if a.SkippedCloud() {
+	if a.SkippedCloud() && !slices.ContainsFunc(a.Findings, a.Blocks) { // the cloud would not clear a block
 		v.Commands = []Item{{Label: "agentops doctor", Detail: "Make a full check, cloud included, then reload."}}
 	}
 	return v
@@ -95,14 +95,14 @@ func (a Analysis) reasons() []Item {
 		label := string(source.Name) + " could not be read"
 		list = append(list, Item{Tone: Critical, Label: label, Detail: source.Explanation()})
 	}
-	leading, blocking := a.leadingDiagnosis(), analyzer.Where(a.Findings, a.blocks)
+	leading, weighing := a.leadingDiagnosis(), a.weighing()
 	isUntold := func(f analyzer.Finding) bool { return !explains(leading, f) }
-	for _, group := range alike(analyzer.Where(blocking, isUntold)) {
+	for _, group := range alike(analyzer.Where(weighing, isUntold)) {
 		list = append(list, a.mention(group))
 	}
 	// The release checks would repeat the findings, so they speak only when those have nothing to say.
 	for _, tone := range []Tone{Critical, Warning} {
-		if len(list)+len(blocking) == 0 {
+		if len(list)+len(weighing) == 0 {
 			list = slices.DeleteFunc(a.releaseChecks(), func(i Item) bool { return i.Tone != tone })
 		}
 	}
@@ -113,13 +113,20 @@ func (a Analysis) blocks(f analyzer.Finding) bool {
 	return f.Effect() == rules.BlocksRelease || a.Blocks(f)
 }
 
+// weighing returns the findings that block the release or, if none does, those that hold it back.
+func (a Analysis) weighing() []analyzer.Finding {
+	if blocking := analyzer.Where(a.Findings, a.blocks); len(blocking) > 0 {
+		return blocking
+	}
+	return analyzer.Where(a.Findings, func(f analyzer.Finding) bool { return f.Effect() == rules.HoldsRelease })
+}
+
 // nextStep is the advice of what weighs most on the release.
 func (a Analysis) nextStep() string {
 	if failed := summary.FailedSources(a.Result); len(failed) > 0 {
 		return failed[0].NextStep
 	}
-	holds := func(f analyzer.Finding) bool { return f.Effect() == rules.HoldsRelease }
-	for _, f := range slices.Concat(analyzer.Where(a.Findings, a.blocks), analyzer.Where(a.Findings, holds)) {
+	for _, f := range a.weighing() {
 		if f.Recommendation != "" {
 			return f.Recommendation
 		}
