@@ -7,15 +7,17 @@ import "slices"
 func (c Config) WasBetter(earlier *Run, recent, baselines []*Run, thresholds []Threshold) bool {
 	hasBetter := slices.ContainsFunc(earlier.MetricNames(), func(metric string) bool {
 		before, _ := earlier.Value(metric)
-		sign := 1.0
-		if LowerIsBetter(earlier, thresholds, c, metric) {
-			sign = -1
+		isPast := func(sign float64) bool {
+			return !slices.ContainsFunc(recent, func(run *Run) bool {
+				after, has := run.Value(metric)
+				return !has || sign*(before-after) <= c.ThresholdDrop*max(before, -before)-slack || after == before
+			})
 		}
-		holdsUp := func(run *Run) bool {
-			after, has := run.Value(metric)
-			return !has || sign*(before-after) <= c.ThresholdDrop*max(before, -before)-slack || after == before
+		isAbove, isBelow := isPast(1), isPast(-1)
+		if isAbove == isBelow || KindOf(metric) == OtherMetric { // in that order, since names are slow to work out
+			return false
 		}
-		return KindOf(metric) != OtherMetric && len(recent) > 0 && !slices.ContainsFunc(recent, holdsUp)
+		return isBelow == LowerIsBetter(earlier, thresholds, c, metric)
 	})
 	return hasBetter && !slices.ContainsFunc(baselines, func(baseline *Run) bool { // accepting one starts afresh
 		return predates(earlier, baseline) && Key(baseline) == Key(earlier)

@@ -11,7 +11,6 @@ import (
 	"testing/iotest"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/transform"
 )
 
 // FuzzNonFinite holds the filter to a plain statement of what it does, on all input that is then valid.
@@ -22,7 +21,7 @@ func FuzzNonFinite(f *testing.F) {
 	} {
 		f.Add(seed, uint16(0))
 		for shift := range uint16(24) {
-			f.Add(seed, 4070+shift) // across the end of the first chunk
+			f.Add(seed, 2022+shift) // across the end of the first chunk
 		}
 	}
 	stringOrWord := regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
@@ -35,7 +34,7 @@ func FuzzNonFinite(f *testing.F) {
 			return `"NaN"`
 		})
 		for _, source := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
-			got, err := io.ReadAll(transform.NewReader(source, &nonFinite{}))
+			got, err := filtered(source, 16+int(padding)%300)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -47,12 +46,19 @@ func FuzzNonFinite(f *testing.F) {
 	})
 }
 
+// filtered is the text that a decoder gets, if it asks for so much at a time.
+func filtered(source io.Reader, chunk int) ([]byte, error) {
+	var out bytes.Buffer
+	_, err := io.CopyBuffer(struct{ io.Writer }{&out}, &New(source).input, make([]byte, chunk))
+	return out.Bytes(), err
+}
+
 func TestFilterOnLongRuns(t *testing.T) {
 	for _, part := range []string{`\\`, `\"`, `\\\"NaN`} {
 		for shift := range 4 {
 			long := `"` + strings.Repeat("x", shift) + strings.Repeat(part, 6000) + `"`
-			got, _, err := transform.String(&nonFinite{}, "["+long+strings.Repeat(",NaN", 3000)+"]")
-			if want := "[" + long + strings.Repeat(`,"NaN"`, 3000) + "]"; err != nil || got != want {
+			got, err := filtered(strings.NewReader("["+long+strings.Repeat(",NaN", 3000)+"]"), 4096)
+			if want := "[" + long + strings.Repeat(`,"NaN"`, 3000) + "]"; err != nil || string(got) != want {
 				t.Errorf("%s shifted by %d: changed wrongly (%v)", part, shift, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -13,28 +14,40 @@ const maxValue = 64 << 20
 
 var errTooLong = errors.New("one value is longer than the limit of 64 MiB")
 
-// meter counts what the decoder has been given.
+// meter gives the decoder its text, with the numbers that are not finite replaced, and counts it.
 type meter struct {
-	source   io.Reader
+	source   *bufio.Reader
+	words    nonFinite
 	decoder  *jsontext.Decoder
 	bytes    int64
 	newlines int
 }
 
-// Read fills p, which the filter does not.
+// Read filters straight from the source's buffer into the decoder's, which always has room for a replacement.
 func (m *meter) Read(p []byte) (n int, err error) {
 	// The decoder doubles its buffer, so one read could otherwise bring in as much again as the limit.
-	room := maxValue - (m.bytes - m.decoder.InputOffset())
-	if room <= 0 {
-		return 0, errTooLong
+	if room := maxValue - (m.bytes - m.decoder.InputOffset()); room < int64(len(p)) {
+		p = p[:max(room, 0)]
 	}
-	p = p[:min(int64(len(p)), room)]
-	for n < len(p) && err == nil {
-		var more int
-		more, err = m.source.Read(p[n:])
-		n += more
+	for n == 0 && err == nil {
+		n, err = m.filterInto(p)
 	}
 	m.bytes += int64(n)
 	m.newlines += bytes.Count(p[:n], []byte("\n"))
 	return n, err
+}
+
+func (m *meter) filterInto(p []byte) (int, error) {
+	const lookahead = 2 * longestWord
+	text, err := m.source.Peek(min(len(p)+lookahead, max(m.source.Buffered(), lookahead)))
+	atEnd := errors.Is(err, io.EOF)
+	if err != nil && !atEnd || len(text) == 0 {
+		return 0, err
+	}
+	written, read := m.words.filter(p, text, atEnd)
+	if read == 0 {
+		return 0, errTooLong
+	}
+	_, _ = m.source.Discard(read)
+	return written, nil
 }

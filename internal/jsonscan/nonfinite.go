@@ -2,29 +2,29 @@ package jsonscan
 
 import (
 	"bytes"
-
-	"golang.org/x/text/transform"
 )
 
 // NaN is the string that stands in for a number that is not finite. Null would not do: it means that there is no score.
 const NaN = "NaN"
 
+const longestWord = len("-Infinity")
+
 // nonFinite replaces NaN, Infinity and -Infinity outside strings.
 type nonFinite struct {
-	transform.NopResetter
 	inString bool
 }
 
-func (f *nonFinite) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	const replacement, longest = `"` + NaN + `"`, len("-Infinity")
+// filter copies as much as it can, and says how much it wrote and read.
+func (f *nonFinite) filter(dst, src []byte, atEOF bool) (nDst, nSrc int) {
+	const replacement = `"` + NaN + `"`
 	end := len(src)
 	if !atEOF {
-		end -= longest // a word may go on in the next chunk
+		end -= longestWord // a word may go on in the next chunk
 	}
 	for nSrc < end {
-		room := len(dst) - nDst - longest
+		room := len(dst) - nDst - longestWord
 		if room < len(`\"`) {
-			return nDst, nSrc, transform.ErrShortDst
+			break
 		}
 		plain, word := nextWord(src[nSrc:])
 		if limit := min(end-nSrc, room); plain >= limit {
@@ -43,10 +43,7 @@ func (f *nonFinite) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err 
 			nDst += copy(dst[nDst:], replacement)
 		}
 	}
-	if nSrc < len(src) {
-		err = transform.ErrShortSrc
-	}
-	return nDst, nSrc, err
+	return nDst, nSrc
 }
 
 // nextWord returns the position and length of the first word, or len(text) and 0.

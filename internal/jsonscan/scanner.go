@@ -10,10 +10,10 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/transform"
 )
 
 // The ways in which input is not JSON. None quotes the input, which may hold secrets.
@@ -35,21 +35,31 @@ type Scanner struct {
 	text, name []byte // scratch space for unescaping
 }
 
-// New returns a scanner at the first value of UTF-8 input.
-func New(source io.Reader) *Scanner { return newScanner(source, &jsontext.Decoder{}) }
+// New returns a scanner at the first value of UTF-8 input. It takes little memory, for a short text or the start of one.
+func New(source io.Reader) *Scanner {
+	return newScanner(bufio.NewReaderSize(source, 2<<10), &jsontext.Decoder{})
+}
 
-// NewLarge is New for a long input that is read to its end. It is slower to start, and then up to a fifth faster.
-func NewLarge(source io.Reader) *Scanner {
+// largeBuffers holds the scanners of NewLarge between texts, since their memory is slow to come by.
+var largeBuffers = sync.Pool{New: func() any {
 	// A decoder scans a string twice if it crosses the end of its buffer. That stays at 4 kB unless something longer
 	// comes by, and outlives a Reset.
 	const size = 64 << 10
 	decoder := jsontext.NewDecoder(strings.NewReader(strings.Repeat(" ", size/2)))
 	decoder.PeekKind()
-	return newScanner(bufio.NewReaderSize(source, size), decoder)
+	return newScanner(bufio.NewReaderSize(nil, size), decoder)
+}}
+
+// NewLarge is New for an input that is read to its end, which it does up to a fifth faster. After release, neither the
+// scanner nor any bytes that it gave may be used.
+func NewLarge(source io.Reader) (s *Scanner, release func()) {
+	spare := largeBuffers.Get().(*Scanner)
+	spare.input.source.Reset(source)
+	return newScanner(spare.input.source, spare.decoder), func() { largeBuffers.Put(spare) }
 }
 
-func newScanner(source io.Reader, decoder *jsontext.Decoder) *Scanner {
-	s := &Scanner{decoder: decoder, input: meter{source: transform.NewReader(source, &nonFinite{}), decoder: decoder}}
+func newScanner(source *bufio.Reader, decoder *jsontext.Decoder) *Scanner {
+	s := &Scanner{decoder: decoder, input: meter{source: source, decoder: decoder}}
 	decoder.Reset(&s.input, Lenient())
 	return s
 }

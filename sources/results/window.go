@@ -158,15 +158,15 @@ func (w *window) filesToBetterRun(earlier []placedRun, recent []*evals.Run) int 
 
 // trailingAggregates reads the scores that the Python tool writes after its rows, without reading those.
 func (f *file) trailingAggregates() (metrics map[string]float64) {
-	const key, tailSize = `"aggregate_metrics":`, 4 << 10
+	const key, tailSize = `"aggregate_metrics":`, 1 << 10
 	_ = f.open(func(content *io.SectionReader) error { // without them, it is only not known to be better
-		for size := int64(tailSize); ; size *= 16 { // a comparison of every row may follow them
+		for size := int64(tailSize); ; size *= 32 { // a comparison of every row may follow them
 			tail := make([]byte, min(size, content.Size()))
 			n, _ := content.ReadAt(tail, content.Size()-int64(len(tail)))
 			if _, value, found := bytes.Cut(tail[:n], []byte(key)); found {
 				return json.NewDecoder(bytes.NewReader(value)).Decode(&metrics)
 			}
-			if size >= min(content.Size(), 256*tailSize) {
+			if size >= min(content.Size(), 1024*tailSize) {
 				return nil
 			}
 		}

@@ -356,7 +356,7 @@ func TestEncodings(t *testing.T) {
 func TestALargeFileReadsLikeASmallOne(t *testing.T) {
 	scores := slices.Repeat([]float64{4, nan}, 3000)
 	content := withScores(scores...)
-	if len(content) <= largeFile {
+	if len(content) <= 256<<10 {
 		t.Fatal("the file is not large")
 	}
 	run := parseOne(t, content)

@@ -18,8 +18,7 @@ const (
 	// RunFile is what the Python tool calls a run.
 	RunFile = "results.json"
 	// MaxFile limits a results file, and what a zip expands to.
-	MaxFile   = files.MaxStreamed
-	largeFile = 256 << 10
+	MaxFile = files.MaxStreamed
 )
 
 // File is what may hold runs.
@@ -116,7 +115,7 @@ func (f *fileReader) readText(found *Format, content *io.SectionReader, p *pass)
 
 func (f *fileReader) readJSON(content *io.SectionReader, d *document) error {
 	if f.Format == nil {
-		s := scanText(content, true)
+		s := jsonscan.New(jsonText(content))
 		found := recognise(s, f.file.Name, d.config)
 		if s.Err() != nil {
 			f.Line = s.Line()
@@ -127,7 +126,13 @@ func (f *fileReader) readJSON(content *io.SectionReader, d *document) error {
 		f.Format = found
 	}
 	d.headOnly = d.headOnly && f.Format.hasHead
-	d.Scanner = scanText(content, d.headOnly)
+	if d.headOnly {
+		d.Scanner = jsonscan.New(jsonText(content))
+		return f.readRuns(d)
+	}
+	var release func()
+	d.Scanner, release = jsonscan.NewLarge(jsonText(content))
+	defer release()
 	return f.readRuns(d)
 }
 
@@ -144,16 +149,12 @@ func (f *fileReader) readRuns(d *document) error {
 	return err
 }
 
-// scanText starts at the beginning. Most files need no converting to UTF-8, and a long history is spared the buffers.
-func scanText(content *io.SectionReader, headOnly bool) *jsonscan.Scanner {
-	var text io.Reader = io.NewSectionReader(content, 0, content.Size())
-	if !bytes.HasPrefix(startOf(content), []byte("{")) {
-		text = files.Text(text)
+// jsonText starts at the beginning. Most files need no converting to UTF-8, and a long history is spared the buffers.
+func jsonText(content *io.SectionReader) io.Reader {
+	if bytes.HasPrefix(startOf(content), []byte("{")) {
+		return io.NewSectionReader(content, 0, content.Size())
 	}
-	if !headOnly && content.Size() > largeFile {
-		return jsonscan.NewLarge(text)
-	}
-	return jsonscan.New(text)
+	return textOf(content)()
 }
 
 // startOf returns enough of a file's first bytes to tell what kind of text it is.
