@@ -18,7 +18,7 @@ func TestSixtyNightsWithANoisyJudge(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "github")
 	p.noisy()
-	p.withFoundryAgent("")
+	p.withFoundryAgent("--azure=false --eval '" + writesLatest + "'")
 	failed := 0
 	for night := range 60 {
 		run := p.night()
@@ -33,6 +33,7 @@ func TestSixtyNightsWithANoisyJudge(t *testing.T) {
 
 	healthy := p.score
 	p.score = func(metric string, row int) float64 { return max(1, healthy(metric, row)-1) }
+	p.sh("agentops workflow generate --kinds doctor --force")
 	p.ci.Variables["AGENTOPS_EVAL_COMMAND"] = countsRestored + writesLatest
 	run := p.night()
 	p.fails(run, "regression.groundedness")

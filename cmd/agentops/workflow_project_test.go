@@ -17,8 +17,8 @@ import (
 
 const (
 	// Each attempt of this eval command copies the next of the runs that the test has prepared.
-	writesLatest = `echo >>"$STATE/attempts" && mkdir -p .agentops/results/latest && ` +
-		`cp "$STATE/run$(wc -l <"$STATE/attempts").json" .agentops/results/latest/results.json`
+	writesLatest = `echo >>"$STATE/attempts" && mapfile made <"$STATE/attempts" && ` +
+		`install -D "$STATE/run${#made[@]}.json" .agentops/results/latest/results.json`
 
 	noCloud = `sources:
   azure_monitor: {enabled: false}
@@ -79,7 +79,8 @@ func newProject(t *testing.T, platform string) *project {
 	p.ci = &fakeci.Service{Origin: t.TempDir(), Env: map[string]string{
 		"PATH": standIns + ":" + os.Getenv("PATH"), "STAND_INS": standIns, "STATE": p.state, "HOME": p.state,
 		"HTTPS_PROXY": "http://127.0.0.1:9", "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
-		"GORACE": "atexit_sleep_ms=0",
+		// A job starts Doctor many times, and its idle threads and collections would cost more than its work.
+		"GOMAXPROCS": "1", "GOGC": "800", "GORACE": "atexit_sleep_ms=0",
 	}}
 	p.steady(4.5)
 	p.sh(`printf '[user]\nname = test\nemail = test@example.com\n[maintenance]\nauto = false\n' >~/.gitconfig
@@ -105,7 +106,8 @@ func (p *project) withFoundryAgent(generateFlags string) *project {
 func (p *project) commitBaseline() {
 	p.Helper()
 	p.prepareRuns()
-	p.sh(`agentops baseline record --eval '` + writesLatest + `' && git add -A && git commit -qm baseline`)
+	p.sh(`mkdir -p .agentops/results && cp "$STATE"/run?.json .agentops/results
+		agentops baseline accept .agentops/results/run?.json && git add -A && git commit -qm baseline`)
 }
 
 // sh runs commands in the repository.
