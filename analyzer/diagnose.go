@@ -22,6 +22,9 @@ func (a *analysis) diagnose(ctx context.Context, result *Result, requests []rule
 	var drafts []*diagnosis.Draft
 	for _, s := range a.signals.Evals.Current() {
 		draft := diagnosis.OfSeries(s, bySeries[s])
+		if a.options.AllBroken {
+			draft.ListAllBroken()
+		}
 		drafts, requests = append(drafts, draft), append(requests, draft.Details...)
 	}
 	fetchDetails(requests)

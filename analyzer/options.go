@@ -41,6 +41,7 @@ type Options struct {
 	AcceptGateChanges bool
 
 	Provenance bool // hash the files that an evidence pack vouches for
+	AllBroken  bool // name every case that broke, and not only the first hundreds
 	Trends     TrendScope
 	// Dir is the Workspace, held open by the caller so that its runs can be read after the analysis. It may be nil.
 	Dir    *files.Dir

@@ -64,6 +64,11 @@ func (o Outputs) Trends() analyzer.TrendScope {
 	return analyzer.NoTrends
 }
 
+// AllBroken reports whether one of these outputs has every case that broke.
+func (o Outputs) AllBroken() bool {
+	return slices.ContainsFunc(o.Formats, func(f reporters.Format) bool { return f.ListsAll })
+}
+
 // OfOne is the outputs of one of the workspaces under root. A path that leads to the same file from every workspace is
 // left to OverAll, as are the formats of the root itself.
 func (o Outputs) OfOne(root, folder string) Outputs {

@@ -44,8 +44,8 @@ func renderComment(in Input) ([]byte, error) {
 	}
 	if slices.ContainsFunc(in.Workspaces, mayNeedAcceptance) {
 		c.Line("A pull request is judged by its base's settings, waivers, thresholds and baselines. " +
-			"**If the change is intended,** commit the new ones (`agentops baseline accept` writes a baseline), " +
-			"and ask a maintainer to accept them: add the label `accept-gate-changes` on GitHub, " +
+			"**If the change is intended,** and holds the new ones, " +
+			"ask a maintainer to accept them: add the label `accept-gate-changes` on GitHub, " +
 			"or queue the run with `AGENTOPS_ACCEPT_GATE_CHANGES=true` on Azure Pipelines. " +
 			"Either passes `--accept-gate-changes`, until the next push.")
 	}
@@ -100,7 +100,13 @@ func (c *comment) workspace(w analyzer.WorkspaceResult) {
 func (c *comment) outcome(r *analyzer.Result) {
 	isBlocked := func(d *diagnosis.Diagnosis) bool { return d.Status == diagnosis.Blocked }
 	advised := c.diagnoses(diagnosesWhere(r, isBlocked))
-	c.findings("**Blocking**", analyzer.Where(r.Findings, r.Blocks), func(f analyzer.Finding) {
+	isTold := func(f analyzer.Finding) bool { return advised && isExplained(f) && isAdvised(r, f) }
+	blocking := analyzer.Where(r.Findings, r.Blocks)
+	if len(blocking) > 0 {
+		c.Line("**Blocking**")
+	}
+	c.ids(analyzer.Where(blocking, isTold))
+	c.findings("", slices.DeleteFunc(blocking, isTold), func(f analyzer.Finding) {
 		if !isExplained(f) {
 			c.Item("  - %s", short(f.Summary))
 		}
@@ -178,8 +184,20 @@ func (c *comment) leftToReport(r *analyzer.Result) {
 	}
 }
 
+// ids gives one line to the findings that a diagnosis has explained, however many metrics moved together.
+func (c *comment) ids(findings []analyzer.Finding) {
+	var ids []string
+	for _, group := range analyzer.ByID(findings) {
+		ids = append(ids, text.Excerpt(group[0].ID, inBrief.excerpt))
+	}
+	if shown := min(len(ids), commentItems); shown > 0 {
+		icon := severityIcon(findings[0].Severity)
+		c.Item("- %s %s%s: explained above", icon, md.Codes(ids[:shown]), andMore(len(ids)-shown))
+	}
+}
+
 func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detail func(analyzer.Finding)) {
-	if len(findings) > 0 {
+	if len(findings) > 0 && heading != "" {
 		c.Line("%s", heading)
 	}
 	list(c, analyzer.ByID(findings), commentItems, func(group []analyzer.Finding) {

@@ -16,6 +16,7 @@ type Format struct {
 	ForPeople bool // it is the summary, which says what went wrong and what was written
 	LineBased bool // it can share standard output with another such format
 	ShowsPast bool // it needs the results' trends, and Input.Changes
+	ListsAll  bool // it has every case that broke
 }
 
 // Summary is the format that is printed unless another is.
@@ -28,9 +29,9 @@ func formats() []Format {
 	renderHTML := func(in Input) ([]byte, error) { return html.Report(in.Workspaces, in.Changes, in.Recursive) }
 	return []Format{
 		Summary(),
-		{Name: "json", Render: renderJSON},
+		{Name: "json", Render: renderJSON, ListsAll: true},
 		{Name: "sarif", Render: renderSARIF},
-		{Name: "junit", Render: renderJUnit},
+		{Name: "junit", Render: renderJUnit, ListsAll: true},
 		{Name: "github", Render: renderAnnotations, LineBased: true},
 		{Name: "comment", Render: renderComment},
 		{Name: "html", Render: renderHTML, ShowsPast: true},

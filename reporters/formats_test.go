@@ -13,6 +13,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/agentops/agentops/analyzer"
+	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/rules"
 	"github.com/agentops/agentops/sources"
@@ -92,6 +93,7 @@ func TestComment(t *testing.T) {
 		has, hasNot string
 	}{
 		"blocked":  {func(*analyzer.Result) {}, howToAccept, notEvaluated},
+		"held":     {func(*analyzer.Result) {}, "holds the new ones", "baseline accept"},
 		"accepted": {func(r *analyzer.Result) { r.Signals.Gate.Base.Accepted = true }, "**Blocking**", howToAccept},
 		"only old": {func(r *analyzer.Result) { r.Findings = r.Findings[2:3] }, "1 existing finding", howToAccept},
 		"without runs": {
@@ -197,5 +199,27 @@ func TestTheReviewerSeesTheScores(t *testing.T) {
 	const want = "- **Eval:** 0 rows at 2027-01-02 06:00:00 UTC; fluency 4; x 1\n"
 	if got := string(renderAll(t, fixture("x", "x"), broken)["evidence.md"]); !strings.Contains(got, want) {
 		t.Errorf("want %q in:\n%s", want, got)
+	}
+}
+
+func TestJUnitHasEveryBrokenCase(t *testing.T) {
+	r := fixture("x", "x")
+	d := r.Diagnoses[0]
+	d.MoreBroken = []*diagnosis.Case{{Name: "the last of many", Broke: true, Findings: d.Findings}}
+	if got := string(renderAll(t, r, broken)["one.junit"]); !strings.Contains(got, `name="the last of many"`) {
+		t.Error(got)
+	}
+}
+
+func TestTheReportHasTheFiguresOfARegressionAndCountsItsCases(t *testing.T) {
+	r := fixture("x", "x")
+	r.Findings[0].Change = &evals.MetricChange{}
+	r.Findings[0].Evidence = rules.RegressionEvidence{DropRatio: 0.25, Broken: make([]evals.CaseChange, 3)}
+	report, err := Report(r)
+	must(t, err)
+	for _, want := range []string{`"drop_ratio": 0.25`, `"broken": "3 cases"`} {
+		if !strings.Contains(string(report), want) {
+			t.Errorf("the report lacks %s:\n%s", want, report)
+		}
 	}
 }

@@ -29,7 +29,7 @@ func junitEvalCases(r *analyzer.Result, d *diagnosis.Diagnosis) (tests []junitCa
 		}
 	}
 	named := map[string]int{}
-	for _, c := range d.Cases {
+	for _, c := range slices.Concat(d.Cases, d.MoreBroken) {
 		if !c.Broke && !c.MustPass {
 			continue
 		}
@@ -47,10 +47,6 @@ func junitEvalCases(r *analyzer.Result, d *diagnosis.Diagnosis) (tests []junitCa
 			test = test.skip("it broke, and that does not block")
 		}
 		tests = append(tests, test)
-	}
-	if more := d.BrokenCount - len(d.Broken()); more > 0 {
-		rest := junitCase{Name: "more broken cases", Class: d.Label}
-		tests = append(tests, rest.skip(text.Count(more, "more case")+" broke than are listed"))
 	}
 	return tests
 }

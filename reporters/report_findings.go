@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/agentops/agentops/analyzer"
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/internal/text"
 	md "github.com/agentops/agentops/reporters/markdown"
 	"github.com/agentops/agentops/reporters/summary"
@@ -13,6 +17,9 @@ import (
 )
 
 const securityGuidance = "https://learn.microsoft.com/azure/well-architected/ai/security"
+
+// longestEvidence keeps a report within the megabyte that GitHub shows of a job's summary.
+const longestEvidence = 16 << 10
 
 func (p *report) in(category rules.Category) []analyzer.Finding {
 	return analyzer.Where(p.r.Findings, func(f analyzer.Finding) bool { return f.Category == category })
@@ -106,14 +113,19 @@ func (p *report) finding(f analyzer.Finding, advise bool) error {
 	if f.Change != nil {
 		p.change(*f.Change)
 	}
-	if f.Change != nil || len(f.Rows) > 0 { // the diagnosis shows those cases better
-		return nil
-	}
-	evidence, err := indented(f.Evidence)
-	if err == nil && string(evidence) != "{}\n" {
+	evidence, err := redact.JSON(f.Evidence, jsontext.WithIndent("  "), json.WithMarshalers(json.MarshalFunc(countCases)))
+	switch {
+	case len(evidence) > longestEvidence:
+		p.Line("Its evidence is too long for this page. The JSON report has it.")
+	case err == nil && string(evidence) != "{}\n":
 		p.Fold("Evidence", func() { p.JSON(evidence) })
 	}
 	return err
+}
+
+// countCases stands in for a list of cases, which the diagnosis shows once for all metrics.
+func countCases(cases []evals.CaseChange) ([]byte, error) {
+	return json.Marshal(text.Count(len(cases), "case"))
 }
 
 func (p *report) change(c evals.MetricChange) {

@@ -36,7 +36,7 @@ func (t *terminal) diagnoses(r *analyzer.Result, wanted func(*diagnosis.Diagnosi
 	shown := t.shown(len(all), mostShown)
 	for i, d := range all[:shown] {
 		t.line("")
-		if len(r.Diagnoses) > 1 {
+		if len(r.Diagnoses) > 1 || len(r.Signals.Evals.Suites) > 1 {
 			t.line("Suite: %s", t.paint(d.Label, color.Bold))
 		}
 		switch {

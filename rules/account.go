@@ -119,13 +119,14 @@ func retirementFinding(account sources.Account, d sources.Deployment, retired bo
 	if !d.Retires.IsZero() {
 		date = d.Retires.Format(time.DateOnly)
 	}
-	severity, fate := Warning, "retires on "+date+". It will not upgrade itself, so calls will fail from then on"
+	severity, retirement := Warning, "retires on "+date+". It will not upgrade itself, so calls will fail from then on"
 	if retired {
-		severity, fate = Critical, "has retired. It does not upgrade itself, so calls to it fail"
+		severity, retirement = Critical, "has retired. It does not upgrade itself, so calls to it fail"
 	}
 	return Finding{
 		Subject: account.Name + "/" + d.Name, Severity: severity,
-		Summary:        fmt.Sprintf("The deployment %s runs %s %s, which %s.", d.Name, d.Model, d.Version, fate),
+		Summary: fmt.Sprintf("The deployment %s runs %s %s, which %s.",
+			d.Name, d.Model, d.Version, retirement),
 		Recommendation: "Run your evals on a newer model version, then move the deployment to it.",
 		Evidence: struct {
 			Account    string `json:"account"`

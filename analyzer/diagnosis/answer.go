@@ -20,6 +20,8 @@ const (
 	nameFromInput = 60
 	mostReasons   = 8
 	mostCalls     = 20
+
+	longestInBrief = 200 // any text of a case in MoreBroken
 )
 
 // bounded redacts before it cuts, since half of a secret is no longer recognised.
@@ -29,16 +31,7 @@ func bounded(s string, limit int) string {
 
 func answerOf(run *evals.Run, position int, detail evals.Detail) Answer {
 	answer := Answer{Text: bounded(detail.Answer, longestText), Error: bounded(detail.Error, longestText)}
-	for _, failed := range []bool{true, false} {
-		for _, reason := range detail.Reasons {
-			isEcho := reason.Text == detail.Answer // as the explanation of a plain match is
-			if reason.Failed == failed && reason.Text != "" && !isEcho && len(answer.Reasons) < mostReasons {
-				metric, words := bounded(reason.Metric, longestName), bounded(reason.Text, longestRemark)
-				isOfScore := run.Rows.Scores[evals.MetricName(reason.Metric)] != nil
-				answer.Reasons = append(answer.Reasons, Reason{metric, words, failed, isOfScore})
-			}
-		}
-	}
+	answer.Reasons = reasonsOf(run, detail)
 	if run.Rows.Tools.At(position) != 0 {
 		answer.ToolCalls = []ToolCall{}
 	}
@@ -52,11 +45,29 @@ func answerOf(run *evals.Run, position int, detail evals.Detail) Answer {
 	return answer
 }
 
+// reasonsOf puts those of failed checks first.
+func reasonsOf(run *evals.Run, detail evals.Detail) (reasons []Reason) {
+	for _, failed := range []bool{true, false} {
+		for _, reason := range detail.Reasons {
+			isEcho := reason.Text == detail.Answer // as the explanation of a plain match is
+			if reason.Failed == failed && reason.Text != "" && !isEcho && len(reasons) < mostReasons {
+				metric, words := bounded(reason.Metric, longestName), bounded(reason.Text, longestRemark)
+				isOfScore := run.Rows.Scores[evals.MetricName(reason.Metric)] != nil
+				reasons = append(reasons, Reason{metric, words, failed, isOfScore})
+			}
+		}
+	}
+	return reasons
+}
+
 // finish draws the conclusions that need a case's text.
 func (c *Case) finish() {
 	c.Name = cmp.Or(c.ID, text.Excerpt(c.Input, nameFromInput), fmt.Sprintf("case %d", c.Position+1))
 	c.MustPass = slices.Contains(c.Findings, rules.MustPassID)
-	c.Why = cmp.Or(c.After.Error, c.mainReason())
+	c.Why = cmp.Or(c.After.Error, c.Why, c.mainReason())
+	if c.oldAnswer != nil && c.oldAnswer.isKept() {
+		c.Before = c.oldAnswer
+	}
 	if c.Before != nil && c.Before.ToolCalls != nil && c.After.ToolCalls != nil && c.After.Error == "" {
 		c.ToolChange = toolChange(*c.Before, c.After)
 	}
@@ -70,6 +81,10 @@ func (c *Case) mainReason() string {
 		if i := slices.IndexFunc(reasons, isOwn); i >= 0 {
 			return reasons[i].Text
 		}
+	}
+	isOfQuality := func(s CaseScore) bool { return !evals.IsUsage(s.Metric) }
+	if len(c.Scores) > 0 && !slices.ContainsFunc(c.Scores, isOfQuality) && !c.MustPass {
+		return "" // no evaluator says why an answer cost more
 	}
 	chosen := slices.DeleteFunc(slices.Clone(reasons), func(r Reason) bool { return !r.Failed })
 	if len(chosen) == 0 {

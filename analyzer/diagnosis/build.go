@@ -24,7 +24,8 @@ type Draft struct {
 	run       *evals.Run
 	earlier   *evals.Run // the newest run of the baseline; nil if there is none
 	changes   []evals.MetricChange
-	losses    []loss // worst first
+	listed    map[int]*Case // those at fault, by their first row
+	losses    []loss        // worst first
 }
 
 // loss is a finding that has cases to show, or a change that would be one.
@@ -51,6 +52,7 @@ func OfSeries(s *evals.Series, findings []Finding) *Draft {
 	if len(d.losses) > 0 && d.losses[0].change != nil {
 		d.diagnosis.Onset = findOnset(s, *d.losses[0].change)
 	}
+	d.requestOldAnswers(s)
 	return d
 }
 
@@ -161,9 +163,10 @@ func (d *Draft) ShowsCases() bool { return d.diagnosis.HasLoss() || len(d.diagno
 
 // Finish completes the diagnosis, once its Details are filled.
 func (d *Draft) Finish(prompts Prompts) *Diagnosis {
-	for _, c := range slices.Concat(d.diagnosis.Cases, d.diagnosis.Fixed) {
+	for _, c := range slices.Concat(d.diagnosis.Cases, d.diagnosis.Fixed, d.diagnosis.MoreBroken) {
 		c.finish()
 	}
+	d.nameMustPassCase()
 	if d.earlier != nil {
 		d.diagnosis.Differences = d.differences(prompts)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/rules"
 )
 
@@ -72,6 +73,7 @@ func (d *Draft) chooseCases() {
 		c.Broke = broke[firstRow]
 	}
 	d.addScores(&atFault)
+	d.listed = atFault.known
 	out := d.diagnosis
 	out.Cases, out.BrokenCount = atFault.cases, len(broke)
 	out.Fixed, out.FixedCount = fixed.cases, len(mended)
@@ -233,4 +235,45 @@ func (d *Draft) request(run *evals.Run, position int, fill func(evals.Detail, An
 	d.Details = append(d.Details, rules.DetailRequest{Run: run, Position: position, Fill: func(detail evals.Detail) {
 		fill(detail, answerOf(run, position, detail))
 	}})
+}
+
+// ListAllBroken asks for the broken cases that found no room as well. There may be thousands, so each keeps only a
+// line of its input, its answer and the reason.
+func (d *Draft) ListAllBroken() {
+	more := map[int]*Case{}
+	for _, change := range d.changes {
+		var findings []string
+		for _, l := range d.losses {
+			if l.change != nil && l.metric == change.Metric && l.id != "" {
+				findings = append(findings, l.id)
+			}
+		}
+		for _, firstRow := range change.AllBroken {
+			position := int(firstRow)
+			if d.listed[position] != nil {
+				continue
+			}
+			if more[position] == nil {
+				more[position] = d.addBrief(position)
+			}
+			c := more[position]
+			c.Findings = append(c.Findings, findings...)
+			if score := scoreAt(d.run, change.Metric, position); !math.IsNaN(score) {
+				c.Scores = append(c.Scores, CaseScore{Metric: change.Metric, After: score})
+			}
+		}
+	}
+}
+
+func (d *Draft) addBrief(position int) *Case {
+	c := &Case{Position: position, Broke: true}
+	fill := func(detail evals.Detail) {
+		c.ID, c.Input = bounded(detail.ID, longestName), bounded(detail.Input, longestInBrief)
+		c.After = Answer{Reasons: reasonsOf(d.run, detail)}
+		c.Why = text.Cut(c.mainReason(), longestInBrief)
+		c.After = Answer{Text: bounded(detail.Answer, longestInBrief), Error: bounded(detail.Error, longestInBrief)}
+	}
+	d.Details = append(d.Details, rules.DetailRequest{Run: d.run, Position: position, Fill: fill})
+	d.diagnosis.MoreBroken = append(d.diagnosis.MoreBroken, c)
+	return c
 }

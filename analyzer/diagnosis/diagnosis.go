@@ -35,6 +35,9 @@ type Diagnosis struct {
 	FixedCount  int     `json:"fixed_count"`
 	Cases       []*Case `json:"cases"` // those that broke or that a finding is about, the most telling first
 	Fixed       []*Case `json:"fixed"`
+
+	// MoreBroken are all those that found no room in Cases, with less text. See Draft.ListAllBroken.
+	MoreBroken []*Case `json:"more_broken,omitempty"`
 }
 
 // Status is what the comparison and the hard lines made of a run. Other findings may block it too.
@@ -163,6 +166,8 @@ type Case struct {
 	ToolChange string  `json:"tool_change,omitempty"` // such as "no longer calls check_policy"
 
 	Position int `json:"-"` // of the row in the run
+
+	oldAnswer *Answer // from a run on disk, for a baseline that keeps none
 }
 
 // CaseScore is a case's mean score on both sides.

@@ -142,11 +142,60 @@ func TestAMustPassCaseIsAmongTheFirstShown(t *testing.T) {
 func TestCountsGoPastTheLists(t *testing.T) {
 	scores := func(a, b []float64) fakerun.Scores { return fakerun.Scores{"relevance": a, "coherence": b} }
 	good, bad := fakerun.Repeat(5, 300), fakerun.Repeat(1, 300)
-	d := diagnose(
+	all := draft(rules.DefaultConfig(),
 		fakerun.New(9, scores(slices.Concat(good, good), slices.Concat(good, good))),
 		fakerun.New(1, scores(slices.Concat(good, bad), slices.Concat(bad, good))))
+	all.ListAllBroken()
+	d := finish(all)
 	if d.BrokenCount != 600 || len(d.Cases) != mostCases {
 		t.Errorf("%d broke, and %d are listed", d.BrokenCount, len(d.Cases))
+	}
+	positions := map[int]bool{}
+	for _, c := range slices.Concat(d.Cases, d.MoreBroken) {
+		positions[c.Position] = true
+		if len(c.Findings) != 1 {
+			t.Fatalf("%s has the findings %q", c.Name, c.Findings)
+		}
+	}
+	if len(positions) != 600 || len(d.MoreBroken) != 600-mostCases {
+		t.Errorf("%d cases are named, %d of them in brief", len(positions), len(d.MoreBroken))
+	}
+}
+
+func TestARunOnDiskHasTheAnswersThatTheBaselineLacks(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlier *evals.Run
+		want    string
+	}{
+		"the accepted run": {runFailing(9), "graded 5"},
+		"a later good run": {runFailing(5), "graded 5"},
+		"it failed there":  {runFailing(5, 0), ""},
+	} {
+		baseline := runFailing(9)
+		baseline.SetDetails(nil)
+		first := diagnose(baseline, c.earlier, runFailing(1, span(0, 10)...)).Cases[0]
+		got := ""
+		if first.Before != nil {
+			got = first.Before.Text
+		}
+		if got != c.want {
+			t.Errorf("%s: %s was %q", name, first.Name, got)
+		}
+	}
+}
+
+func TestTheHeadlineNamesAMustPassCase(t *testing.T) {
+	config := rules.DefaultConfig()
+	config.Regression.MustPass = []string{"topic=d"}
+	if d := finish(draft(config, runFailing(9), runFailing(1, 39))); d.Headline != "the must-pass case c39 failed" {
+		t.Error(d.Headline)
+	}
+}
+
+func TestPraiseIsNoReasonForACost(t *testing.T) {
+	c := Case{Scores: []CaseScore{{Metric: evals.Cost}}, After: Answer{Reasons: []Reason{{Text: "All passed"}}}}
+	if got := c.mainReason(); got != "" {
+		t.Error(got)
 	}
 }
 

@@ -40,11 +40,25 @@ func (d *Draft) writeHeadline() {
 	}
 }
 
+// nameMustPassCase puts a case in place of the finding's title, once the cases have their names.
+func (d *Draft) nameMustPassCase() {
+	out := d.diagnosis
+	failed := slices.DeleteFunc(slices.Clone(out.Cases), func(c *Case) bool { return !c.MustPass })
+	switch {
+	case len(failed) == 0 || d.losses[0].id != rules.MustPassID:
+	case len(failed) == 1:
+		out.Headline = "the must-pass case " + failed[0].Name + " failed"
+	default:
+		out.Headline = "must-pass cases failed, among them " + failed[0].Name + " and " + failed[1].Name
+	}
+}
+
 func headlineOf(c evals.MetricChange) string {
 	slice, isLocal := mainSlice(c)
 	switch {
 	case evals.IsUsage(c.Metric):
-		return fmt.Sprintf("%s per case %s (%s)", c.Metric, rules.Move(c.Before, c.After), percent(c.Before, c.After))
+		return fmt.Sprintf("%s per case %s, or by %s",
+			c.Metric, rules.Move(c.Before, c.After), text.Percent(c.After/c.Before-1))
 	case c.Metric == evals.Answered:
 		where, before, after := "", c.Before, c.After
 		if isLocal {

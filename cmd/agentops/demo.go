@@ -59,7 +59,8 @@ func checkDemo(ctx context.Context, folder string) (*analyzer.Result, error) {
 	}
 	options := analyzer.Options{
 		Workspace: folder, Floor: rules.Critical, Provenance: true, Timeout: defaultTimeout, Now: time.Now(),
-		Trends: outputs.Trends(), LookupEnv: func(string) (string, bool) { return "", false },
+		Trends: outputs.Trends(), AllBroken: outputs.AllBroken(),
+		LookupEnv: func(string) (string, bool) { return "", false },
 	}
 	if err := writeDemo(ctx, options); err != nil {
 		return nil, err

@@ -89,6 +89,7 @@ func checkOne(ctx context.Context, options analyzer.Options, outputs publish.Out
 		return analyzer.Incomplete, err
 	}
 	options.Trends = outputs.Trends()
+	options.AllBroken = outputs.AllBroken()
 	result, err := analyzer.Analyze(ctx, options)
 	if err != nil {
 		return analyzer.Incomplete, err
@@ -102,6 +103,7 @@ func checkAll(ctx context.Context, options analyzer.Options, outputs publish.Out
 		return analyzer.Incomplete, err
 	}
 	options.Trends = outputs.Trends()
+	options.AllBroken = outputs.AllBroken()
 	workspaces, err := analyzer.AnalyzeAll(ctx, options,
 		func(folder string) error { return publish.Begin(folder, outputs.OfOne(root, folder)) },
 		func(r *analyzer.Result) error { return publish.Store(r, outputs.OfOne(root, r.Options.Workspace)) })

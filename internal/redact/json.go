@@ -17,8 +17,10 @@ import (
 // JSON is how Doctor writes JSON: map keys sorted, NaN and infinities as null, and every string and key redacted.
 // The result ends in a newline. Pass jsontext.WithIndent for a file that people read.
 func JSON(v any, layout ...jsontext.Options) ([]byte, error) {
+	marshalers, _ := json.GetOption(json.JoinOptions(layout...), json.WithMarshalers)
+	marshalers = json.JoinMarshalers(marshalers, json.MarshalToFunc(nullIfNotFinite))
 	plain, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
-		jsontext.AllowDuplicateNames(true), json.WithMarshalers(json.MarshalToFunc(nullIfNotFinite)))
+		jsontext.AllowDuplicateNames(true), json.WithMarshalers(marshalers))
 	if err != nil {
 		return nil, fmt.Errorf("encoding JSON: %w", err)
 	}

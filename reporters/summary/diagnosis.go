@@ -148,9 +148,11 @@ func CaseTitle(c *diagnosis.Case, limit int) (id, input string) {
 // CaseScores says how a case's scores moved, and whether it must pass.
 func CaseScores(c *diagnosis.Case) string {
 	const most = 2
+	const overall = "score" // promptfoo's, which is 0 when all of a case fails
 	var parts []string
 	for _, score := range c.Scores {
-		goesWithoutSaying := score.After == 0 && (score.Metric == evals.PassRate || score.Metric == evals.Answered)
+		isPass := score.Metric == evals.PassRate || score.Metric == evals.Answered || score.Metric == overall
+		goesWithoutSaying := isPass && score.After == 0
 		if len(parts) < most && !goesWithoutSaying {
 			parts = append(parts, score.Metric+" "+arrow(score.Before, score.After))
 		}
@@ -163,7 +165,7 @@ func CaseScores(c *diagnosis.Case) string {
 
 // CaseLine is one fact about a case.
 type CaseLine struct {
-	Label string // was, expected, now, tools, why or error
+	Label string // was, now, expected, tools, why or error
 	Text  string
 }
 
@@ -177,10 +179,10 @@ func CaseLines(c *diagnosis.Case, limit int) (lines []CaseLine) {
 	before := cmp.Or(c.Before, &diagnosis.Answer{})
 	was, now := answers(before.Text, c.After.Text, limit)
 	add("was", was)
+	add("now", now)
 	if (was == "" || c.Why == "") && c.Expected != c.After.Text {
 		add("expected", quoted(text.Excerpt(c.Expected, limit)))
 	}
-	add("now", now)
 	switch {
 	case c.ToolChange != "":
 		add("tools", text.Excerpt(c.ToolChange, limit))

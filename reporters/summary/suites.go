@@ -38,7 +38,7 @@ func remarksOn(suite evals.Suite) (remarks []string) {
 		remarks = append(remarks, text.Count(len(suite.Files), "file")+" are taken as one run")
 	}
 	if suite.BorrowedFrom != "" {
-		remarks = append(remarks, "it is held to the baseline of "+suite.BorrowedFrom)
+		remarks = append(remarks, "its baseline was accepted for "+suite.BorrowedFrom)
 	}
 	if suite.AbsentCases > 0 {
 		remarks = append(remarks, text.Count(suite.AbsentCases, "case")+" of its baseline did not run")
