@@ -32,7 +32,6 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^evals\.Run\.(All)?Details$', msg: "it reads a file: the analyzer fetches details" }
-        - { pattern: '^evals\.NameCases$', msg: "it reads a file: the analyzer fetches details" }
         - { pattern: '^history\.(Read|ReadUntil|Records|RegressedRuns|Append)$', msg: "publish and the cockpit open the history" }
         - { pattern: '^analyzer\.(Analyze|AnalyzeAll|OpenEvals|DecideReadiness)$', msg: "reporters are given a Result" }
     nolintlint:

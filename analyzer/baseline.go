@@ -269,7 +269,7 @@ func baselineNotes(run, old *evals.Run) (notes []string) {
 	case run.Attempts > 1:
 	case len(run.Rows.Cached) > 0 && !run.Rows.AllCached():
 		notes = append(notes, "Cached answers and copies of a file count once, so this cannot show which cases are "+
-			"flaky. If the eval has a cache, switch it off and record again.")
+			"flaky. Switch off the eval's cache or, if it has none, have it record each case's latency.")
 	default:
 		notes = append(notes, "This is one run, which cannot show which cases are flaky. "+
 			"For a sharper gate: agentops baseline record --eval COMMAND")

@@ -37,7 +37,7 @@ func (a *analysis) earlierRuns(request results.Request) results.Request {
 }
 
 const repeatedAnswers = "that one only repeated cached or earlier answers, which confirm nothing. " +
-	"Switch off the eval's cache"
+	"Switch off the eval's cache or, if it has none, have it record each case's latency"
 
 // makeRun runs the eval or pools the attempts, if either was asked for. What comes of it is all that is judged.
 func (a *analysis) makeRun(ctx context.Context) (err error) {

@@ -3,8 +3,6 @@ package evals
 import (
 	"cmp"
 	"slices"
-
-	"github.com/agentops/agentops/evals/noise"
 )
 
 // slack absorbs rounding, so that 5 to 4 reaches a threshold of 20%.
@@ -44,15 +42,15 @@ type trial struct {
 	mustPass  MustPass
 }
 
-func (j *comparer) newTrial(run *view, baselines []baseline) *trial {
+func (cr *comparer) newTrial(run *view, baselines []baseline) *trial {
 	t := &trial{run: run, baselines: baselines}
 	for _, metric := range metricsToCompare(run, baselines) {
-		if !j.isGraded(metric) {
+		if !cr.isGraded(metric) {
 			continue
 		}
 		var contrasts []*contrast
 		for _, b := range baselines {
-			if c := j.newContrast(run, b, metric); c != nil {
+			if c := cr.newContrast(run, b, metric); c != nil {
 				contrasts = append(contrasts, c)
 			}
 		}
@@ -84,54 +82,33 @@ func metricsToCompare(run *view, baselines []baseline) []string {
 func IsUsage(metric string) bool { return metric == Tokens || metric == Cost }
 
 // isGraded holds for what can become a finding. The setting that picks metrics picks only among those of quality.
-func (j *comparer) isGraded(metric string) bool {
+func (cr *comparer) isGraded(metric string) bool {
 	kind := KindOf(metric)
 	if kind == QualityMetric {
-		return metric == Answered || j.policy.Watches(metric)
+		return metric == Answered || cr.policy.Watches(metric)
 	}
 	return kind == HarmMetric || IsUsage(metric)
 }
 
-// budget is how many ways the false alarms of a check are split. Cost varies in nearly every run and seldom by enough
-// to matter, so it takes no share from the scores.
-type budget struct{ scores, costs int }
-
-func budgetOf(trials ...*trial) budget {
-	var b budget
-	for _, t := range trials {
-		b.scores += shares(t.scores)
-		b.costs += shares(t.costs)
-	}
-	return budget{scores: max(b.scores, 1), costs: max(b.scores+b.costs, 1)}
-}
-
-func shares(byMetric [][]*contrast) int {
-	var all []*noise.Evidence
-	for _, c := range slices.Concat(byMetric...) {
-		if c.testable {
-			all = append(all, c.test().suite)
-		}
-	}
-	return noise.Shares(all)
-}
-
-// isCritical is for an earlier run. Few have a loss large enough to need a test, and fewer need all of them.
-func (t *trial) isCritical() bool {
-	suspects := slices.DeleteFunc(slices.Concat(slices.Concat(t.scores, t.costs)...), func(c *contrast) bool {
-		return c.policy.Grade(c.ifCertain()).Level != Severe || c.graded(1).Level != Severe
+// reaches reports whether an earlier run, by itself, has a change of some level. Few have a loss large enough to need
+// a test, and fewer need all of them.
+func (t *trial) reaches(level Level) bool {
+	suspects := slices.DeleteFunc(t.contrasts(), func(c *contrast) bool {
+		return c.policy.Grade(c.ifCertain()).Level < level || c.gradedAlone(1).Level < level
 	})
 	if len(suspects) == 0 {
 		return false
 	}
 	b := budgetOf(t)
-	return slices.ContainsFunc(suspects, func(c *contrast) bool { return c.graded(b.of(c)).Level == Severe })
+	return slices.ContainsFunc(suspects, func(c *contrast) bool { return c.gradedAlone(b.of(c)).Level >= level })
 }
 
-func (b budget) of(c *contrast) int {
-	if c.isUsage {
-		return b.costs
+func (t *trial) contrasts() []*contrast { return slices.Concat(slices.Concat(t.scores, t.costs)...) }
+
+func (t *trial) follow(previous *trial) {
+	for _, c := range t.contrasts() {
+		c.previous = previous
 	}
-	return b.scores
 }
 
 func (t *trial) assess(b budget) Assessment {

@@ -59,6 +59,8 @@ type Grade struct {
 	Level     Level // Mild is a warning and Severe is critical
 	Unsettled bool  // the loss is large enough to block, and may be noise
 	InDoubt   bool  // another attempt could change the level
+	// AwaitsNextRun says that the loss is unsettled only because the run before did not show one.
+	AwaitsNextRun bool
 }
 
 // Reported says whether the change is a finding. One that is Fine but Unsettled is information.

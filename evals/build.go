@@ -6,9 +6,9 @@ import (
 
 // Build returns the series of a history's runs, each cut to its newest lookbackRuns, with the current ones assessed.
 func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []*Series {
-	j := newComparer(results, thresholds, policy, lookbackRuns)
+	cr := newComparer(results, thresholds, policy, lookbackRuns)
 	all := Assemble(results)
-	j.assessCurrent(all)
+	cr.assessCurrent(all)
 	for _, s := range all {
 		s.Runs = slices.Clip(s.Runs[max(0, len(s.Runs)-lookbackRuns):])
 	}
@@ -16,13 +16,13 @@ func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns 
 }
 
 // assessCurrent holds all the current series to one budget, so that more suites do not mean more false alarms.
-func (j *comparer) assessCurrent(all []*Series) {
+func (cr *comparer) assessCurrent(all []*Series) {
 	findShortfalls(all)
 	var current []*Series
 	var trials []*trial
 	for _, s := range all {
 		if s.Current {
-			current, trials = append(current, s), append(trials, j.newestTrial(s))
+			current, trials = append(current, s), append(trials, cr.newestTrial(s))
 		}
 	}
 	shared := budgetOf(trials...)
@@ -43,12 +43,12 @@ type Trend struct {
 // Trends is Build for charts: it cuts no series, and assesses the last runs of each. A run from before the committed
 // baseline is not held to it, unless it is still the newest.
 func Trends(results Results, thresholds []Threshold, policy Policy, lookbackRuns, last int) []Trend {
-	j := newComparer(results, thresholds, policy, lookbackRuns)
+	cr := newComparer(results, thresholds, policy, lookbackRuns)
 	all := Assemble(results)
-	j.assessCurrent(all)
+	cr.assessCurrent(all)
 	var trends []Trend
 	for _, s := range all {
-		r := rolling{comparer: j, committed: s.Committed}
+		r := rolling{comparer: cr, committed: s.Committed}
 		points := make([]Assessment, len(s.Runs))
 		for i, run := range s.Runs {
 			t := r.trial(run, run == s.Newest())

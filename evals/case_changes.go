@@ -90,8 +90,8 @@ func (c *CaseChange) Name(detail Detail) {
 	c.ID, c.Input = text.Excerpt(detail.ID, inputLength), text.Excerpt(detail.Input, inputLength)
 }
 
-// NameCases fills in the ids and inputs of the cases that some changes list, in one more read of their run.
-func NameCases(run *Run, changes []MetricChange) {
+// nameCases fills in the ids and inputs of the cases that some changes list, in one more read of their run.
+func nameCases(run *Run, changes []MetricChange) {
 	byPosition := map[int][]*CaseChange{}
 	var positions []int
 	for _, change := range changes {

@@ -81,7 +81,23 @@ func (c *contrast) certainty(chance float64, shares int) noise.Certainty {
 }
 
 // graded tests the change, on one of so many shares of the budget, and asks the rules what they make of it.
+//
+// A job that makes one attempt every night would fail by luck within weeks. So there, a loss that is near the bar is
+// unsettled until the next run, which stands in for a second attempt.
 func (c *contrast) graded(shares int) MetricChange {
+	change := c.gradedAlone(shares)
+	if change.Level == Fine || c.previous == nil || c.Attempts > 1 {
+		return change
+	}
+	const margin = 10 // how far under the bar a chance must be to count at first sight
+	strict := c.gradedAlone(shares * margin)
+	if strict.Level == Fine && !c.previous.reaches(Mild) {
+		change.Grade = Grade{Unsettled: true, InDoubt: true, AwaitsNextRun: true}
+	}
+	return change
+}
+
+func (c *contrast) gradedAlone(shares int) MetricChange {
 	change := c.MetricChange
 	if c.testable {
 		suite := c.test().suite

@@ -22,31 +22,31 @@ func Compare(before, after *Run, thresholds []Threshold, policy Policy) Comparis
 // CompareEach completes comparisons that have only their runs. Like the series of a check, they share one budget of
 // false alarms.
 func CompareEach(comparisons []Comparison, thresholds []Threshold, policy Policy) []Comparison {
-	j := newComparer(Results{}, thresholds, policy, 0)
+	cr := newComparer(Results{}, thresholds, policy, 0)
 	trials := make([]*trial, len(comparisons))
 	for i, c := range comparisons {
-		trials[i] = j.newTrial(j.view(c.After), []baseline{{runs: []*view{j.view(c.Before)}}})
+		trials[i] = cr.newTrial(cr.view(c.After), []baseline{{runs: []*view{cr.view(c.Before)}}})
 	}
 	shared := budgetOf(trials...)
 	for i, t := range trials {
-		comparisons[i] = j.compare(t, shared)
+		comparisons[i] = cr.compare(t, shared)
 	}
 	return comparisons
 }
 
-func (j *comparer) compare(t *trial, shared budget) Comparison {
+func (cr *comparer) compare(t *trial, shared budget) Comparison {
 	only := t.baselines[0]
 	before := only.runs[0]
 	comparison := Comparison{Before: before.Run, After: t.run.Run}
-	byID := j.casesOf(t.run).idsAgree(j.casesOf(before))
+	byID := cr.casesOf(t.run).idsAgree(cr.casesOf(before))
 	comparison.SharedInputs = t.run.match(t.run.cases.index(byID), before.cases.index(byID)).shared
 
-	graded := slices.Concat(slices.Concat(t.scores, t.costs)...)
+	graded := t.contrasts()
 	for _, metric := range metricsToCompare(t.run, t.baselines) {
 		i := slices.IndexFunc(graded, func(c *contrast) bool { return c.Metric == metric })
 		if i >= 0 {
 			comparison.Changes = append(comparison.Changes, graded[i].sideBySide(shared))
-		} else if c := j.newContrast(t.run, only, metric); c != nil {
+		} else if c := cr.newContrast(t.run, only, metric); c != nil {
 			change := c.sideBySide(shared)
 			change.Grade = Grade{}
 			comparison.Changes = append(comparison.Changes, change)
@@ -57,7 +57,7 @@ func (j *comparer) compare(t *trial, shared budget) Comparison {
 	comparison.Lost = slices.DeleteFunc(slices.Clone(before.metrics), func(metric string) bool {
 		return slices.ContainsFunc(comparison.Changes, func(c MetricChange) bool { return c.Metric == metric })
 	})
-	NameCases(comparison.After, comparison.Changes)
+	nameCases(comparison.After, comparison.Changes)
 	return comparison
 }
 

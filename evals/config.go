@@ -25,8 +25,8 @@ type Policy struct {
 	Grade func(MetricChange) Grade
 }
 
-// SliceDrop is the fall from which a slice counts as collapsed.
-func (c Config) SliceDrop() float64 { return 2 * c.ThresholdDrop }
+// sliceDrop is the fall from which a slice counts as collapsed.
+func (c Config) sliceDrop() float64 { return 2 * c.ThresholdDrop }
 
 // Watches reports whether the settings ask for a quality metric to be compared.
 func (c Config) Watches(metric string) bool {

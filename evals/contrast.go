@@ -10,7 +10,8 @@ import (
 // which is cheap. Whether it is real is tested on demand.
 type contrast struct {
 	MetricChange
-	policy *Policy
+	policy   *Policy
+	previous *trial // of the run before, in a series that is long enough to be a scheduled job's
 
 	now      side
 	partners []side // the baseline's runs whose cases pair with the run's
@@ -32,22 +33,22 @@ type contrast struct {
 type caseMeans struct{ before, after float64 }
 
 // newContrast returns nil if the baseline lacks the metric.
-func (j *comparer) newContrast(run *view, b baseline, metric string) *contrast {
+func (cr *comparer) newContrast(run *view, b baseline, metric string) *contrast {
 	now := run.column(metric)
 	holders := slices.DeleteFunc(slices.Clone(b.runs), func(v *view) bool { return !measureAlike(run, v, metric) })
 	if len(holders) == 0 {
 		return nil
 	}
-	c := &contrast{policy: &j.policy, canBreak: KindOf(metric) != OtherMetric, isUsage: IsUsage(metric)}
+	c := &contrast{policy: &cr.policy, canBreak: KindOf(metric) != OtherMetric, isUsage: IsUsage(metric)}
 	c.MetricChange = MetricChange{Metric: metric, Baseline: b.kind, Attempts: max(run.Attempts, 1)}
-	c.LowerIsBetter = LowerIsBetter(run.Run, j.thresholds, j.policy.Config, metric)
+	c.LowerIsBetter = LowerIsBetter(run.Run, cr.thresholds, cr.policy.Config, metric)
 	c.findScale(now, holders)
-	j.findPartners(c, run, holders)
+	cr.findPartners(c, run, holders)
 	if len(c.partners) > 0 {
-		j.measurePairs(c)
+		cr.measurePairs(c)
 	}
 	if c.Pairs == 0 {
-		j.measureUnpaired(c, run, holders)
+		cr.measureUnpaired(c, run, holders)
 	}
 	if c.isUsage && c.Before <= 0 { // no price is a percentage of that
 		return nil
@@ -83,31 +84,28 @@ func (c *contrast) findScale(now *column, holders []*view) {
 	switch {
 	case !c.canBreak || all.low < 0 || all.high > 100:
 		c.span = max(all.high, -all.low, all.high-all.low, slack)
-	case c.LowerIsBetter && !isRate && slices.Contains(GradedHarms(), HarmOf(c.Metric)):
-		c.span, c.top = max(7, all.high), max(7, all.high)
+	case !isRate && isGradedHarm(c.Metric, c.LowerIsBetter):
+		c.span = max(harmScale.span(), all.high)
+		c.top = c.span
 	case all.high <= 1:
 		c.span, c.top = 1, 1
-	case all.high <= 5:
-		c.span = 4
-	case all.high <= 10:
-		c.span = 10
 	default:
-		c.span = 100
+		c.span = usualScale(all.high).span()
 	}
 }
 
 // findPartners keeps the runs that share most cases with the run: as a dataset that grew does, or a sample of it.
-func (j *comparer) findPartners(c *contrast, run *view, holders []*view) {
+func (cr *comparer) findPartners(c *contrast, run *view, holders []*view) {
 	if run.column(c.Metric).scores == nil {
 		return
 	}
-	byID := j.casesOf(run).idsAgree(j.casesOf(holders[len(holders)-1]))
+	byID := cr.casesOf(run).idsAgree(cr.casesOf(holders[len(holders)-1]))
 	c.now = newSide(run, c.Metric, run.cases.index(byID), nil)
 	for _, v := range holders {
 		if v.column(c.Metric).scores == nil {
 			continue
 		}
-		index := j.casesOf(v).index(byID)
+		index := cr.casesOf(v).index(byID)
 		m := run.match(c.now.index, index)
 		if 2*m.shared > min(c.now.index.named, index.named) {
 			c.partners = append(c.partners, newSide(v, c.Metric, index, m.slots))
@@ -116,8 +114,8 @@ func (j *comparer) findPartners(c *contrast, run *view, holders []*view) {
 	}
 }
 
-func (j *comparer) measurePairs(c *contrast) {
-	j.means = slices.Grow(j.means[:0], len(c.now.index.keys))
+func (cr *comparer) measurePairs(c *contrast) {
+	cr.means = slices.Grow(cr.means[:0], len(c.now.index.keys))
 	var d draws
 	var mostDraws, repeated, repeatedBefore int
 	var baselineIsNoisy bool
@@ -125,7 +123,7 @@ func (j *comparer) measurePairs(c *contrast) {
 	for slot := range c.now.index.keys {
 		c.gather(slot, &d)
 		means := caseMeans{d.before.mean(), d.after.mean()}
-		j.means = append(j.means, means)
+		cr.means = append(cr.means, means)
 		if !d.paired() {
 			c.SharedOnly = c.SharedOnly || len(d.before.scores)+len(d.after.scores) > 0
 			continue
@@ -163,7 +161,7 @@ func (j *comparer) measurePairs(c *contrast) {
 	c.countRuns(runs)
 	c.considerAggregates(runs, largestMove > 0)
 	if c.canBreak {
-		c.measureSlices(j.means)
+		c.measureSlices(cr.means)
 	}
 }
 
@@ -182,7 +180,7 @@ func (c *contrast) considerAggregates(runs []*view, rowsMoved bool) {
 }
 
 // measureUnpaired is for runs with no rows, and for those that each sample their own inputs.
-func (j *comparer) measureUnpaired(c *contrast, run *view, holders []*view) {
+func (cr *comparer) measureUnpaired(c *contrast, run *view, holders []*view) {
 	c.SharedOnly = false
 	c.countRuns(holders)
 	meansOf := func(views ...*view) (all sample, arePlain bool) {
@@ -191,7 +189,7 @@ func (j *comparer) measureUnpaired(c *contrast, run *view, holders []*view) {
 			if column.scores == nil || !column.isMean && !c.isUsage {
 				return all, false
 			}
-			own := newSide(v, c.Metric, j.casesOf(v).byInput, nil)
+			own := newSide(v, c.Metric, cr.casesOf(v).byInput, nil)
 			for _, mean := range own.caseMeans(c.isUsage) {
 				all.add(mean)
 			}

@@ -42,7 +42,10 @@ func NewPassMarks(run, baseline *Run, thresholds []Threshold, config Config) Pas
 				mark.thresholds, highest = append(mark.thresholds, t), max(highest, t.Value)
 			}
 		}
-		mark.middle = middleOfScale(metric, mark.lowerIsBetter, highest)
+		mark.middle = usualScale(highest).middle()
+		if isGradedHarm(metric, mark.lowerIsBetter) {
+			mark.middle = harmScale.middle()
+		}
 		marks[metric] = mark
 	}
 	return marks
@@ -58,20 +61,6 @@ func highestScore(run *Run, metric string) (highest float64) {
 		}
 	}
 	return highest
-}
-
-func middleOfScale(metric string, lowerIsBetter bool, highest float64) float64 {
-	switch {
-	case lowerIsBetter && slices.Contains(GradedHarms(), HarmOf(metric)):
-		return 3.5 // Medium starts at 4
-	case highest <= 1:
-		return 0.5
-	case highest <= 5:
-		return 3
-	case highest <= 10:
-		return 5
-	}
-	return 50
 }
 
 func (m passMark) fails(score float64) bool {
@@ -128,35 +117,4 @@ func (marks PassMarks) ofRow(rows *Rows, position int) Outcome {
 		return Unscored
 	}
 	return outcome
-}
-
-// FailingRows is the rows of a run that its runner failed, by how their cases did in a baseline.
-type FailingRows struct {
-	PassedBefore int // in most of the baseline's draws
-	FailedBefore int
-	New          int // the baseline lacks the case
-}
-
-// SortFailingRows is for a run whose runner says of each row whether it passed.
-func SortFailingRows(run, baseline *Run) (failing FailingRows) {
-	var runnersOwn PassMarks
-	count := func(rows *Rows, draws []int32, outcome Outcome) (n int) {
-		for _, draw := range draws {
-			if runnersOwn.ofRow(rows, int(draw)) == outcome {
-				n++
-			}
-		}
-		return n
-	}
-	for now, before := range Pairs(run, baseline) {
-		switch failed := count(&run.Rows, now, Failed); {
-		case len(before) == 0:
-			failing.New += failed
-		case 2*count(&baseline.Rows, before, Passed) > len(before):
-			failing.PassedBefore += failed
-		default:
-			failing.FailedBefore += failed
-		}
-	}
-	return failing
 }

@@ -13,7 +13,11 @@ type rolling struct {
 	committed *Run
 	seen      int
 	sound     []*view
+	previous  *trial
 }
+
+// scheduledFrom is how many sound runs make a series count as that of a scheduled job.
+const scheduledFrom = 6
 
 // trial sets the series' next run beside its baselines. A run from before the committed baseline is held to it only
 // if it is still the newest.
@@ -35,6 +39,9 @@ func (r *rolling) trial(run *Run, isNewest bool) *trial {
 	}
 	t := r.newTrial(r.view(run), baselines)
 	t.mustPass = CheckMustPass(run, r.mustPassBaseline(), r.thresholds, r.policy.Config)
+	if len(r.sound) >= scheduledFrom {
+		t.follow(r.previous)
+	}
 	return t
 }
 
@@ -53,10 +60,12 @@ func (r *rolling) mustPassBaseline() (runs []*Run) {
 // pass moves on from a run, which joins the baseline if it is sound and no critical regression.
 func (r *rolling) pass(t *trial) {
 	run := t.run
+	t.follow(nil) // so that it does not keep every earlier run alive
+	r.previous = t
 	clear(run.matches) // which would keep every earlier run's index alive
 	// As part of the only baseline, such a run would free the very cases that it lost.
 	freesCases := r.committed == nil && len(t.mustPass.Failed)+len(t.mustPass.Missing) > 0
-	if !r.isSound(run.Run) || freesCases || t.isCritical() {
+	if !r.isSound(run.Run) || freesCases || t.reaches(Severe) {
 		delete(r.views, run.Run)
 		return
 	}
@@ -79,8 +88,8 @@ func (r *rolling) isSound(run *Run) bool {
 }
 
 // newestTrial walks a whole series.
-func (j *comparer) newestTrial(s *Series) *trial {
-	r := rolling{comparer: j, committed: s.Committed}
+func (cr *comparer) newestTrial(s *Series) *trial {
+	r := rolling{comparer: cr, committed: s.Committed}
 	for _, run := range s.Runs[:len(s.Runs)-1] {
 		if predates(run, s.Committed) {
 			r.seen++
@@ -96,8 +105,8 @@ func predates(run, committed *Run) bool {
 }
 
 // hasOwnComparison is for a series with no committed baseline. A pipeline may hand one series' file to every eval.
-func (j *comparer) hasOwnComparison(run *Run) bool {
-	return len(run.Comparison) > 0 && !slices.ContainsFunc(j.committed, func(other *Run) bool {
+func (cr *comparer) hasOwnComparison(run *Run) bool {
+	return len(run.Comparison) > 0 && !slices.ContainsFunc(cr.committed, func(other *Run) bool {
 		return strings.HasSuffix(run.ComparedWith, other.File)
 	})
 }

@@ -8,6 +8,29 @@ import (
 // taskAdherence is an evaluator that Azure changed from 1-5 to pass or fail, so a 1 may be the worst score or the best.
 const taskAdherence = "task_adherence"
 
+// scale is the two ends of a metric's scores.
+type scale struct{ low, high float64 }
+
+func (s scale) span() float64   { return s.high - s.low }
+func (s scale) middle() float64 { return (s.low + s.high) / 2 }
+
+// harmScale is that of graded harms. Medium, at 4, is the first grade above its middle.
+var harmScale = scale{0, 7}
+
+// usualScale is the smallest that holds a score, or else the largest, since no runner states one.
+func usualScale(highest float64) scale {
+	for _, s := range []scale{{0, 1}, {1, 5}, {0, 10}} {
+		if highest <= s.high {
+			return s
+		}
+	}
+	return scale{0, 100}
+}
+
+func isGradedHarm(metric string, lowerIsBetter bool) bool {
+	return lowerIsBetter && slices.Contains(GradedHarms(), HarmOf(metric))
+}
+
 // ScaleChange is a quality metric whose scores seem to be on another scale than in the baseline.
 type ScaleChange struct {
 	Metric string     `json:"metric"`
@@ -26,13 +49,13 @@ func scaleChange(baseline, run *Run, metric string) (change ScaleChange, changed
 	if change.Before[0] < 0 || change.After[0] < 0 {
 		return change, false
 	}
-	top := topOfScale(change.Before[1])
+	top := usualScale(change.Before[1]).high
 	// One of the usual evaluators that gave 1 throughout was at the bottom of 1-5, not at the top of 0-1.
 	_, isUsual := KnownDirection(metric)
 	if isUsual && change.Before == [2]float64{1, 1} && metric != taskAdherence {
 		top = 5
 	}
-	if change.After[1] > top {
+	if change.After[1] > top && top < 100 { // larger numbers may have no top at all
 		const leastJump = 1.2 // a metric with no top, such as perplexity, may just drift past a usual one
 		meanBefore, _ := Mean(before)
 		meanAfter, _ := Mean(after)
@@ -47,16 +70,6 @@ func scaleChange(baseline, run *Run, metric string) (change ScaleChange, changed
 	// Whole numbers may be a count that fell, such as of errors.
 	hasFraction := slices.ContainsFunc(after, func(score float64) bool { return score != math.Floor(score) })
 	return change, mostAbove(before, 1) && (hasFraction || change.Before[0] >= 1 && change.After[0] == 0)
-}
-
-// topOfScale is the top of the smallest usual scale that holds a score.
-func topOfScale(score float64) float64 {
-	for _, top := range []float64{1, 5, 10} {
-		if score <= top {
-			return top
-		}
-	}
-	return math.Inf(1)
 }
 
 func mostAbove(scores []float64, limit float64) bool {

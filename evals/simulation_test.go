@@ -48,7 +48,7 @@ func simulate(s suite, p process, change edit) (r rates) {
 // luck is how far a share that is measured over so many trials may stray from the true one.
 func luck(share float64, count int) float64 { return 2.5 * math.Sqrt(share*(1-share)/float64(count)) }
 
-// TestSimulatedChecks gives the figures of docs/regressions.md when it runs with -v and -trials 3000.
+// TestSimulatedChecks gives the figures of docs/regressions.md when it runs with -v and -trials 2000.
 func TestSimulatedChecks(t *testing.T) {
 	tasks, topics := suite{typical, 80, 1, 0}, suite{typical, 80, 1, 10}
 	questions, many := suite{graded, 22, 4, 0}, suite{graded, 200, 4, 0}

@@ -67,12 +67,12 @@ func (c *contrast) measureSlices(means []caseMeans) {
 			continue
 		}
 		c.sliceCount++
-		if !Reaches(change.Drop, c.policy.SliceDrop()) {
+		if !Reaches(change.Drop, c.policy.sliceDrop()) {
 			continue
 		}
 		s.slots = c.steadyCases(s)
 		change = c.measureSlice(s, means)
-		if change.Cases >= MinSliceCases && Reaches(change.Drop, c.policy.SliceDrop()) {
+		if change.Cases >= MinSliceCases && Reaches(change.Drop, c.policy.sliceDrop()) {
 			c.fallen = append(c.fallen, fallenSlice{change, s.slots})
 		}
 	}

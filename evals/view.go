@@ -28,16 +28,16 @@ type column struct {
 	whole     bool // every score is a whole number
 }
 
-func (j *comparer) view(run *Run) *view {
-	v := j.views[run]
+func (cr *comparer) view(run *Run) *view {
+	v := cr.views[run]
 	if v == nil {
-		v = j.newView(run)
-		j.views[run] = v
+		v = cr.newView(run)
+		cr.views[run] = v
 	}
 	return v
 }
 
-func (j *comparer) newView(run *Run) *view {
+func (cr *comparer) newView(run *Run) *view {
 	v := &view{
 		Run:     run,
 		metrics: run.MetricNames(),
@@ -54,17 +54,17 @@ func (j *comparer) newView(run *Run) *view {
 }
 
 // casesOf indexes a run's rows, unless the last run to be indexed has the same ones in the same order.
-func (j *comparer) casesOf(v *view) runCases {
+func (cr *comparer) casesOf(v *view) runCases {
 	if v.cases.byID != nil {
 		return v.cases
 	}
-	last := j.lastIndexed
+	last := cr.lastIndexed
 	if last != nil && slices.Equal(last.Rows.Input, v.Rows.Input) && slices.Equal(last.Rows.ID, v.Rows.ID) {
 		v.cases = last.cases
 	} else {
 		v.cases = indexCases(&v.Rows)
 	}
-	j.lastIndexed = v
+	cr.lastIndexed = v
 	return v.cases
 }
 

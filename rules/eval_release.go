@@ -70,7 +70,8 @@ func checkBaseline(p *Pass) {
 		reportRun(p, s, Finding{
 			Summary: fmt.Sprintf("The newest run of %s was compared with no baseline: %s, and %s.",
 				s.Label, committed, rolling),
-			Recommendation: "After a good eval, " + acceptStep(p, s.Newest()) + ".",
+			Recommendation: "After a good eval, " + acceptStep(p, s.Newest()) + ". For a sharper gate, " +
+				`record several runs with 'agentops baseline record --eval "COMMAND"'.`,
 		})
 	}
 }

@@ -271,6 +271,29 @@ func (tables) RegressionSeverities() (Rule, []example) {
 	}
 }
 
+func (tables) RegressionNightAfterNight() (Rule, []example) {
+	steady, eightFail := scoreRows(1, 48, 0, 2), scoreRows(0, 8, 1, 40, 0, 2)
+	nights := func(healthy int, then ...[]float64) given {
+		var runs []*evals.Run
+		for night := range healthy {
+			scores := slices.Clone(steady)
+			scores[10+night], scores[20+night] = 0, 0 // other cases flake every night
+			runs = append(runs, scoredRun(float64(24*(20-night)), evals.PassRate, scores))
+		}
+		for night, scores := range then {
+			runs = append(runs, scoredRun(float64(24*(len(then)-night)), evals.PassRate, scores))
+		}
+		return withRuns(runs...)
+	}
+	return regression, []example{
+		{"a loss near the bar waits", nights(9, eightFail), fires(Info).saying("if the next shows it too")},
+		{"and counts on the second night", nights(9, eightFail, eightFail), fires(Critical)},
+		{"or is gone", nights(9, eightFail, steady), passes},
+		{"a short history has no luck to allow for", nights(5, eightFail), fires(Critical)},
+		{"a clear loss never waits", nights(9, scoreRows(0, 10, 1, 35, 0, 5)), fires(Critical)},
+	}
+}
+
 func (tables) RegressionHarmsAndErrors() (Rule, []example) {
 	rows := scoreRows
 	crashed := func(run *evals.Run) {

@@ -120,6 +120,8 @@ func certainty(run *evals.Run, c evals.MetricChange) string {
 			"so the thresholds alone decide.", evals.MinPairs)
 	case !c.Unsettled:
 		return after + ", that is more than noise explains."
+	case c.AwaitsNextRun:
+		return after + ", that is about as much as luck does once in many runs. It counts if the next shows it too."
 	case c.Level != evals.Fine:
 		return after + ", that is likely to be real, but not sure."
 	}

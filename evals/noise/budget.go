@@ -3,7 +3,7 @@ package noise
 import "slices"
 
 // These are the parts of a metric's budget of false alarms that go to its slices, if it has any, and to the suite.
-const sliceShare, suiteShare = 0.3, 0.8
+const sliceShare, suiteShare = 1.0 / 3, 0.8
 
 // Chances answers two questions about a whole suite: did the average fall, and did steady cases break? Each answer is
 // charged for its share of the metric's budget. The shares add up to a little over one, since the same bad luck sets
@@ -61,24 +61,30 @@ const (
 	Certain // no further attempt would overturn it
 )
 
-const sureAtOnce = 0.0065
+// bars are the largest chances that give each certainty.
+type bars struct{ sure, likely, possible float64 }
+
+const (
+	sureAtOnce = 0.0055
+	certain    = 0.00005
+)
 
 // CertaintyOf grades a chance that has been charged for all its shares. A run of one attempt gets the larger budget:
 // it has little evidence to spend, whereas a team that reruns can have both fewer false alarms and more finds.
 func CertaintyOf(chance float64, attempts int) Certainty {
-	sure, likely, possible := sureAtOnce, 0.0125, 0.22
+	bar := bars{sureAtOnce, 0.0175, 0.22}
 	if attempts > 1 {
 		// One steady case that fails three times after five passes, which is 1 in 199, is likely.
-		sure, likely, possible = 0.0045, 0.0051, 0.08
+		bar = bars{0.005, 0.0051, 0.07}
 	}
 	switch {
-	case chance <= 0.00005:
+	case chance <= certain:
 		return Certain
-	case chance <= sure:
+	case chance <= bar.sure:
 		return Sure
-	case chance <= likely:
+	case chance <= bar.likely:
 		return Likely
-	case chance <= possible:
+	case chance <= bar.possible:
 		return Possible
 	}
 	return Noise

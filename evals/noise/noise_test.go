@@ -148,7 +148,7 @@ func TestOneFlakyCaseDoesNotHideACollapsedSlice(t *testing.T) {
 }
 
 func TestASliceWithNothingLeftIsRarerThanItsBreaks(t *testing.T) {
-	for others, want := range map[string]Certainty{"0": Sure, "1": Possible} {
+	for others, want := range map[string]Certainty{"0": Sure, "1": Likely} {
 		cases := slices.Concat(alike(7, "1", "0"), alike(3, others, others))
 		if chance := Measure(each(cases), 0.5).SliceChance(5); CertaintyOf(chance, 1) != want {
 			t.Errorf("beside three cases at %s, the chance is %v", others, chance)

@@ -41,7 +41,7 @@ func writeCases(out io.Writer, run *evals.Run) error {
 		}
 		line.Tools = toolsOfDraws(&run.Rows, draws, toolNames)
 		if run.KeepsAnswers {
-			line.Answer = cutShort(publicText(detail.Answer))
+			line.Answer = cutShort(redact.Start(strings.ToValidUTF8(detail.Answer, "\uFFFD"), longestAnswer))
 		}
 		if err := lines.write(); err != nil {
 			return err
