@@ -51,7 +51,7 @@ func (p project) findRunner() runner {
 // givenRunner tells what a command of the user's needs. A script shows nothing, and may need what was found.
 func givenRunner(command string, found runner) runner {
 	found.command, found.todo = command, ""
-	for _, word := range strings.Fields(command) {
+	for word := range strings.FieldsSeq(command) {
 		switch word {
 		case "npx", "node", "promptfoo":
 			found.language = cmp.Or(found.language, Node)
