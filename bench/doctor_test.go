@@ -7,11 +7,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
-const doctor = "doctor --severity-fail none --evidence-pack "
+const (
+	doctor        = "doctor --severity-fail none --evidence-pack "
+	resultsFolder = ".agentops/results"
+)
 
 func BenchmarkUsualProject(b *testing.B) {
 	p := newProject(b, b.TempDir())
@@ -25,6 +30,7 @@ func BenchmarkUsualProject(b *testing.B) {
 	}
 	p.time("compare", "compare run-1 run-0")
 	p.time("verify", "evidence verify")
+	p.timeEval()
 }
 
 func BenchmarkLongHistory(b *testing.B) {
@@ -34,11 +40,41 @@ func BenchmarkLongHistory(b *testing.B) {
 	})
 }
 
+// Another runner's files have no head that would spare Doctor the rest.
+func BenchmarkPromptfooHistory(b *testing.B) {
+	tenfold(b, "runs", 200, func(p project, runs int) {
+		for age := range runs {
+			p.storeRun(fmt.Sprintf("%s/run-%d.json", resultsFolder, age), promptfoo, age, 500)
+		}
+		p.time("doctor", doctor)
+	})
+}
+
+func BenchmarkEvalHistory(b *testing.B) {
+	tenfold(b, "runs", 200, func(p project, runs int) {
+		const seeds = 5
+		for seed := range seeds {
+			p.run(binary, p.prepareEval(suite{cases: 500, metrics: 3, topics: 5, words: 50}, seed), nil)
+		}
+		stored, err := filepath.Glob(filepath.Join(p.root, resultsFolder, "*.json"))
+		p.check(err)
+		times := regexp.MustCompile(`ed_at": "[^"]+`)
+		for age := seeds; age < runs; age++ { // the others are these again, at earlier times
+			run, err := os.ReadFile(stored[age%seeds])
+			p.check(err)
+			when := time.Now().Add(-time.Duration(age) * time.Hour).Format(time.RFC3339)
+			name := fmt.Sprintf("%s/run-%d.json", resultsFolder, age)
+			p.text(name, times.ReplaceAllString(string(run), `ed_at": "`+when))
+		}
+		p.time("doctor", doctor)
+		p.time("html", doctor+"--format html")
+	})
+}
+
 func BenchmarkWideRuns(b *testing.B) {
 	tenfold(b, "rows", 10_000, func(p project, rows int) {
 		p.storeHistory(10, rows)
 		p.time("doctor", doctor)
-		p.time("html", doctor+"--format html")
 		p.time("compare", "compare run-1 run-0")
 	})
 }
@@ -84,13 +120,16 @@ func BenchmarkWorkspaces(b *testing.B) {
 	})
 }
 
-// The large repository has 100,000 files, half of them in node_modules, with 500 workflows, 300 spec folders and
-// 10,000 commits since the specs last changed.
+// The large repository tracks 100,000 files of 2 kB, 500 workflows and 300 spec folders. It has 20,000 more files in
+// node_modules, and 10,000 commits since the specs last changed.
 func BenchmarkRepository(b *testing.B) {
 	tenfold(b, "files", 100_000, func(p project, files int) {
 		p.storeHistory(10, 50)
-		for i := range files / 2 {
-			p.text(fmt.Sprintf("src/%d/%d/file%d.py", i/1000, i/20, i), "")
+		code := strings.Repeat("def answer(question):\n    return agent.ask(question)\n", 40)
+		for i := range files {
+			p.text(fmt.Sprintf("src/%d/%d/file%d.py", i/1000, i/20, i), fmt.Sprintln(code, i))
+		}
+		for i := range files / 5 {
 			p.text(fmt.Sprintf("node_modules/%d/file%d.js", i/20, i), "")
 		}
 		for i := range files / 200 {
@@ -106,18 +145,18 @@ func BenchmarkRepository(b *testing.B) {
 				fmt.Sprintf("- [x] Add `%d/file%d.py`\n- [x] Add `gone/%[2]d.py`\n- [ ] Ship\n", i/20, i))
 		}
 		p.commitAll(files / 10)
-		p.time("doctor", doctor)
-		p.time("base-ref", doctor+"--base-ref main")
-		p.time("sarif", doctor+"--format sarif")
-		p.time("html", doctor+"--format html")
-		p.time("recursive", doctor+"--recursive")
+		p.time("doctor", "doctor")
+		p.time("base-ref", "doctor --base-ref main")
+		p.time("pack", doctor)
+		p.time("verify", "evidence verify")
+		p.timeEval()
 	})
 }
 
 // commitAll commits the folder, and then edits one file many times.
 func (p project) commitAll(edits int) {
 	p.run("git", "init -q -b main", nil)
-	p.run("git", "add -A", nil)
+	p.run("git", "-c core.compression=0 -c core.bigFileThreshold=1 add -A", nil) // one pack, not a file for each object
 	p.run("git", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -q -m start", nil)
 	var stream strings.Builder
 	for i := range edits {
@@ -129,4 +168,15 @@ func (p project) commitAll(edits int) {
 	}
 	p.run("git", "fast-import --quiet --date-format=now", strings.NewReader(stream.String()))
 	p.run("git", "reset -q --hard", nil)
+}
+
+// prepareEval returns a check whose eval only copies its results into place, so that the rest is Doctor's own work.
+func (p project) prepareEval(s suite, seed int) (line string) {
+	p.storeTable("out/scores.csv", csvTable, s, seed)
+	p.script("out/eval", "mkdir -p "+resultsFolder+"\ncp out/scores.csv "+resultsFolder)
+	return "doctor --severity-fail none --attempts 1 --eval out/eval"
+}
+
+func (p project) timeEval() {
+	p.afresh(resultsFolder).time("eval", p.prepareEval(suite{cases: 50, metrics: 3, topics: 5, words: 50}, 0))
 }

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -147,17 +146,9 @@ func (p *pool) fillLog(receipts int) {
 func (p *pool) timeAfresh(name, line string) {
 	log, err := os.Stat(filepath.Join(p.root, guardLog))
 	p.check(err)
-	p.b.Run(name, func(b *testing.B) {
-		in, cpu, peakKB := project{b, p.root}, time.Duration(0), int64(0)
-		for b.Loop() {
-			process := in.run(binary, line, nil)
-			cpu += process.UserTime() + process.SystemTime()
-			peakKB = max(peakKB, process.SysUsage().(*syscall.Rusage).Maxrss)
-			p.size.Store(32)
-			in.check(os.Truncate(filepath.Join(p.root, guardLog), log.Size()))
-		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms")
-		b.ReportMetric(float64(peakKB)/1024, "MB")
-	})
+	p.reset = func() {
+		p.size.Store(32)
+		p.check(os.Truncate(filepath.Join(p.root, guardLog), log.Size()))
+	}
+	p.time(name, line)
 }

@@ -9,10 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 )
 
 var binary string
@@ -38,8 +40,37 @@ func TestMain(m *testing.M) {
 
 // project is a folder to run commands in.
 type project struct {
-	b    *testing.B
-	root string
+	b     *testing.B
+	root  string
+	exit  int    // the code that commands must end with
+	reset func() // if set, it undoes what a timed command did
+}
+
+// blocked is for commands that must find something critical.
+func (p project) blocked() project {
+	p.exit = 2
+	return p
+}
+
+// afresh is for commands that would find more to read each time: what they add to the folders is removed again.
+func (p project) afresh(folders ...string) project {
+	entries := func() (paths []string) {
+		for _, folder := range folders {
+			found, err := filepath.Glob(filepath.Join(p.root, folder, "*"))
+			p.check(err)
+			paths = append(paths, found...)
+		}
+		return paths
+	}
+	before := entries()
+	p.reset = func() {
+		for _, path := range entries() {
+			if !slices.Contains(before, path) {
+				p.check(os.RemoveAll(path))
+			}
+		}
+	}
+	return p
 }
 
 // newProject has a tidy agent with the cloud switched off.
@@ -47,10 +78,10 @@ func newProject(b *testing.B, root string) project {
 	if err := build(); err != nil {
 		b.Fatal(err)
 	}
-	p := project{b, root}
+	p := project{b: b, root: root}
 	p.text("agentops.yaml", "version: 1\nagent: support:3\ndataset: data.jsonl\nthresholds: {groundedness: '>=3'}\n")
 	p.text("data.jsonl", `{"input": "Why?", "expected": "So."}`+"\n")
-	p.text(".gitignore", ".agentops/results/\n.agentops/agent/\n.agentops/release/\nnode_modules/\n")
+	p.text(".gitignore", ".agentops/results/\n.agentops/agent/\n.agentops/release/\nnode_modules/\nout/\n")
 	p.text(".agentops/agent.yaml",
 		"sources: {azure_monitor: {enabled: no}, foundry_control: {enabled: no}, azure_resources: {enabled: no}}\n")
 	return p
@@ -78,29 +109,57 @@ func (p project) check(err error) {
 	}
 }
 
-// run gives a program the words of a line, and demands exit code 0.
-func (p project) run(program, line string, stdin io.Reader) *os.ProcessState {
+// script writes a shell script.
+func (p project) script(name, content string) {
+	p.text(name, "#!/bin/sh\nset -e\n"+content+"\n")
+	p.check(os.Chmod(filepath.Join(p.root, name), 0o777))
+}
+
+// command gives a program the words of a line.
+func (p project) command(program, line string) *exec.Cmd {
 	cmd := exec.Command(program, strings.Fields(line)...)
+	cmd.Dir, cmd.Env = p.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.root}
+	return cmd
+}
+
+func (p project) run(program, line string, stdin io.Reader) *os.ProcessState {
+	cmd := p.command(program, line)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stderr = p.root, stdin, &stderr
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.root}
-	if err := cmd.Run(); err != nil {
-		p.b.Fatalf("%s %s: %v: %s", program, line, err, &stderr)
+	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != p.exit {
+		p.b.Fatalf("%s %s: want exit code %d: %v: %s", program, line, p.exit, err, &stderr)
 	}
 	return cmd.ProcessState
 }
 
-// time reports a command's wall time and peak memory.
+// time reports a command's wall time, CPU time and peak memory.
 func (p project) time(name, line string) {
 	p.b.Run(name, func(b *testing.B) {
-		p, peakKB := project{b, p.root}, int64(0)
+		p.b = b
+		cpu, peak := time.Duration(0), 0.0
 		for b.Loop() {
-			peakKB = max(peakKB, p.run(binary, line, nil).SysUsage().(*syscall.Rusage).Maxrss)
+			process := p.run(binary, line, nil)
+			cpu += process.UserTime() + process.SystemTime()
+			peak = max(peak, peakMB(process))
+			if p.reset != nil {
+				b.StopTimer()
+				p.reset()
+				b.StartTimer()
+			}
 		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms")
-		b.ReportMetric(float64(peakKB)/1024, "MB")
+		reportTime(b)
+		b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms")
+		b.ReportMetric(peak, "MB")
 	})
+}
+
+func reportTime(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms")
+}
+
+func peakMB(process *os.ProcessState) float64 {
+	return float64(process.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 }
 
 // tenfold runs a benchmark at a tenth of a size and at that size.

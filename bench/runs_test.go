@@ -36,19 +36,21 @@ var agentOps = layout{"agentops",
     }`,
 	`], "aggregate_metrics": {"groundedness": %[1]g}, "summary": {"items_total": %[2]d, "overall_passed": true}}`}
 
+var promptfoo = layout{"promptfoo", `{"evalId": "e", "results": {"version": 3, "timestamp": "%[1]s", ` +
+	`"prompts": [{"label": "support", "provider": "echo"}], "results": [`,
+	`{"promptIdx": 0, "testIdx": %[1]d, "vars": {"q": "Question %[1]d?"}, "prompt": {"raw": "%[3]s"}, ` +
+		`"response": {"output": "%[3]s"},
+		"gradingResult": {"pass": true, "reason": "%[3]s"}, "success": true, "score": 1, ` +
+		`"namedScores": {"groundedness": %[2]d}, "latencyMs": 900, "failureReason": 0}`,
+	`], "stats": {"successes": %[2]d, "failures": 0, "errors": 0}}, "config": {"description": "support"}}`}
+
 var otherRunners = []layout{
 	{"azure-ai-evaluation", `{"studio_url": "%[1]s", "rows": [`,
 		`{"inputs.query": "Question %[1]d?", "inputs.response": "%[3]s", "inputs.context": "%[3]s", ` +
 			`"outputs.judge.groundedness": %[2]d,
 		"outputs.judge.groundedness_reason": "%[3]s", "outputs.judge.groundedness_result": "pass"}`,
 		`], "metrics": {"judge.groundedness": %[1]g}}`},
-	{"promptfoo", `{"evalId": "e", "results": {"version": 3, "timestamp": "%[1]s", ` +
-		`"prompts": [{"label": "support", "provider": "echo"}], "results": [`,
-		`{"promptIdx": 0, "testIdx": %[1]d, "vars": {"q": "Question %[1]d?"}, "prompt": {"raw": "%[3]s"}, ` +
-			`"response": {"output": "%[3]s"},
-		"gradingResult": {"pass": true, "reason": "%[3]s"}, "success": true, "score": 1, ` +
-			`"namedScores": {"groundedness": %[2]d}, "latencyMs": 900, "failureReason": 0}`,
-		`], "stats": {"successes": %[2]d, "failures": 0, "errors": 0}}, "config": {"description": "support"}}`},
+	promptfoo,
 	{"inspect", `{"version": 2, "status": "success", ` +
 		`"eval": {"task": "support", "model": "mock/model", "created": "%[1]s"}, "samples": [`,
 		`{"id": %[1]d, "epoch": 1, "input": "Question %[1]d?", "messages": [{"content": "%[3]s"}, {"content": "%[3]s"}],
