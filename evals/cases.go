@@ -3,6 +3,7 @@ package evals
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -32,48 +33,76 @@ func (x *caseIndex) rows(slot int) []int32 { return x.positions[x.starts[slot]:x
 // runCases is the two ways to group a run's rows. They are the same index unless an input has several ids.
 type runCases struct{ byID, byInput *caseIndex }
 
+func (r *Rows) keyAt(position int32) caseKey {
+	return caseKey{r.Input[position], r.ID.At(int(position))}
+}
+
 func indexCases(rows *Rows) runCases {
-	type entry struct {
-		caseKey
-		position int32
+	positions := positionsByKey(rows)
+	byID := groupCases(rows, positions, true)
+	for slot := 1; slot < len(byID.keys); slot++ {
+		if input := byID.keys[slot].input; input != 0 && input == byID.keys[slot-1].input {
+			return runCases{byID, groupCases(rows, positions, false)}
+		}
 	}
-	entries := make([]entry, rows.Len())
+	return runCases{byID, byID}
+}
+
+// positionsByKey sorts the rows by key, and then by position. Inputs are hashes, so dealing the rows into buckets by
+// their first bits leaves next to nothing to sort.
+func positionsByKey(rows *Rows) []int32 {
+	width := max(bits.Len(uint(rows.Len()))-1, 0)
+	bucketOf := func(input uint64) uint64 { return input >> (64 - width) }
+	next := make([]int32, 1<<width+1) // where each bucket's next row goes
+	for _, input := range rows.Input {
+		next[bucketOf(input)+1]++
+	}
+	for bucket := 1; bucket < len(next); bucket++ {
+		next[bucket] += next[bucket-1]
+	}
+	positions := make([]int32, rows.Len())
 	for position, input := range rows.Input {
-		entries[position] = entry{caseKey{input, rows.ID.At(position)}, int32(position)}
+		positions[next[bucketOf(input)]] = int32(position)
+		next[bucketOf(input)]++
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.caseKey == b.caseKey {
-			return cmp.Compare(a.position, b.position)
-		}
-		return a.compare(b.caseKey)
-	})
-	positions, sharesInput := make([]int32, len(entries)), false
-	for i, e := range entries {
-		positions[i] = e.position
-		sharesInput = sharesInput || i > 0 && e.input != 0 && e.input == entries[i-1].input && e.id != entries[i-1].id
-	}
-	group := func(byID bool) *caseIndex {
-		x := &caseIndex{positions: positions, keys: make([]caseKey, 0, len(entries))}
-		x.starts = make([]int32, 0, len(entries)+1)
-		for i, e := range entries {
-			named := e.caseKey != caseKey{}
-			sameInput := named && i > 0 && e.input == entries[i-1].input
-			if sameInput && (e.id == entries[i-1].id || !byID && e.input != 0) {
-				continue
+	start := int32(0)
+	for _, end := range next {
+		slices.SortFunc(positions[start:end], func(a, b int32) int {
+			if rows.Input[a] != rows.Input[b] { // which spares most a look at their ids
+				return cmp.Compare(rows.Input[a], rows.Input[b])
 			}
-			x.keys, x.starts = append(x.keys, e.caseKey), append(x.starts, int32(i))
-			if named {
-				x.named++
-			}
+			return cmp.Or(rows.keyAt(a).compare(rows.keyAt(b)), cmp.Compare(a, b))
+		})
+		start = end
+	}
+	return positions
+}
+
+// groupCases finds where each case starts among the sorted rows.
+func groupCases(rows *Rows, positions []int32, byID bool) *caseIndex {
+	x := &caseIndex{positions: positions, keys: make([]caseKey, len(positions))}
+	for i, position := range positions {
+		x.keys[i] = rows.keyAt(position)
+	}
+	x.starts = make([]int32, 0, len(positions)+1)
+	var last caseKey
+	for i, key := range x.keys {
+		isNamed := key != caseKey{}
+		if isNamed && key.input == last.input && (key.id == last.id || !byID && key.input != 0) {
+			continue
 		}
-		x.starts = append(x.starts, int32(len(entries)))
-		return x
+		x.keys[len(x.starts)], last = key, key
+		x.starts = append(x.starts, int32(i))
+		if isNamed {
+			x.named++
+		}
 	}
-	byID := group(true)
-	if !sharesInput {
-		return runCases{byID, byID}
+	x.keys = x.keys[:len(x.starts)]
+	x.starts = append(x.starts, int32(len(positions)))
+	if len(x.keys) <= len(positions)/2 { // cases with many draws leave most of the room unused
+		x.keys, x.starts = slices.Clone(x.keys), slices.Clone(x.starts)
 	}
-	return runCases{byID, group(false)}
+	return x
 }
 
 func (c runCases) index(byID bool) *caseIndex {

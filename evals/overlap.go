@@ -7,7 +7,7 @@ import (
 
 // caseSet is a run's cases, each by its input or, without one, its id. That is enough to tell which suite a run is of.
 type caseSet struct {
-	keys []uint64 // distinct
+	keys []uint64 // distinct, and in order
 	sum  uint64   // of the keys, so that equal sets are known at a glance
 }
 
@@ -46,6 +46,20 @@ func rowSum(run *Run) (sum uint64) {
 // overlap counts the cases of two sets.
 type overlap struct{ mine, theirs, shared int }
 
+func (s *caseSet) overlapWith(other *caseSet) overlap {
+	o := overlap{mine: len(s.keys), theirs: len(other.keys)}
+	rest := other.keys
+	for _, key := range s.keys {
+		for len(rest) > 0 && rest[0] < key {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && rest[0] == key {
+			o.shared++
+		}
+	}
+	return o
+}
+
 // isSameSuite holds for a dataset that grew, and for a run on a sample of it.
 func (o overlap) isSameSuite() bool {
 	return 2*o.shared > min(o.mine, o.theirs) || o.mine+o.theirs == 0
@@ -67,6 +81,8 @@ type holders[T comparable] struct {
 	added   map[[2]uint64]bool // an item's number, and the sum of a set that it has
 	empty   []int32            // the items that were added with no case
 
+	// The first set is indexed only once there is a second. Most suites have one, and it may be large.
+	lone    *caseSet
 	last    map[uint64]int32 // for each case, its last entry, counted from 1
 	entries []holding
 }
@@ -93,8 +109,21 @@ func (h *holders[T]) add(item T, set *caseSet) {
 	if len(set.keys) == 0 {
 		h.empty = append(h.empty, number)
 	}
+	if len(h.added) == 1 {
+		h.lone = set
+		return
+	}
+	if h.lone != nil {
+		h.index(0, h.lone)
+		h.lone = nil
+	}
+	h.index(number, set)
+}
+
+func (h *holders[T]) index(number int32, set *caseSet) {
+	isFirst := h.sizes[number] == 0
 	for _, key := range set.keys {
-		if !known || !h.holds(number, key) {
+		if isFirst || !h.holds(number, key) {
 			h.entries = append(h.entries, holding{number, h.last[key]})
 			h.last[key] = int32(len(h.entries))
 			h.sizes[number]++
@@ -119,6 +148,12 @@ type holder[T any] struct {
 
 // sharing returns the items that are of the same suite as a set, in the order in which they were added.
 func (h *holders[T]) sharing(set *caseSet) (found []holder[T]) {
+	if h.lone != nil {
+		if o := set.overlapWith(h.lone); o.isSameSuite() {
+			found = append(found, holder[T]{h.items[0], o})
+		}
+		return found
+	}
 	shared := make([]int, len(h.items))
 	var touched []int32
 	if len(set.keys) == 0 {

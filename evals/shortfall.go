@@ -160,14 +160,11 @@ func isOnlyOf(baseline *Run, metric string, rows []int) bool {
 		return false
 	}
 	cases := map[caseKey]bool{}
-	keyAt := func(position int) caseKey {
-		return caseKey{baseline.Rows.Input[position], baseline.Rows.ID.At(position)}
-	}
 	for _, position := range rows {
-		cases[keyAt(position)] = true
+		cases[baseline.Rows.keyAt(int32(position))] = true
 	}
 	for position, score := range column.Values {
-		if !math.IsNaN(score) && !cases[keyAt(position)] {
+		if !math.IsNaN(score) && !cases[baseline.Rows.keyAt(int32(position))] {
 			return false
 		}
 	}
