@@ -13,6 +13,7 @@ import (
 func (a *analysis) accountForSuites() {
 	found, in := &a.signals.Evals, a.inputs(a.signals)
 	policy, lookback := a.config.Checks.Rules.Policy(), a.config.Sources.Results.LookbackRuns
+	faultsOf := func(s evals.Series) []string { return criticalIDs(rules.FindingsOn(in, s)) }
 	for _, s := range found.PassedOver(a.options.Now) {
 		isWhole := s.Whole == nil
 		onlyWarns := isWhole || s.PassedOver == evals.Fuller
@@ -20,20 +21,25 @@ func (a *analysis) accountForSuites() {
 			continue
 		}
 		assessed := *s
+		assessed.Current = true
 		found.Assess(&assessed, a.signals.Gate.Thresholds, policy, lookback)
-		faults := criticalIDs(rules.FindingsOn(in, assessed))
+		faults := faultsOf(assessed)
 		// A run that may well be the one to judge counts for any regression. The others do only if they block.
 		mayBeTheOne := slices.Contains([]evals.Cause{evals.Named, evals.MaybeNewest, evals.Diluted}, s.PassedOver)
 		switch {
 		case isWhole:
 			s.Faults = faults
 		case len(faults) == 0 && (!mayBeTheOne || assessed.Worst() <= s.Whole.Worst()): // it hides nothing
-		case len(faults) > 0 && slices.Equal(faults, criticalIDs(rules.FindingsOn(in, *s.Whole))): // said already
+		case s.PassedOver == evals.Diluted:
+			if len(faultsOf(*s.Whole)) == 0 {
+				assessed.Whole = nil
+				*s.Whole = assessed
+			}
+		case len(faults) > 0 && slices.Equal(faults, faultsOf(*s.Whole)): // said already
 		case onlyWarns:
 			s.Faults = faults
 			found.Series = append(found.Series, s)
 		default:
-			assessed.Current = true
 			found.Series = append(found.Series, &assessed)
 		}
 	}

@@ -50,9 +50,9 @@ func (r *Results) Assess(s *Series, thresholds []Threshold, policy Policy, lookb
 		whole.Runs = s.uncut[max(0, len(s.uncut)-lookbackRuns):]
 	}
 	newComparer(*r, thresholds, policy, lookbackRuns).assessCurrent([]*Series{&whole})
-	s.Assessment = whole.Assessment
-	if s.PassedOver != Diluted { // the pooled run answers for what is absent
-		s.Shortfall = whole.Shortfall
+	s.Assessment, s.Shortfall = whole.Assessment, whole.Shortfall
+	if s.PassedOver == Diluted { // the pooled run answers for what is absent
+		s.Shortfall = s.Whole.Shortfall
 	}
 }
 
@@ -121,6 +121,8 @@ func (s *Series) upTo(last int, cause Cause) *Series {
 	run := runs[last]
 	which := " in " + run.ID
 	switch cause {
+	case Diluted: // it takes the place of the pooled run
+		which = ""
 	case Pinned:
 		which = " at version " + run.Target.Version
 	case OtherModel:

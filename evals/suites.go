@@ -30,6 +30,7 @@ type Suite struct {
 	Reason string `json:"reason,omitempty"`
 
 	Files  []string  `json:"files,omitempty"` // of its last run: several for shards
+	Reruns bool      `json:"-"`               // some of those files run a case again, though no attempts were asked for
 	RanAt  time.Time `json:"ran_at,omitzero"`
 	ReadAs string    `json:"read_as,omitempty"` // how the columns of a table were taken
 
@@ -86,6 +87,7 @@ func (s *Series) Suite() Suite {
 		Name: s.Name, Label: s.Label, Status: SuiteJudged, Reason: s.PassedOver.reason(),
 		Files: run.Files(), RanAt: run.Time, ReadAs: run.ReadAs, AbsentCases: s.Shortfall.Absent, Faults: s.Faults,
 	}
+	suite.Reruns = !run.Fresh && len(run.Parts) > 1 && run.Attempts > max(run.Parts[0].Attempts, 1)
 	if run.Dataset == "" && run.File != "" {
 		suite.fileName = path.Base(suite.Files[0])
 	}
@@ -109,7 +111,7 @@ func (c Cause) reason() string {
 		Pinned:      "it is the last run of the version that agentops.yaml pins",
 		Named:       "--results names its file",
 		OtherModel:  "it is the last run of its model",
-		Diluted:     "it is worse by itself than with the earlier files of its run",
+		Diluted:     "it is worse by itself than with the earlier file whose cases it reruns",
 		MaybeNewest: "the dates do not show that a later run has replaced it",
 	}[c]
 }

@@ -32,10 +32,13 @@ func SuitesOf(r *analyzer.Result) (suites Suites) {
 
 func remarksOn(suite evals.Suite) (remarks []string) {
 	if suite.Reason != "" {
-		remarks = append(remarks, "an earlier run counts, since "+suite.Reason)
+		remarks = append(remarks, "this run is judged, since "+suite.Reason)
 	}
 	if len(suite.Files) > 1 {
 		remarks = append(remarks, text.Count(len(suite.Files), "file")+" are taken as one run")
+	}
+	if suite.Reruns {
+		remarks = append(remarks, "the newest reruns only some cases, so the scores of "+suite.Files[0]+" still count")
 	}
 	if suite.BorrowedFrom != "" {
 		remarks = append(remarks, "its baseline was accepted for "+suite.BorrowedFrom)
