@@ -32,6 +32,7 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^evals\.Run\.(All)?Details$', msg: "it reads a file: the analyzer fetches details" }
+        - { pattern: '^time\.(Now|Since|Until)$', msg: "the clock is passed in" }
         - { pattern: '^history\.(Read|ReadUntil|Records|RegressedRuns|Append)$', msg: "publish and the cockpit open the history" }
         - { pattern: '^analyzer\.(Analyze|AnalyzeAll|OpenEvals|DecideReadiness)$', msg: "reporters are given a Result" }
     nolintlint:
@@ -46,10 +47,16 @@ linters:
             - { pkg: io/fs, desc: "only sources read" }
             - { pkg: net/http, desc: "only sources read" }
             - { pkg: github.com/Azure, desc: "only sources read" }
+            - { pkg: io/ioutil, desc: "only sources read" }
+            - { pkg: github.com/agentops/agentops/internal/files, desc: "only sources read" }
+            - { pkg: github.com/agentops/agentops/internal/checkout, desc: "only sources read" }
+            - { pkg: github.com/agentops/agentops/sources/, desc: "only sources read" }
+            - { pkg: github.com/agentops/agentops/guard, desc: "only sources read" }
         reporters-only-format:
           files: ["**/reporters/**", "!$test"]
           deny:
             - { pkg: os, desc: "publish writes what reporters return" }
+            - { pkg: io/ioutil, desc: "reporters read and write nothing" }
             - { pkg: net/http, desc: "the cockpit serves what reporters return" }
             - { pkg: github.com/agentops/agentops/internal/files, desc: "reporters read and write nothing" }
             - { pkg: github.com/agentops/agentops/internal/checkout, desc: "reporters read nothing" }

@@ -34,10 +34,3 @@ func (a *analysis) diagnose(ctx context.Context, result *Result, requests []rule
 	}
 	slices.SortStableFunc(result.Diagnoses, diagnosis.WorstFirst)
 }
-
-// Diagnose explains two runs side by side. It reads their files again.
-func Diagnose(comparison evals.Comparison) *diagnosis.Diagnosis {
-	draft := diagnosis.OfComparison(comparison)
-	fetchDetails(draft.Details)
-	return draft.Finish(diagnosis.Prompts{Before: comparison.Before.Setup.Prompt, After: comparison.After.Setup.Prompt})
-}

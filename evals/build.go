@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// Build returns the series of a history's runs, each cut to its newest lookbackRuns, with the current ones assessed.
+// Build returns the series of some runs, each cut to its newest lookbackRuns, with the current ones assessed.
 func Build(results Results, thresholds []Threshold, policy Policy, lookbackRuns int) []*Series {
 	cr := newComparer(results, thresholds, policy, lookbackRuns)
 	all := Assemble(results)

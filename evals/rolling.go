@@ -73,7 +73,7 @@ func (r *rolling) pass(t *trial) {
 	r.dropWhile(func(*view) bool { return len(r.sound) >= r.lookback })
 }
 
-// dropWhile forgets the oldest runs, so that memory follows the window and not the history.
+// dropWhile forgets the oldest runs, so that memory follows the window and not the number of runs.
 func (r *rolling) dropWhile(isStale func(oldest *view) bool) {
 	for len(r.sound) > 0 && isStale(r.sound[0]) {
 		delete(r.views, r.sound[0].Run)

@@ -113,7 +113,8 @@ func (p *report) finding(f analyzer.Finding, advise bool) error {
 	if f.Change != nil {
 		p.change(*f.Change)
 	}
-	evidence, err := redact.JSON(f.Evidence, jsontext.WithIndent("  "), json.WithMarshalers(json.MarshalFunc(countCases)))
+	countingCases := json.WithMarshalers(json.MarshalFunc(countCases))
+	evidence, err := redact.JSON(f.Evidence, jsontext.WithIndent("  "), countingCases)
 	switch {
 	case len(evidence) > longestEvidence:
 		p.Line("Its evidence is too long for this page. The JSON report has it.")

@@ -80,7 +80,7 @@ func arrow(before *float64, after float64) string {
 	return text.Number(*before) + " -> " + text.Number(after)
 }
 
-// OnsetOf says where in a history the drop began. It is empty where that goes without saying.
+// OnsetOf says at which run the drop began. It is empty where that goes without saying.
 func OnsetOf(d *diagnosis.Diagnosis) string {
 	name := func(run diagnosis.RunRef) string { return cmp.Or(run.File, run.ID) + " (" + Clock(run.Time) + ")" }
 	switch onset := d.Onset; {
