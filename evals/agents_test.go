@@ -115,7 +115,7 @@ func (a agent) check(rng *rand.Rand, results *evals.Results, hoursAgo float64, m
 	var attempts []*evals.Run
 	for {
 		attempts = append(attempts, a.attempt(rng, hoursAgo))
-		results.Runs = append(earlier, evals.Pool(attempts))
+		results.Runs = slices.Concat(earlier, []*evals.Run{evals.Pool(attempts)})
 		results.Series = build(*results)
 		s := results.Series[0]
 		var findings []rules.Finding
