@@ -24,6 +24,9 @@ func findHeader(start string, isExpected func(name string) bool) header {
 	most := 1
 	candidates := headerCandidates(start)
 	for _, candidate := range candidates {
+		if len(candidate.names) <= most {
+			continue
+		}
 		if expected := countFunc(candidate.names, isExpected); expected > most {
 			best, most = candidate, expected
 		}
@@ -44,20 +47,24 @@ func findHeader(start string, isExpected func(name string) bool) header {
 // headerCandidates splits each of the first lines at each separator. A line is taken alone, since a title may have a
 // stray quote.
 func headerCandidates(start string) (candidates []header) {
-	number := 0
+	number, filled := 0, 0
 	for line := range strings.Lines(start) {
 		number++
 		if strings.Trim(line, separators+" \r\n") == "" {
 			continue
 		}
-		for _, separator := range separators {
+		for i, separator := range separators {
+			if i > 0 && !strings.ContainsRune(line, separator) { // the first stands for a sheet of one column
+				continue
+			}
 			names, _ := newCSV(strings.NewReader(line), separator, true).Read()
 			for i, name := range names {
 				names[i] = strings.TrimSpace(name)
 			}
 			candidates = append(candidates, header{number, names, separator})
 		}
-		if len(candidates) >= mostTitleLines*len(separators) {
+		filled++
+		if filled == mostTitleLines {
 			break
 		}
 	}

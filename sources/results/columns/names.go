@@ -249,5 +249,7 @@ func unitOf(word string) float64 {
 	return 0
 }
 
-// has reports whether a word is in a list that is parted by spaces.
-func has(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+// has reports whether a word is in a list that is parted by spaces. Most words are not even part of it.
+func has(list, word string) bool {
+	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+}
