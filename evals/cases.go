@@ -37,6 +37,11 @@ func (r *Rows) keyAt(position int32) caseKey {
 	return caseKey{r.Input[position], r.ID.At(int(position))}
 }
 
+// areInOrderOf reports whether two runs have the same cases, row for row, so that one index serves both.
+func (r *Rows) areInOrderOf(other *Rows) bool {
+	return slices.Equal(r.Input, other.Input) && slices.Equal(r.ID, other.ID)
+}
+
 func indexCases(rows *Rows) runCases {
 	positions := positionsByKey(rows)
 	byID := groupCases(rows, positions, true)
@@ -226,7 +231,11 @@ func (x *caseIndex) slotsByID(isFree func(slot int) bool) map[uint64]int {
 // empty for a case that only the other has. Cached rows are among them. The slices must not be changed.
 func Pairs(run, baseline *Run) iter.Seq2[[]int32, []int32] {
 	return func(yield func(runRows, baselineRows []int32) bool) {
-		now, then := indexCases(&run.Rows), indexCases(&baseline.Rows)
+		now := indexCases(&run.Rows)
+		then := now
+		if !run.Rows.areInOrderOf(&baseline.Rows) {
+			then = indexCases(&baseline.Rows)
+		}
 		byID := now.idsAgree(then)
 		mine, theirs := now.index(byID), then.index(byID)
 		paired := make([]bool, len(theirs.keys))

@@ -59,7 +59,7 @@ func (cr *comparer) casesOf(v *view) runCases {
 		return v.cases
 	}
 	last := cr.lastIndexed
-	if last != nil && slices.Equal(last.Rows.Input, v.Rows.Input) && slices.Equal(last.Rows.ID, v.Rows.ID) {
+	if last != nil && v.Rows.areInOrderOf(&last.Rows) {
 		v.cases = last.cases
 	} else {
 		v.cases = indexCases(&v.Rows)

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -74,7 +75,8 @@ func copyLink(to io.Writer, name string) error {
 
 // copyWithLF writes a file with each CRLF as LF.
 func copyWithLF(to io.Writer, name string, from *bufio.Reader) error {
-	opened, err := os.Open(name)
+	// Without this flag, Go spends four system calls on each file to set it and to clear it again.
+	opened, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
