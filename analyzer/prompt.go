@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/agentops/agentops/analyzer/diagnosis"
 	"github.com/agentops/agentops/evals"
@@ -25,12 +26,33 @@ func (a *analysis) prompts(ctx context.Context, draft *diagnosis.Draft, file str
 		return diagnosis.Prompts{Before: earlier.Setup.Prompt, After: run.Setup.Prompt}
 	}
 	prompts := diagnosis.Prompts{Before: earlier.Setup.Prompt, After: a.presentPrompt(file), File: file}
+	if prompts.After != "" && a.wasEditedAfter(file, run) {
+		prompts.After = a.promptThen(ctx, run, file)
+	}
 	if prompts.Before == "" && prompts.After != "" && draft.ShowsCases() { // Git is slow to start
-		if then := a.treeOf(ctx, earlier); then != nil {
-			prompts.Before = readPrompt(then.FS, file)
-		}
+		prompts.Before = a.promptThen(ctx, earlier, file)
 	}
 	return prompts
+}
+
+// wasEditedAfter reports whether a file is too new for a run to have used it. The run's own file has to be older as
+// well, since a checkout makes everything new.
+func (a *analysis) wasEditedAfter(file string, run *evals.Run) bool {
+	const oneCheckout = time.Minute
+	info, err := fs.Stat(a.tree.FS, file)
+	if err != nil || run.Fresh || run.WrittenAt.IsZero() {
+		return false
+	}
+	return info.ModTime().Sub(run.WrittenAt) > oneCheckout
+}
+
+// promptThen is prompt_file as Git had it at the time of a run. It is empty if Git cannot tell.
+func (a *analysis) promptThen(ctx context.Context, run *evals.Run, file string) string {
+	then := a.treeOf(ctx, run)
+	if then == nil {
+		return ""
+	}
+	return readPrompt(then.FS, file)
 }
 
 // takesPromptFile is false for the runners whose files have the prompt that they sent, which is another text.

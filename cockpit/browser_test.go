@@ -41,17 +41,37 @@ func browserPath(t *testing.T) string {
 	return ""
 }
 
-func openTab(t *testing.T) tab {
+// The tests share a browser, since starting one takes longer than any of them.
+var (
+	browser     context.Context
+	stopBrowser = func() {}
+)
+
+func TestMain(m *testing.M) {
+	defer func() { stopBrowser() }()
+	m.Run()
+}
+
+func startBrowser(t *testing.T) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browserPath(t)),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WindowSize(1280, 800))
 	if os.Geteuid() == 0 { // Chromium has no sandbox for root
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeWindow := chromedp.NewContext(ctx)
+	browser, stopBrowser = ctx, func() { closeWindow(); stopProcess() }
+	must(t, chromedp.Do(browser))
+}
+
+func openTab(t *testing.T) tab {
+	if browser == nil {
+		startBrowser(t)
+	}
+	ctx, stopClock := context.WithTimeout(browser, 2*time.Minute)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); stopBrowser(); stopClock() })
+	t.Cleanup(func() { closeTab(); stopClock() })
 
 	b, console := tab{t, ctx}, chromedp.Console(ctx)
 	t.Cleanup(func() {

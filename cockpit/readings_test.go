@@ -37,7 +37,7 @@ func TestARegressionThatWasNotMeasuredIsNotFixed(t *testing.T) {
 			s.run(eval{id: "r5", version: "4", ago: 30 * time.Hour, fell: byTwo})
 			next(s.doctor(29 * time.Hour))
 			for range 2 { // before the next check, and after it
-				s.page("/").has("Not checked: groundedness fell").lacks("Fixed: groundedness")
+				s.page("/").has("Not checked: groundedness fell").lacks("Fixed: ")
 				s.doctor(0)
 			}
 		})

@@ -119,10 +119,21 @@ func (c *Changes) addGone(earlier *check, r *analyzer.Result) {
 		case present[key.identity()] != nil:
 		case waived[key.identity()] != nil:
 			c.add(Waived, *waived[key.identity()])
+		case gaveWay(f, r):
 		case now.lookedFor(key):
 			c.add(Fixed, f)
 		default:
 			c.add(NotChecked, f)
 		}
 	}
+}
+
+// gaveWay reports whether a gap in the release evidence is gone only because another finding now lowers its check.
+func gaveWay(gap analyzer.Finding, r *analyzer.Result) bool {
+	if gap.Origin != rules.FromRelease || r.Readiness == nil {
+		return false
+	}
+	return slices.ContainsFunc(r.Readiness.Checks, func(check analyzer.ReleaseCheck) bool {
+		return check.Name == gap.Subject && (check.Status == analyzer.Warning || check.Status == analyzer.Blocked)
+	})
 }

@@ -25,7 +25,9 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, isolatedEnv()...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "run": run},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "run": run, "backdate": backdate,
+		},
 	})
 }
 
@@ -63,4 +65,10 @@ func run(ts *testscript.TestScript, _ bool, args []string) {
 		"dataset_path": "smoke.jsonl", "rows": [{"input": "Why?", "metrics": [{"name": "groundedness", "value": %s}]}],
 		"aggregate_metrics": {"groundedness": %[2]s}, "summary": {"items_total": 1, "overall_passed": true}}`,
 		time.Now().Add(-age).Format(time.RFC3339), args[2]), 0o666))
+}
+
+// backdate makes a file an hour old.
+func backdate(ts *testscript.TestScript, _ bool, args []string) {
+	then := time.Now().Add(-time.Hour)
+	ts.Check(os.Chtimes(ts.MkAbs(args[0]), then, then))
 }
