@@ -71,10 +71,10 @@ func appendScaled(to, scores []float64, factor float64) []float64 {
 }
 
 func (c *contrast) certainty(chance float64, shares int) noise.Certainty {
-	// A nightly job meets a new rolling baseline every night, so its false alarms add up. With reruns, and the many
-	// draws that such a baseline has, a real loss can afford a higher bar.
+	// A nightly job tries its luck every night, so its false alarms add up. With reruns, and the many draws that a
+	// rolling baseline has, a real loss can afford a higher bar.
 	const nightly = 3
-	if c.Baseline == RollingBaseline && c.Attempts > 1 {
+	if c.Attempts > 1 && (c.Baseline == RollingBaseline || c.previous != nil) {
 		shares *= nightly
 	}
 	return noise.CertaintyOf(chance*float64(shares), c.Attempts)
