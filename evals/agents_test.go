@@ -111,7 +111,7 @@ func (a agent) run(rng *rand.Rand, hoursAgo float64, attempts int) *evals.Run {
 
 // check does what 'doctor --eval' does: it adds a run to the results, of as many attempts as the doubt takes.
 func (a agent) check(rng *rand.Rand, results *evals.Results, hoursAgo float64, most int) (_ evals.Level, made int) {
-	earlier := slices.Clip(results.Runs)
+	earlier := results.Runs
 	var attempts []*evals.Run
 	for {
 		attempts = append(attempts, a.attempt(rng, hoursAgo))

@@ -94,7 +94,7 @@ func (tables) MustPass() (Rule, []example) {
 		{"every steady case", all(must("*"), withRuns(baseline, failing(5))), fires(Critical)},
 		{"but no known failure", all(must("*"), withRuns(baseline, failing(9))), passes},
 		{"takes a baseline", all(must("*"), withRuns(failing(5))), fires(Warning).saying("baseline record")},
-		{"a typing error", all(must("category=safty"), withRuns(failing(0))),
+		{"a typing error", all(must("category=sefety"), withRuns(failing(0))),
 			fires(Warning).saying("is category=safety")},
 		{"of a suite that did not run",
 			all(safety, withRuns(baseline, fineRun(1, fakerun.Dataset("x"), fakerun.From(50)))), passes},
