@@ -16,7 +16,8 @@ func TestDaysAsPeopleSpellThem(t *testing.T) {
 		"2027-03-01": "2027-03-01", "2027/3/1": "2027-03-01", "20270301": "2027-03-01", "1 March 2027": "2027-03-01",
 		"mar 1, 2027": "2027-03-01", "01-Mar-2027": "2027-03-01", "2027-03-01T23:00:00-05:00": "2027-03-01",
 		"31.03.2027": "2027-03-31", "03/31/2027": "2027-03-31", "3/3/2027": "2027-03-03",
-		"01/03/2027": "ambiguous; write 2027-03-01 or 2027-01-03", "2027-02-30": "not a date", "never": "not a date", "1/3/27": "not a date",
+		"01/03/2027": "ambiguous; write 2027-03-01 or 2027-01-03", "2027-02-30": "not a date",
+		"never": "not a date", "1/3/27": "not a date",
 	} {
 		var d day
 		err := d.UnmarshalText([]byte(typed))
@@ -64,11 +65,15 @@ func TestBrokenSettingsNameFileLineAndKey(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]string{
-		"checks:\n  regresion: {min_runs: 3}":                       `:2: checks.regresion: unknown key; the nearest known key is "regression"`,
-		"checks:\n  errors: {rate_threshold: 5}":                    ":2: checks.errors.rate_threshold: 5 is out of range",
-		"checks:\n  posture:\n    exclude_rules:\n    - genaiops.x": ":4: checks.posture.exclude_rules: no rule has the id",
+		"checks:\n  regresion: {min_runs: 3}": `:2: checks.regresion: unknown key; ` +
+			`the nearest known key is "regression"`,
+		"checks:\n  errors: {rate_threshold: 5}": ":2: checks.errors.rate_threshold: " +
+			"5 is out of range",
+		"checks:\n  posture:\n    exclude_rules:\n    - genaiops.x": ":4: checks.posture.exclude_rules: " +
+			"no rule has the id",
 	} {
-		if _, _, err := parseConfig(ConfigFile, []byte(file)); err == nil || !strings.Contains(err.Error(), ConfigFile+want) {
+		_, _, err := parseConfig(ConfigFile, []byte(file))
+		if err == nil || !strings.Contains(err.Error(), ConfigFile+want) {
 			t.Errorf("%q gives %v, want %q", file, err, want)
 		}
 	}
@@ -76,12 +81,14 @@ func TestBrokenSettingsNameFileLineAndKey(t *testing.T) {
 
 func TestGateChangesAreThoseOfMeaning(t *testing.T) {
 	read := func(config string, threshold, score float64) *gate {
-		g := &gate{configFile: ConfigFile, thresholds: []evals.Threshold{{Metric: "fluency", Operator: ">=", Value: threshold}}}
+		g := &gate{configFile: ConfigFile}
+		g.thresholds = []evals.Threshold{{Metric: "fluency", Operator: ">=", Value: threshold}}
 		g.baselines = func() committed {
 			return committed{runs: []*evals.Run{{File: "b.json", Metrics: map[string]float64{"fluency": score}}}}
 		}
 		var err error
-		if g.config, g.lines, err = parseConfig(ConfigFile, []byte(config)); err != nil {
+		g.config, g.lines, err = parseConfig(ConfigFile, []byte(config))
+		if err != nil {
 			t.Fatal(err)
 		}
 		return g
@@ -94,7 +101,8 @@ func TestGateChangesAreThoseOfMeaning(t *testing.T) {
 		t.Errorf("the same gate in other words gives %v", changes)
 	}
 	var got []string
-	for _, change := range gateChanges(read("", 3, 5), read("checks:\n  regression: {threshold_drop: 0.9}\n  posture: {exclude_rules: opex}", 1, 4)) {
+	loosened := read("checks:\n  regression: {threshold_drop: 0.9}\n  posture: {exclude_rules: opex}", 1, 4)
+	for _, change := range gateChanges(read("", 3, 5), loosened) {
 		got = append(got, change.At.String()+" "+change.What)
 	}
 	if want := []string{

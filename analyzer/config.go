@@ -62,12 +62,14 @@ func parseConfig(file string, data []byte) (Config, yamldoc.Lines, error) {
 	checkEach := func(key string, entries []string, check func(string) error) {
 		for i, entry := range entries {
 			if err := check(entry); err != nil {
-				faults = append(faults, &yamldoc.Error{File: file, Line: lines[fmt.Sprintf("%s[%d]", key, i)], Key: key, Problem: err.Error()})
+				line := lines[fmt.Sprintf("%s[%d]", key, i)]
+				faults = append(faults, &yamldoc.Error{File: file, Line: line, Key: key, Problem: err.Error()})
 			}
 		}
 	}
 	checkEach("checks.posture.exclude_rules", config.Checks.Rules.Posture.ExcludeRules, checkSelector)
-	checkEach("checks.operational_excellence.spec_conformance.skip", config.Checks.Rules.OperationalExcellence.Specs.Skip, checkSelector)
+	skipped := config.Checks.Rules.OperationalExcellence.Specs.Skip
+	checkEach("checks.operational_excellence.spec_conformance.skip", skipped, checkSelector)
 	checkEach("checks.llm_assist.rules", config.Checks.Judge.Rules, judge.CheckSelector)
 	return config, lines, errors.Join(faults...)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/agentops/agentops/evals"
-	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/sources/results"
 )
 
@@ -148,19 +147,10 @@ func seriesName(run *evals.Run) string {
 
 // differenceAmong names two runs that are known to be of different set-ups, or is empty.
 func differenceAmong(runs []*evals.Run) string {
-	for _, aspect := range []struct {
-		name string
-		of   func(*evals.Run) string
-	}{
-		{"models", func(run *evals.Run) string { return run.Setup.Model }},
-		{"prompts", func(run *evals.Run) string { return redact.String(run.Setup.Prompt) }},
-		{"versions of the agent", func(run *evals.Run) string { return run.Target.Version }},
-		{"code", func(run *evals.Run) string { return run.Stamp.CodeDigest }},
-	} {
-		known := slices.DeleteFunc(slices.Clone(runs), func(run *evals.Run) bool { return aspect.of(run) == "" })
-		for _, run := range known {
-			if aspect.of(run) != aspect.of(known[0]) {
-				return fmt.Sprintf("%s and %s are of different %s", known[0].File, run.File, aspect.name)
+	for i, first := range runs {
+		for _, second := range runs[i+1:] {
+			if what := evals.SetupDifference(first, second); what != "" {
+				return fmt.Sprintf("%s and %s are of different %s", first.File, second.File, what)
 			}
 		}
 	}

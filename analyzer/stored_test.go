@@ -20,7 +20,8 @@ func TestStoredWaiversOpen(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		"regression.groundedness", "support on smoke.jsonl", "", "Tracked in OPS-12", "2027-03-01",
-		"opex.workflow_action_sha_pinning", "", ".github/workflows/release.yml", "The vendor publishes tags only", "2027-06-30",
+		"opex.workflow_action_sha_pinning", "", ".github/workflows/release.yml",
+		"The vendor publishes tags only", "2027-06-30",
 	}, got); err != nil || diff != "" {
 		t.Errorf("%v: %s", err, diff)
 	}

@@ -44,16 +44,19 @@ func (r storedRun) write(t *testing.T, workspace string) {
 	}
 	var rows []string
 	for index, question := range rand.New(rand.NewPCG(uint64(r.hoursAgo), 0)).Perm(len(cells)) {
-		rows = append(rows, fmt.Sprintf(`{"row_index": %d, "input": "Question %d?", "metrics": [%s]}`, index, question, strings.Join(cells[question], ",")))
+		rows = append(rows, fmt.Sprintf(`{"row_index": %d, "input": "Question %d?", "metrics": [%s]}`,
+			index, question, strings.Join(cells[question], ",")))
 	}
-	document := fmt.Sprintf(`{"finished_at": %q, "target": {"raw": %q}, "dataset_path": %q, "rows": [%s], "aggregate_metrics": {%s}, %s"summary": {"overall_passed": %t}}`,
+	document := fmt.Sprintf(`{"finished_at": %q, "target": {"raw": %q}, "dataset_path": %q, "rows": [%s], `+
+		`"aggregate_metrics": {%s}, %s"summary": {"overall_passed": %t}}`,
 		when.Format(time.RFC3339), cmp.Or(r.agent, "support:3"), cmp.Or(r.dataset, "data/smoke.jsonl"),
 		strings.Join(rows, ","), strings.Join(aggregates, ","), r.extra, !r.failed)
 	if r.cut {
 		document = document[:len(document)-30]
 	}
 	folder := filepath.Join(workspace, ".agentops", cmp.Or(r.folder, "results/"+when.Format("2006-01-02T15-04-05Z")))
-	if err := cmp.Or(os.MkdirAll(folder, 0o777), os.WriteFile(filepath.Join(folder, "results.json"), []byte(document), 0o666)); err != nil {
+	file := filepath.Join(folder, "results.json")
+	if err := cmp.Or(os.MkdirAll(folder, 0o777), os.WriteFile(file, []byte(document), 0o666)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -99,9 +102,11 @@ func TestVerdictsOnStoredRuns(t *testing.T) {
 		"steady":              {afterTwoGood(storedRun{scores: all(5)}), ""},
 		"a new agent version": {afterTwoGood(storedRun{scores: all(3), agent: "support:4"}), regressed},
 		"another checkout":    {afterTwoGood(storedRun{scores: all(3), dataset: `C:\ci\data\smoke.jsonl`}), regressed},
-		"an added evaluator":  {afterTwoGood(storedRun{scores: and(all(3), "fluency", fakerun.Repeat(4, 12)...)}), regressed},
-		"only latest":         {afterTwoGood(storedRun{scores: all(3), folder: "results/latest"}), regressed},
-		"another dataset":     {afterTwoGood(storedRun{scores: all(3), dataset: "hard.jsonl"}), "warning opex.release.no_baseline"},
+		"an added evaluator": {afterTwoGood(storedRun{scores: and(all(3), "fluency", fakerun.Repeat(4, 12)...)}),
+			regressed},
+		"only latest": {afterTwoGood(storedRun{scores: all(3), folder: "results/latest"}), regressed},
+		"another dataset": {afterTwoGood(storedRun{scores: all(3), dataset: "hard.jsonl"}),
+			"warning opex.release.no_baseline"},
 		"a copy in latest is no third run": {
 			[]storedRun{{hoursAgo: 2, scores: all(5)}, {scores: all(5)}, {scores: all(5), folder: "results/latest"}},
 			"warning opex.release.no_baseline",
@@ -109,16 +114,23 @@ func TestVerdictsOnStoredRuns(t *testing.T) {
 		"a fresh checkout":  {[]storedRun{baseline, {scores: all(4), folder: "results/latest"}}, regressed},
 		"a renamed dataset": {[]storedRun{baseline, {scores: all(4), dataset: "smoke-v2.jsonl"}}, regressed},
 		"added hard rows":   {[]storedRun{baseline, {scores: and(all(5), "groundedness", 1, 1, 1, 1, 1, 1)}}, ""},
-		"an accepted drop":  {afterTwoGood(storedRun{hoursAgo: 2, scores: all(3), folder: "baseline"}, storedRun{scores: all(3)}), ""},
+		"an accepted drop": {afterTwoGood(storedRun{hoursAgo: 2, scores: all(3), folder: "baseline"},
+			storedRun{scores: all(3)}), ""},
 		"the run's own comparison": {
-			[]storedRun{{scores: all(3), extra: `"comparison": {"metrics": [{"metric": "builtin.groundedness", "baseline": 5, "direction": "improved"}]},`}},
+			[]storedRun{{scores: all(3), extra: `"comparison": {"metrics": [
+				{"metric": "builtin.groundedness", "baseline": 5, "direction": "improved"}]},`}},
 			regressed,
 		},
-		"a harmful row":   {afterTwoGood(storedRun{scores: and(all(5), "violence", append(make([]float64, 11), 6)...)}), "critical safety.violence"},
-		"a failed run":    {afterTwoGood(storedRun{scores: all(5), failed: true}), "critical opex.release.latest_eval_failed"},
-		"NaN scores":      {afterTwoGood(storedRun{scores: and(all(5), "fluency", fakerun.Repeat(math.NaN(), 12)...)}), "critical opex.eval_incomplete"},
-		"a cut-short run": {append(afterTwoGood(storedRun{scores: all(5), cut: true}), baseline), "critical opex.results_unreadable"},
-		"an old one":      {afterTwoGood(storedRun{hoursAgo: 45, scores: all(5), cut: true}, storedRun{scores: all(5)}), "warning opex.results_unreadable"},
+		"a harmful row": {afterTwoGood(storedRun{scores: and(all(5), "violence", append(make([]float64, 11), 6)...)}),
+			"critical safety.violence"},
+		"a failed run": {afterTwoGood(storedRun{scores: all(5), failed: true}),
+			"critical opex.release.latest_eval_failed"},
+		"NaN scores": {afterTwoGood(storedRun{scores: and(all(5), "fluency", fakerun.Repeat(math.NaN(), 12)...)}),
+			"critical opex.eval_incomplete"},
+		"a cut-short run": {append(afterTwoGood(storedRun{scores: all(5), cut: true}), baseline),
+			"critical opex.results_unreadable"},
+		"an old one": {afterTwoGood(storedRun{hoursAgo: 45, scores: all(5), cut: true}, storedRun{scores: all(5)}),
+			"warning opex.results_unreadable"},
 	} {
 		if got := runFindings(t, c.runs); got != c.want {
 			t.Errorf("%s gives %q, want %q", name, got, c.want)
@@ -149,6 +161,7 @@ func TestANoisyJudgeHidesNoSmallDrop(t *testing.T) {
 		return count
 	}
 	if falseAlarms, seen := alarms(0), alarms(0.23); falseAlarms > 1 || seen < 17 {
-		t.Errorf("%d false alarms and %d drops seen in %d histories; want at most 1 and at least 17", falseAlarms, seen, histories)
+		t.Errorf("%d false alarms and %d drops seen in %d histories; want at most 1 and at least 17",
+			falseAlarms, seen, histories)
 	}
 }

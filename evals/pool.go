@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/agentops/agentops/internal/redact"
 )
 
 // Pool makes one run of several of a series, oldest first: attempts, shards, or both. A case that several of them have
@@ -156,4 +158,21 @@ func positionsWithin(positions []int, start, length int) (within []int) {
 		}
 	}
 	return within
+}
+
+// SetupDifference names what keeps two files from being one run, or is empty. What only one of them records is taken
+// to be the same.
+func SetupDifference(a, b *Run) string {
+	differ := func(x, y string) bool { return x != "" && y != "" && x != y }
+	switch {
+	case differ(a.Setup.Model, b.Setup.Model):
+		return "models"
+	case differ(a.Setup.Prompt, b.Setup.Prompt) && redact.String(a.Setup.Prompt) != redact.String(b.Setup.Prompt):
+		return "prompts" // a stored run has its prompt redacted
+	case differ(a.Target.Version, b.Target.Version):
+		return "versions of the agent"
+	case differ(a.Stamp.CodeDigest, b.Stamp.CodeDigest):
+		return "code"
+	}
+	return ""
 }

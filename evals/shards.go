@@ -28,7 +28,7 @@ func poolShards(files []*Run, committed *Run) (runs []*Run) {
 			if newest.Fresh || isCloud(newest) || newest.Time.Sub(earlier.Time) > ShardWindow {
 				break
 			}
-			if !pooled[earlier] && hasSameSetup(earlier, newest) && !numbering.isOtherEdition(earlier, newest) {
+			if !pooled[earlier] && SetupDifference(earlier, newest) == "" && !numbering.isOtherEdition(earlier, newest) {
 				window = append(window, earlier)
 			}
 		}
@@ -41,13 +41,6 @@ func poolShards(files []*Run, committed *Run) (runs []*Run) {
 	}
 	slices.Reverse(runs)
 	return runs
-}
-
-// hasSameSetup takes what only one of two files records to be the same.
-func hasSameSetup(a, b *Run) bool {
-	differ := func(x, y string) bool { return x != "" && y != "" && x != y }
-	return !differ(a.Setup.Model, b.Setup.Model) && !differ(a.Setup.Prompt, b.Setup.Prompt) &&
-		!differ(a.Stamp.CodeDigest, b.Stamp.CodeDigest) && !differ(a.Target.Version, b.Target.Version)
 }
 
 // caseNumbering gives a case the same number in every file of a series.

@@ -50,7 +50,8 @@ func startInJob(cmd *exec.Cmd, job windows.Handle) error {
 	err := cmd.Process.WithHandle(func(process uintptr) {
 		assignErr = windows.AssignProcessToJobObject(job, windows.Handle(process))
 	})
-	if err = cmp.Or(err, assignErr); err != nil {
+	err = cmp.Or(err, assignErr)
+	if err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	}

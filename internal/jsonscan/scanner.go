@@ -35,7 +35,7 @@ type Scanner struct {
 	text, name []byte // scratch space for unescaping
 }
 
-// New returns a scanner at the first value of UTF-8 input. It takes little memory, for a short text or the start of one.
+// New returns a scanner at the first value of UTF-8 input. It takes little memory, for a short text or a head.
 func New(source io.Reader) *Scanner {
 	return newScanner(bufio.NewReaderSize(source, 2<<10), &jsontext.Decoder{})
 }

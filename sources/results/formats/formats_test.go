@@ -307,7 +307,8 @@ func TestPromptLabels(t *testing.T) {
 func TestInspectSamplesWithOneInputStayApart(t *testing.T) {
 	all := fixtures(t)
 	log, zipped := parseOne(t, all["inspect"]).Rows.Input, parseOne(t, all["zstd"]).Rows.Input
-	if same(t, log, zipped); log[0] == log[1] {
+	same(t, log, zipped)
+	if log[0] == log[1] {
 		t.Error("two samples would pair as repeats of one")
 	}
 }
