@@ -203,7 +203,11 @@ func (c *comment) findings(heading md.Inline, findings []analyzer.Finding, detai
 	list(c, analyzer.ByID(findings), commentItems, func(group []analyzer.Finding) {
 		f := group[0]
 		f.At.File = short(f.At.File)
-		title := summary.Located(short(withStanding(f.Title, f)), f.At)
+		words := withStanding(f.Title, f)
+		if f.Waiver != nil { // the heading says so
+			words = f.Title
+		}
+		title := summary.Located(short(words), f.At)
 		c.Item("- %s %s: %s%s", severityIcon(f.Severity), md.Code(short(f.ID)), title, andMore(len(group)-1))
 		detail(f)
 	})

@@ -74,6 +74,9 @@ func Link(label, address string) Inline {
 
 // isLive reports whether GitHub would make a link, a mention or an issue reference of a word, or hide it as a tag.
 func isLive(word string) bool {
+	if !strings.ContainsFunc(word, isWordPart) { // such as the ## of a heading in an answer
+		return false
+	}
 	return strings.ContainsAny(word, "@#") || strings.Contains(word, "://") ||
 		strings.Contains(strings.ToLower(word), "www.") || strings.Contains(word, redact.Mask)
 }

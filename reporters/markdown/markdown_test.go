@@ -71,3 +71,9 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+func TestTheMarksOfAHeadingAreNoCode(t *testing.T) {
+	if got := string(Text(`"## Strengths of #12`)); strings.Count(got, "`") != 2 || !strings.HasSuffix(got, "`#12`") {
+		t.Error(got)
+	}
+}
