@@ -145,7 +145,7 @@ func (e *Evals) acceptRun(
 	if err != nil {
 		return NewBaseline{}, err
 	}
-	baseline := NewBaseline{Series: s.Name, File: file, Moves: evals.Comparison{After: run}}
+	baseline := NewBaseline{Series: s.Label, File: file, Moves: evals.Comparison{After: run}}
 	baseline.Notes = baselineNotes(run, s.Committed)
 	if s.Committed != nil { // while its file is still there to read
 		baseline.Moves = evals.Compare(s.Committed, run, e.Project.Thresholds, e.Config.Checks.Rules.Policy())

@@ -28,7 +28,8 @@ func poolShards(files []*Run, committed *Run) (runs []*Run) {
 			if newest.Fresh || isCloud(newest) || newest.Time.Sub(earlier.Time) > ShardWindow {
 				break
 			}
-			if !pooled[earlier] && SetupDifference(earlier, newest) == "" && !numbering.isOtherEdition(earlier, newest) {
+			mayJoin := !pooled[earlier] && SetupDifference(earlier, newest) == ""
+			if mayJoin && !numbering.isOtherEdition(earlier, newest) {
 				window = append(window, earlier)
 			}
 		}
