@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 )
 
 func TestWhatFollowsAWrite(t *testing.T) {
+	t.Parallel()
 	before, wanted := settings{"min": 4, "max": 32}, settings{"min": 8, "max": 48}
 	answers := func(status int, act func(*service, settings)) func(*service, settings) int {
 		return func(s *service, body settings) int {
@@ -80,6 +82,7 @@ func TestWhatFollowsAWrite(t *testing.T) {
 }
 
 func TestAnUndoThatIsNotAcceptedEscalates(t *testing.T) {
+	t.Parallel()
 	s := newService(t)
 	s.onWrite = func(n int, body settings) int {
 		if n == 2 {
@@ -95,6 +98,7 @@ func TestAnUndoThatIsNotAcceptedEscalates(t *testing.T) {
 }
 
 func TestAnUndoThatProvesNothingEscalates(t *testing.T) {
+	t.Parallel()
 	for says, firstUndo := range map[string]int{
 		"nothing shows that the undo was carried out": http.StatusAccepted,
 		"someone else may have written in between":    http.StatusConflict,
@@ -116,6 +120,7 @@ func TestAnUndoThatProvesNothingEscalates(t *testing.T) {
 }
 
 func TestHiddenFieldsSurviveAndStayHidden(t *testing.T) {
+	t.Parallel()
 	const password, licence = "correct horse battery", "plain-looking-value"
 	for _, key := range []string{"ignore: [/password, /licence, /version]", "only: [/min, /max]"} {
 		t.Run(key, func(t *testing.T) {
@@ -155,6 +160,7 @@ func TestHiddenFieldsSurviveAndStayHidden(t *testing.T) {
 }
 
 func TestOthersCannotReadTheLog(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no such modes")
 	}
@@ -172,6 +178,7 @@ func TestOthersCannotReadTheLog(t *testing.T) {
 }
 
 func TestRollback(t *testing.T) {
+	t.Parallel()
 	outage := func(s *service) string {
 		s.readable = func() bool { return s.live["max"] != 60.0 }
 		id := s.approved("/max", 60)
@@ -232,6 +239,7 @@ func TestRollback(t *testing.T) {
 }
 
 func TestAPatchCannotDisplaceAHiddenField(t *testing.T) {
+	t.Parallel()
 	user := settings{"name": "eve"}
 	for _, c := range []struct {
 		op     document.Op
@@ -260,6 +268,7 @@ func TestAPatchCannotDisplaceAHiddenField(t *testing.T) {
 }
 
 func TestASchemaRecordsNoHiddenField(t *testing.T) {
+	t.Parallel()
 	const checks = `postcondition: {a: {path: /db, is: {type: object}}, b: {path: /db/licence, is: {type: string}}, `
 	s := newService(t, "allow:", "ignore: [/db/licence]\nallow:", "postcondition: {", checks)
 	s.land(settings{"db": settings{"licence": "plain-looking-value"}})
@@ -272,16 +281,24 @@ func TestASchemaRecordsNoHiddenField(t *testing.T) {
 // TestSeededFaults has a target write late, in part or unseen, while guard crashes and someone else writes too. Once
 // everything has landed, exit code 0 and exit code 5 must both have been true.
 func TestSeededFaults(t *testing.T) {
+	t.Parallel()
 	runs := 160
 	if testing.Short() {
 		runs = 60
 	}
 	exits := map[int]int{}
-	for seed := range runs {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			exits[breakAtRandom(newService(t), rand.New(rand.NewPCG(uint64(seed), 0)))]++
-		})
-	}
+	var counting sync.Mutex
+	t.Run("all", func(t *testing.T) { // which returns once its seeds have run
+		for seed := range runs {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				t.Parallel()
+				exitCode := breakAtRandom(newService(t), rand.New(rand.NewPCG(uint64(seed), 0)))
+				counting.Lock()
+				defer counting.Unlock()
+				exits[exitCode]++
+			})
+		}
+	})
 	// Escalating every run would keep both promises.
 	t.Log("exit codes:", exits)
 	if len(exits) > 1 && min(exits[0], exits[5]) < runs/10 {

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,20 +37,25 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	var builds sync.WaitGroup
 	build := func(name string, args ...string) string {
 		program := filepath.Join(dir, name)
 		if runtime.GOOS == "windows" {
 			program += ".exe"
 		}
-		flags := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", program}
-		if out, err := exec.Command("go", append(flags, args...)...).CombinedOutput(); err != nil {
-			panic(fmt.Sprintf("building %s: %v\n%s", name, err, out))
-		}
+		// With a profile, every package would be compiled once more.
+		flags := []string{"build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", program}
+		builds.Go(func() {
+			if out, err := exec.Command("go", append(flags, args...)...).CombinedOutput(); err != nil {
+				panic(fmt.Sprintf("building %s: %v\n%s", name, err, out))
+			}
+		})
 		return program
 	}
 	released = build("agentops", "../../cmd/agentops")
 	withSeam = build("agentops-seam", "-tags=guardseam", "../../cmd/agentops")
 	poolctl = build("poolctl", "./testdata/poolctl")
+	builds.Wait()
 	m.Run()
 }
 
