@@ -24,14 +24,22 @@ const (
 		`|user|login|auth|key|store`
 	// Servers have names of their own for a password, such as Redis's masterauth and OpenLDAP's rootpw.
 	serverPassword = `master[_-]?auth|primaryauth|requirepass|key[_-]file[_-]pass|(?:bind|root)pw`
-	secretName     = `(?:api|account|access|instrumentation|subscription|secret|private|functions|encryption)[_-]?key` +
+	keyOwner       = `api|account|access|instrumentation|subscription|secret|private|functions|encryption`
+	secretName     = `(?:` + keyOwner + `)[_-]?key` +
 		`|client[_-]?secret|passw(?:or)?d|passphrase|(?:\b|[a-z]_)pwd|(?:` + passOwner + `)[_.-]?pass|` +
 		serverPassword
 	serviceKey = `(?:api|openai|azure|search|speech|storage|cosmos|service|admin|master|primary|secondary|signing` +
 		`|auth|app|client|consumer|license|licence)[ _-]?key(?:-data)?|\bkey[12]`
 )
 
-var secretWords = []string{"key", "secret", "pass", "pw", "auth"}
+// secretNameEnds has the end of each secretName. A bare "key" would send most JSON through the slowest patterns.
+var secretNameEnds = func() []string {
+	ends := strings.Fields("secret pass passwd password passphrase pwd pw auth")
+	for owner := range strings.SplitSeq(keyOwner, "|") {
+		ends = append(ends, owner+"key", owner+"_key", owner+"-key")
+	}
+	return ends
+}()
 
 // patterns find the secrets that their place gives away. Those with a shape of their own are in tokens.go.
 var patterns = [...]pattern{
@@ -78,12 +86,12 @@ var patterns = [...]pattern{
 			`(?:<!\[CDATA\[(.+?)\]\]>|([^<\s](?:[^<\n]*[^<\s])?))\s*</`,
 	},
 	{
-		hints: []string{"value"}, next: assigns,
+		hints: append([]string{"_token"}, secretNameEnds...), next: valueFollows,
 		expr: `(?i)\b(?:name|key)` + assigned + `\\*["']?[\w.:-]*(?:` + secretName + `|_secret|_token)\\*["']?,?` +
 			`(?:\s|\\n)*\\*"?value` + assigned + `(?:` + quoted + `|` + password + `)`,
 	},
 	{
-		hints: secretWords, next: assigns,
+		hints: secretNameEnds, next: assignsAtOnce,
 		expr: `(?im)(?:` + secretName + `)` + nameEnd + `[:=](?:\*\*)?(?: *[|>][+-]?)?(?:` + lineBreak + `)+` +
 			`(?:\x60{3}\w*` + lineBreak + `)?[ \t]*\\*["'\x60]?([^` + stops + `]*[^` + stops + `:{\[(])` +
 			`\\*["'\x60]?,?[ \t\r]*(?:$|\\[rn])`,
@@ -93,7 +101,7 @@ var patterns = [...]pattern{
 		expr: `(?i)connection[_-]?string` + assigned + `(?:` + quoted + `|([^` + stops + `]+))`,
 	},
 	{
-		hints: secretWords, next: assigns,
+		hints: secretNameEnds, next: assignsAtOnce,
 		expr: `(?i)(?:` + secretName + `|\buser(?:name)?` + assigned + `\S+[\s,;]+["']?pass)` + assigned +
 			`(?:` + quoted + `|` + password + `)`,
 	},
@@ -109,7 +117,7 @@ var patterns = [...]pattern{
 		expr: `PROXY_PASS` + assigned + `(?:` + quoted + `|` + password + `)`,
 	},
 	{
-		hints: []string{"pass", "_pw"}, next: assigns,
+		hints: []string{"pass", "_pw"}, next: assignsAtOnce,
 		when: func(s string) bool { return looksRandom(s) && !isAddress(s) },
 		expr: `(?:(?i:proxy[_.-]?pass)|[A-Z]_(?:PASS|PW))` + assigned + `(?:` + quoted + `|` + word + `)`,
 	},
@@ -120,7 +128,8 @@ var patterns = [...]pattern{
 
 	// These names also occur in prose ("no token: sign in"), so the value must look like a secret.
 	{
-		hints: []string{"token", "secret", "sig", "key", "code"}, next: assignsMoreThanAWord, when: looksRandom,
+		hints: []string{"token", "secret", "sig", "api key", "?code", "&code", "?key", "&key"},
+		next:  assignsMoreThanAWord, when: looksRandom,
 		expr: `(?i:token|secret|` + wordStart + `sig|api key|[?&](?:code|key))` + assigned +
 			`(?:` + quoted + `|` + word + `)`,
 	},
@@ -161,16 +170,25 @@ func hasUserInfo(after string) bool {
 	return strings.Contains(address, "@")
 }
 
-// assigns passes over the rest of a name, and the quotes and markup that may close it.
+// assigns passes over the rest of a name.
 func assigns(after string) bool {
-	rest := strings.TrimLeft(head(after, 256), "abcdefghijklmnopqrstuvwxyz")
-	rest = strings.TrimLeft(rest, "\\\"'*] \t")
+	return assignsAtOnce(strings.TrimLeft(head(after, 256), "abcdefghijklmnopqrstuvwxyz"))
+}
+
+// assignsAtOnce passes over only the quotes and markup that may close a name.
+func assignsAtOnce(after string) bool {
+	rest := strings.TrimLeft(head(after, 256), "\\\"'*] \t")
 	return rest != "" && strings.ContainsAny(rest[:1], ":=%")
+}
+
+// valueFollows passes over what parts the two members of a name and value pair, an escaped line break included.
+func valueFollows(after string) bool {
+	return strings.HasPrefix(strings.TrimLeft(after, "\\\"', \t\r\n\fn"), "value")
 }
 
 // assignsMoreThanAWord spares a short value of letters, which is never taken for a secret, as in "code=unknown".
 func assignsMoreThanAWord(after string) bool {
-	return assigns(after) && (len(after) > 16 || strings.ContainsFunc(after, isDigit))
+	return assignsAtOnce(after) && (len(after) > 16 || strings.ContainsFunc(after, isDigit))
 }
 
 func opensPair(after string) bool   { return strings.Contains(head(after, 4), "(") }
