@@ -110,7 +110,7 @@ func baselineGap(p *Pass, check ReleaseCheck) {
 	var lacking []string
 	for _, series := range current {
 		if series.Committed == nil && series.Newest().Comparison == nil {
-			lacking = append(lacking, series.Name)
+			lacking = append(lacking, series.Label)
 		}
 	}
 	switch {
