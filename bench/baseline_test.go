@@ -14,6 +14,24 @@ const (
 		"--format github=out/annotations.txt --format comment=out/comment.md"
 )
 
+// A table of 50 cases and its baseline of five runs, in a Git repository of 200 files.
+func BenchmarkUsualGate(b *testing.B) {
+	p := newProject(b, b.TempDir())
+	p.text("agentops.yaml", noThresholds)
+	p.storeCode(200)
+	accept := "baseline accept " + p.storeAttempts("sound", usualSuite, 5, 10)
+	p.afresh(baselineFolder).time("accept", accept)
+	p.run(binary, accept, nil)
+	p.commitAll(1)
+	p.timeEval()
+	p.storeTable(resultsFolder+"/new.csv", csvTable, usualSuite, 0)
+	p.time("doctor", "doctor")
+	p.time("base-ref", "doctor --base-ref main")
+	p.time("pack", doctor)
+	p.time("verify", "evidence verify")
+	p.timeCockpit(usualSuite.cases)
+}
+
 // A baseline of five runs, and a run in which one case in twenty broke.
 func BenchmarkBaseline(b *testing.B) {
 	tenfold(b, "cases", 100_000, func(p project, cases int) {
@@ -34,7 +52,7 @@ func BenchmarkBaseline(b *testing.B) {
 		p.blocked().time("html", "doctor --format html")
 		p.blocked().time("base-ref", "doctor --base-ref main")
 		p.time("compare", "compare "+baselineFile+" new.csv")
-		p.timeCockpit()
+		p.timeCockpit(cases)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // timeCockpit asks a running cockpit for the pages of the newest run.
-func (p project) timeCockpit() {
+func (p project) timeCockpit(cases int) {
 	p.b.Run("cockpit", func(b *testing.B) {
 		p.b = b
 		b.Run("start", func(b *testing.B) {
@@ -29,16 +30,20 @@ func (p project) timeCockpit() {
 		address, stop := p.startCockpit()
 		defer stop()
 		get(b, address+"/")
-		// Each request asks for something new, as a reader would.
-		for _, page := range []struct{ name, path string }{
-			{"run", "/runs/latest?page=%d"},
-			{"case", "/runs/latest/cases/%d01"},
-			{"search", "/runs/latest?q=order+%d7"},
-			{"compare", "/compare?before=baseline&after=latest&page=%d"},
+		// Each request is for another case, page or word, from all over the run.
+		for _, page := range []struct {
+			name, path string
+			most       int
+		}{
+			{"run", "/runs/latest?page=%d", 10},
+			{"case", "/runs/latest/cases/%d", cases},
+			{"search", "/runs/latest?q=order+%d", cases},
+			{"compare", "/compare?before=baseline&after=latest&page=%d", 10},
 		} {
 			b.Run(page.name, func(b *testing.B) {
-				for i := 0; b.Loop(); i++ {
-					get(b, address+fmt.Sprintf(page.path, 1+i%90))
+				random := rand.New(rand.NewPCG(1, 2))
+				for b.Loop() {
+					get(b, address+fmt.Sprintf(page.path, 1+random.IntN(page.most)))
 				}
 				reportTime(b)
 			})

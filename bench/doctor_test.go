@@ -30,7 +30,6 @@ func BenchmarkUsualProject(b *testing.B) {
 	}
 	p.time("compare", "compare run-1 run-0")
 	p.time("verify", "evidence verify")
-	p.timeEval()
 }
 
 func BenchmarkLongHistory(b *testing.B) {
@@ -125,10 +124,7 @@ func BenchmarkWorkspaces(b *testing.B) {
 func BenchmarkRepository(b *testing.B) {
 	tenfold(b, "files", 100_000, func(p project, files int) {
 		p.storeHistory(10, 50)
-		code := strings.Repeat("def answer(question):\n    return agent.ask(question)\n", 40)
-		for i := range files {
-			p.text(fmt.Sprintf("src/%d/%d/file%d.py", i/1000, i/20, i), fmt.Sprintln(code, i))
-		}
+		p.storeCode(files)
 		for i := range files / 5 {
 			p.text(fmt.Sprintf("node_modules/%d/file%d.js", i/20, i), "")
 		}
@@ -153,10 +149,17 @@ func BenchmarkRepository(b *testing.B) {
 	})
 }
 
+func (p project) storeCode(files int) {
+	code := strings.Repeat("def answer(question):\n    return agent.ask(question)\n", 40)
+	for i := range files {
+		p.text(fmt.Sprintf("src/%d/%d/file%d.py", i/1000, i/20, i), fmt.Sprintln(code, "#", i))
+	}
+}
+
 // commitAll commits the folder, and then edits one file many times.
 func (p project) commitAll(edits int) {
 	p.run("git", "init -q -b main", nil)
-	p.run("git", "-c core.compression=0 -c core.bigFileThreshold=1 add -A", nil) // one pack, not a file for each object
+	p.run("git", "-c core.compression=0 -c core.bigFileThreshold=1 add -A", nil) // one pack, and no loose objects
 	p.run("git", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -q -m start", nil)
 	var stream strings.Builder
 	for i := range edits {
@@ -178,5 +181,5 @@ func (p project) prepareEval(s suite, seed int) (line string) {
 }
 
 func (p project) timeEval() {
-	p.afresh(resultsFolder).time("eval", p.prepareEval(suite{cases: 50, metrics: 3, topics: 5, words: 50}, 0))
+	p.afresh(resultsFolder).time("eval", p.prepareEval(usualSuite, 0))
 }

@@ -19,6 +19,8 @@ type suite struct {
 	brokenEvery            int // every so many cases fail outright; 0 for none
 }
 
+var usualSuite = suite{cases: 50, metrics: 3, topics: 5, words: 50}
+
 // outcome is one case of one run.
 type outcome struct {
 	id, topic, question, answer string
