@@ -17,6 +17,7 @@ import (
 func (p project) timeCockpit(cases int) {
 	p.b.Run("cockpit", func(b *testing.B) {
 		p.b = b
+		p.forgetOwnPeak()
 		b.Run("start", func(b *testing.B) {
 			p, peak := project{b: b, root: p.root}, 0.0
 			for b.Loop() {

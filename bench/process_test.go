@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -87,7 +88,7 @@ func newProject(b *testing.B, root string) project {
 	return p
 }
 
-// write streams a file. Linux counts this process's peak memory into a child's, so nothing large is ever held here.
+// write streams a file, so that this process stays small.
 func (p project) write(name string, content func(io.Writer)) {
 	path := filepath.Join(p.root, name)
 	p.check(os.MkdirAll(filepath.Dir(path), 0o777))
@@ -136,6 +137,7 @@ func (p project) run(program, line string, stdin io.Reader) *os.ProcessState {
 func (p project) time(name, line string) {
 	p.b.Run(name, func(b *testing.B) {
 		p.b = b
+		p.forgetOwnPeak()
 		cpu, peak := time.Duration(0), 0.0
 		for b.Loop() {
 			process := p.run(binary, line, nil)
@@ -151,6 +153,12 @@ func (p project) time(name, line string) {
 		b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms")
 		b.ReportMetric(peak, "MB")
 	})
+}
+
+// forgetOwnPeak lowers this process's peak memory, which Linux would count into a child's.
+func (p project) forgetOwnPeak() {
+	debug.FreeOSMemory()
+	p.check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }
 
 func reportTime(b *testing.B) {

@@ -70,11 +70,11 @@ func always(head string) func(suite) string { return func(suite) string { return
 var csvTable = table{
 	extension: ".csv",
 	head: func(s suite) string {
-		head := "id,topic,question,answer,latency_ms,passed"
+		names := strings.Fields("id topic question answer latency_ms passed")
 		for m := range s.metrics - 1 {
-			head += fmt.Sprint(",quality_", m)
+			names = append(names, fmt.Sprint("quality_", m))
 		}
-		return head + "\n"
+		return strings.Join(names, ",") + "\n"
 	},
 	row: func(w io.Writer, o outcome) {
 		fmt.Fprintf(w, `%s,%s,%s,"%s",%d,%t`, o.id, o.topic, o.question, o.answer, o.milliseconds, o.passed)
