@@ -29,8 +29,11 @@ func (m *meter) Read(p []byte) (n int, err error) {
 	if room := maxValue - (m.bytes - m.decoder.InputOffset()); room < int64(len(p)) {
 		p = p[:max(room, 0)]
 	}
-	for n == 0 && err == nil {
-		n, err = m.filterInto(p)
+	// Half of p at the least, so that a long value takes few reads: the decoder goes over its buffer after each.
+	for err == nil && (n == 0 || n < len(p)/2-longestWord) {
+		var more int
+		more, err = m.filterInto(p[n:])
+		n += more
 	}
 	m.bytes += int64(n)
 	m.newlines += bytes.Count(p[:n], []byte("\n"))
