@@ -56,6 +56,9 @@ func (r *Run) parts() []*Run {
 	return []*Run{&part}
 }
 
+// Append adds other rows at the end.
+func (r *Rows) Append(other *Rows) { r.extend(other, false) }
+
 // extend appends the rows of another run. Those of a copy are no new draws.
 func (r *Rows) extend(other *Rows, isCopy bool) {
 	start := r.Len()
@@ -63,6 +66,9 @@ func (r *Rows) extend(other *Rows, isCopy bool) {
 		row := other.at(position)
 		row.Cached = row.Cached || isCopy
 		r.add(&row)
+	}
+	if r.Tags == nil && len(other.Tags) > 0 {
+		r.Tags = map[Tag][]int32{}
 	}
 	for tag, positions := range other.Tags {
 		for _, position := range positions {

@@ -75,6 +75,9 @@ func Lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
+// Follow counts lines as if this text came after the one that another scanner has read to its end.
+func (s *Scanner) Follow(earlier *Scanner) { s.input.newlines += earlier.input.newlines }
+
 // Err returns the first error.
 func (s *Scanner) Err() error { return s.err }
 

@@ -75,6 +75,9 @@ func (s *Scanner) Float() float64 { return ParseFloat(s.Bytes()) }
 
 // ParseFloat is Float for text that has been read.
 func ParseFloat(text []byte) float64 {
+	if len(text) == 1 && '0' <= text[0] && text[0] <= '9' { // most scores
+		return float64(text[0] - '0')
+	}
 	if len(text) > 0 {
 		if f, err := strconv.ParseFloat(string(text), 64); err == nil && !math.IsInf(f, 0) {
 			return f

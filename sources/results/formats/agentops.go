@@ -19,12 +19,7 @@ var agentOps = Format{
 	},
 	hasHead: true,
 	read: func(d *document) []*evals.Run {
-		r := agentOpsReader{
-			caseReader: newCaseReader(d, plainInput),
-			times:      map[string]string{},
-			aggregates: map[string]map[string]float64{},
-		}
-		r.run.Runner = "agentops-local"
+		r := newAgentOpsReader(d)
 		r.readMembers()
 		return []*evals.Run{r.result()}
 	},
@@ -41,42 +36,59 @@ type agentOpsReader struct {
 	origin     *origin
 	hasResults bool
 	listsCalls bool // its rows have that key, if only with null
+	lastKey    string
+}
+
+func newAgentOpsReader(d *document) *agentOpsReader {
+	return &agentOpsReader{
+		caseReader: newCaseReader(d, plainInput),
+		run:        evals.Run{Runner: "agentops-local"},
+		times:      map[string]string{},
+		aggregates: map[string]map[string]float64{},
+	}
 }
 
 func (r *agentOpsReader) readMembers() {
 	for name := range r.Members() {
-		switch key := string(name); key {
-		case "run_id":
-			r.run.ID = r.Text()
-		case "timestamp", "finished_at", "started_at", "created_at":
-			r.times[key] = r.Text()
-		case "target":
-			r.readTarget()
-		case "dataset_path":
-			r.run.DatasetPath = r.Text()
-			r.run.Dataset = datasetName(r.run.DatasetPath)
-		case "rows", "item_evaluations":
-			dated := cmp.Or(r.times["timestamp"], r.times["finished_at"]) != ""
-			if r.stopAtHead(dated && r.run.Target.Raw != "" && r.run.Dataset != "") {
-				return
-			}
-			r.readRowList()
-		case "aggregate_metrics", "metrics", "run_metrics":
-			r.readAggregates(key)
-		case "thresholds":
-			r.readThresholds()
-		case "summary":
-			r.readSummary()
-		case "comparison":
-			r.readComparison()
-		case "config":
-			r.readConfig()
-		case "doctor":
-			r.Decode(&r.origin)
+		r.readMember(string(name))
+		if r.stopped {
+			return
 		}
 	}
 	if !r.hasResults {
 		r.Fail(ErrNotRun)
+	}
+}
+
+func (r *agentOpsReader) readMember(key string) {
+	r.lastKey = key
+	switch key {
+	case "run_id":
+		r.run.ID = r.Text()
+	case "timestamp", "finished_at", "started_at", "created_at":
+		r.times[key] = r.Text()
+	case "target":
+		r.readTarget()
+	case "dataset_path":
+		r.run.DatasetPath = r.Text()
+		r.run.Dataset = datasetName(r.run.DatasetPath)
+	case "rows", "item_evaluations":
+		dated := cmp.Or(r.times["timestamp"], r.times["finished_at"]) != ""
+		if !r.stopAtHead(dated && r.run.Target.Raw != "" && r.run.Dataset != "") {
+			r.readRowList()
+		}
+	case "aggregate_metrics", "metrics", "run_metrics":
+		r.readAggregates(key)
+	case "thresholds":
+		r.readThresholds()
+	case "summary":
+		r.readSummary()
+	case "comparison":
+		r.readComparison()
+	case "config":
+		r.readConfig()
+	case "doctor":
+		r.Decode(&r.origin)
 	}
 }
 

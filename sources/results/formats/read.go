@@ -130,6 +130,12 @@ func (f *fileReader) readJSON(content *io.SectionReader, d *document) error {
 		d.Scanner = jsonscan.New(jsonText(content))
 		return f.readRuns(d)
 	}
+	if f.Format == &agentOps && d.details == nil && content.Size() >= hugeFile {
+		if run := readInHalves(content, &pass{again: d.again}); run != nil {
+			f.keep([]*evals.Run{run}, nil, d.pass)
+			return nil
+		}
+	}
 	var release func()
 	d.Scanner, release = jsonscan.NewLarge(jsonText(content))
 	defer release()
