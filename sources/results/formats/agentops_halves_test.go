@@ -53,7 +53,8 @@ func TestTwoHalvesReadAsTheWholeDoes(t *testing.T) {
 }
 
 func TestAHugeRunHasTheDetailsOfBothHalves(t *testing.T) {
-	row := `{"row_index": %d, "input": "Q%[1]d", "context": "` + strings.Repeat("x", hugeFile/300) + `", "scores": {"a": 1}}`
+	context := strings.Repeat("x", hugeFile/300)
+	row := `{"row_index": %d, "input": "Q%[1]d", "context": "` + context + `", "scores": {"a": 1}}`
 	details := detailsOf(parseOne(t, `{"rows": [`+numberedRows(300, row)+"]}"))
 	same(t, []string{"Q0", "Q299"}, []string{details[0].Input, details[299].Input})
 }
