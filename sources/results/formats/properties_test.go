@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentops/agentops/evals"
+	"github.com/agentops/agentops/sources/results/columns"
 )
 
 func TestACutShortFileIsNeverARun(t *testing.T) {
@@ -95,13 +96,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, run := range runs {
-			lengths := []int{len(run.Rows.Index), len(run.Rows.Input), len(run.Rows.Errored), len(run.Rows.Latency)}
-			for _, column := range run.Rows.Scores {
-				lengths = append(lengths, len(column.Values), len(column.Errored))
-			}
-			if len(slices.Compact(lengths)) != 1 {
-				t.Fatal("the columns differ in length")
-			}
+			checkColumns(t, run)
 			if len(run.Rows.Index) > 1000 {
 				continue
 			}
@@ -122,4 +117,39 @@ func encodeBaseline(run *evals.Run) ([]byte, error) {
 	var file bytes.Buffer
 	err := WriteBaseline(&file, run)
 	return file.Bytes(), err
+}
+
+// FuzzOtherOutputs checks the columns of Doctor's own files, and of the runners' outputs that are no JSON object.
+func FuzzOtherOutputs(f *testing.F) {
+	names := []string{"a.json", "a.jsonl", "a.csv", "a.yaml"}
+	const line = `{"promptIdx": 0, "testIdx": 0, "vars": {"q": "Where?"}, "success": true, "testCase": {}, "score": 1}`
+	f.Add(uint8(0), fixture(f, "baseline-v2"))
+	f.Add(uint8(0), fixture(f, "stored-run-v2"))
+	f.Add(uint8(1), line+"\n"+line)
+	f.Add(uint8(2), "q,[bot] Say,Status,Score,Named Scores,Grader Reason,Comment\nWhere?,Oslo,PASS,1.00,,Fine,\n")
+	f.Add(uint8(2), "inputs.query,outputs.judge.fluency,line_number\nWhere?,4,0\n")
+	f.Add(uint8(3), "evalId: e\nresults:\n  results:\n    - "+line+"\nconfig: {}\n")
+	f.Fuzz(func(t *testing.T, kind uint8, content string) {
+		parsed := parseAs(names[int(kind)%len(names)], content, columns.Config{})
+		if parsed.Err != nil {
+			return
+		}
+		for _, run := range parsed.Runs {
+			checkColumns(t, run)
+			if len(detailsOf(run)) > run.Rows.Len() {
+				t.Fatal("there are more details than rows")
+			}
+		}
+	})
+}
+
+func checkColumns(t *testing.T, run *evals.Run) {
+	t.Helper()
+	lengths := []int{len(run.Rows.Index), len(run.Rows.Input), len(run.Rows.Errored), len(run.Rows.Latency)}
+	for _, column := range run.Rows.Scores {
+		lengths = append(lengths, len(column.Values), len(column.Errored))
+	}
+	if len(slices.Compact(lengths)) != 1 {
+		t.Fatalf("the columns differ in length: %v", lengths)
+	}
 }

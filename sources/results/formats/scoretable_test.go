@@ -341,13 +341,8 @@ func FuzzTables(f *testing.F) {
 			if parsed.Err != nil || !slices.Contains([]string{TableRunner, "junit", "adk"}, run.Runner) {
 				return
 			}
-			lengths := []int{run.Rows.Len(), len(detailsOf(run))}
-			for _, column := range run.Rows.Scores {
-				lengths = append(lengths, len(column.Values), len(column.Errored))
-			}
-			if len(slices.Compact(lengths)) != 1 {
-				t.Fatalf("the columns differ in length: %v", lengths)
-			}
+			checkColumns(t, run)
+			same(t, run.Rows.Len(), len(detailsOf(run)))
 		}
 	})
 }
