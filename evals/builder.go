@@ -167,6 +167,7 @@ func (b *Builder) Attach(run *Run) {
 			delete(b.Rows.Scores, usage)
 		}
 	}
+	b.Rows.DropSecretTags()
 	run.Rows = b.Rows
 	run.ItemsTotal = cmp.Or(run.ItemsTotal, b.Rows.Len())
 	for name, column := range b.Rows.Scores {

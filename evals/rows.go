@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/agentops/agentops/internal/redact"
 )
 
 // Row is one draw of a case, as a reader hands it to a Builder. Text is not kept: see Detail.
@@ -119,6 +121,13 @@ func (s *Scores) pad(length int) {
 type Tag struct{ Key, Value string }
 
 func (t Tag) String() string { return t.Key + "=" + t.Value }
+
+// DropSecretTags removes the tags that hold a key or a password.
+func (r *Rows) DropSecretTags() {
+	maps.DeleteFunc(r.Tags, func(tag Tag, _ []int32) bool {
+		return redact.HasSecret(tag.String()) || redact.String(tag.Value) != tag.Value
+	})
+}
 
 // TagsByRow returns each row's tags, in order. It is nil if the run has none.
 func (r *Rows) TagsByRow() [][]Tag {

@@ -58,7 +58,6 @@ func cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	const margin = 4 << 10 // for the rest of a secret that begins within the limit
-	text = redact.String(text[:min(len(text), limit+margin)])
+	text = redact.Start(text, limit)
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "") + "…"
 }

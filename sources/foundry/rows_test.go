@@ -29,7 +29,7 @@ func TestARowIsAWholeCase(t *testing.T) {
 	items := cloud.Items("smoke", cloud.AddRun("smoke", "helpdesk", now, 2, 5))
 	maps.Copy(items[0]["datasource_item"].(fake.Object), fake.Object{
 		"id": "late", "ground_truth": "On its way.", "topic": "delivery", "metadata": fake.Object{"tier": 2},
-		"sample.output_text": "No idea.",
+		"sample.output_text": "No idea.", "db_password": "hunter2hunter2",
 		"sample.tool_calls": []fake.Object{
 			{
 				"role": "assistant",

@@ -112,7 +112,7 @@ func (d datasetLabels) apply(run *evals.Run) {
 		}
 	}
 	run.Rows.Tags = tags.Rows.Tags
-	dropSecretTags(run.Rows.Tags)
+	run.Rows.DropSecretTags()
 	if len(ids) > 0 {
 		run.AmendDetails(func(position int, detail *evals.Detail) {
 			detail.ID = cmp.Or(detail.ID, ids[position])

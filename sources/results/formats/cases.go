@@ -2,12 +2,10 @@ package formats
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 
 	"github.com/agentops/agentops/evals"
 	"github.com/agentops/agentops/internal/jsonscan"
-	"github.com/agentops/agentops/internal/redact"
 	"github.com/agentops/agentops/sources/chat"
 )
 
@@ -129,7 +127,6 @@ func (r *row) addReason(reason evals.Reason) {
 
 // settleRows does what can be done only when all of a run's rows are known.
 func settleRows(rows *evals.Rows) {
-	dropSecretTags(rows.Tags)
 	// Runners write nothing for no calls, so one row with calls shows that the others made none.
 	if !slices.ContainsFunc(rows.Tools, func(tools uint64) bool { return tools != 0 }) {
 		return
@@ -140,12 +137,6 @@ func settleRows(rows *evals.Rows) {
 			rows.Tools.Set(position, none)
 		}
 	}
-}
-
-func dropSecretTags(tags map[evals.Tag][]int32) {
-	maps.DeleteFunc(tags, func(tag evals.Tag, _ []int32) bool {
-		return redact.HasSecret(tag.String()) || redact.String(tag.Value) != tag.Value
-	})
 }
 
 // stringCache allocates each text once.
