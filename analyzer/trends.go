@@ -206,7 +206,7 @@ func (t *Trends) point(series *evals.Series, findings []Finding) Point {
 		if i := slices.IndexFunc(changes, func(c evals.MetricChange) bool { return c.Metric == metric }); i >= 0 {
 			score.Change = &changes[i]
 		}
-		bounds := func(t evals.Threshold) bool { return evals.MetricName(t.Metric) == metric }
+		bounds := func(t evals.Threshold) bool { return t.Bounds(metric) }
 		if i := slices.IndexFunc(thresholds, bounds); i >= 0 {
 			score.Threshold = &thresholds[i]
 		}

@@ -31,7 +31,7 @@ func (c Config) Direction(run *Run, thresholds []Threshold, metric string) (lowe
 		return lower, ByKnown
 	}
 	for _, threshold := range slices.Concat(run.Thresholds, thresholds) {
-		if MetricName(threshold.Metric) == metric && threshold.Operator != "==" {
+		if threshold.Bounds(metric) && threshold.Operator != "==" {
 			return threshold.IsCeiling(), ByThreshold
 		}
 	}

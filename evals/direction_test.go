@@ -34,6 +34,7 @@ func TestTheOrderOfDirections(t *testing.T) {
 	}{
 		{func() {}, true, evals.ByName},
 		{func() { thresholds = []evals.Threshold{{Metric: metric, Operator: ">="}} }, false, evals.ByThreshold},
+		{func() { thresholds[0].Metric = strings.ToUpper(metric) }, false, evals.ByThreshold},
 		{func() { run.LowerIsBetter = map[string]bool{metric: false} }, false, evals.ByFile},
 		{func() { config.LowerIsBetter = []string{"Attack_Rate"} }, true, evals.BySetting},
 	} {

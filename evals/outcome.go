@@ -3,7 +3,6 @@ package evals
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // Outcome is whether a row, or all the draws of a case, passed.
@@ -38,7 +37,7 @@ func NewPassMarks(run, baseline *Run, thresholds []Threshold, config Config) Pas
 		mark := passMark{lowerIsBetter: LowerIsBetter(run, thresholds, config, metric)}
 		highest := max(highestScore(run, metric), highestScore(baseline, metric))
 		for _, t := range slices.Concat(thresholds, run.Thresholds) {
-			if strings.EqualFold(MetricName(t.Metric), metric) {
+			if t.Bounds(metric) {
 				mark.thresholds, highest = append(mark.thresholds, t), max(highest, t.Value)
 			}
 		}

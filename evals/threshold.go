@@ -15,6 +15,9 @@ type Threshold struct {
 	At       text.Location
 }
 
+// Bounds reports whether the threshold is for a metric, in any letter case.
+func (t Threshold) Bounds(metric string) bool { return strings.EqualFold(MetricName(t.Metric), metric) }
+
 // IsCeiling reports whether the metric must stay under the threshold.
 func (t Threshold) IsCeiling() bool { return strings.HasPrefix(t.Operator, "<") }
 
