@@ -30,7 +30,7 @@ type Outputs struct {
 }
 
 // Check refuses outputs that would spoil each other. It needs no analysis, so it can come first.
-func (o Outputs) Check(recursive bool) error {
+func (o Outputs) Check(workspace string, recursive bool) error {
 	printed := o.printed()
 	if len(printed) > 1 && slices.ContainsFunc(printed, func(f reporters.Format) bool { return !f.LineBased }) {
 		return fmt.Errorf("--format %s and --format %s would be mixed on standard output; "+
@@ -48,10 +48,18 @@ func (o Outputs) Check(recursive bool) error {
 	}
 	taken := map[string]bool{}
 	for _, name := range own {
-		if taken[filepath.Clean(name)] {
+		path := name
+		if !filepath.IsAbs(name) {
+			path = filepath.Join(workspace, name)
+		}
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		if taken[path] {
 			return fmt.Errorf("two outputs would be written to %s; give each a path of its own", name)
 		}
-		taken[filepath.Clean(name)] = true
+		taken[path] = true
 	}
 	return nil
 }

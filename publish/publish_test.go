@@ -65,11 +65,11 @@ func TestOutputsThatWouldSpoilEachOther(t *testing.T) {
 		"comment=report.md":    "two outputs",
 	} {
 		o, _, _ := outputsFor(t, strings.Fields(flags)...)
-		if err := o.Check(false); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		if err := o.Check(".", false); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %q", flags, err, want)
 		}
 	}
-	if err := (Outputs{Report: "../report.md"}).Check(true); err == nil {
+	if err := (Outputs{Report: "../report.md"}).Check(".", true); err == nil {
 		t.Error("several workspaces may share one report")
 	}
 }

@@ -126,7 +126,7 @@ func (f *doctorFlags) parse(cmd *cobra.Command) error {
 	if err := f.parseEval(cmd); err != nil {
 		return err
 	}
-	return f.outputs.Check(f.recursive)
+	return f.outputs.Check(options.Workspace, f.recursive)
 }
 
 // parseOutputs keeps the formats that are valid even if another is not, since their files must then say so.
