@@ -96,8 +96,12 @@ func (p *project) runsPage(s snapshot, r *http.Request) response {
 
 // baselinesFor returns those that some runs are held to. A workspace with no runs shows them all.
 func (c *catalog) baselinesFor(runs []*entry) []*entry {
+	held := map[*entry]bool{}
+	for _, e := range runs {
+		held[c.baselineOf(e)] = true
+	}
 	return slices.DeleteFunc(slices.Clone(c.baselines), func(baseline *entry) bool {
-		return len(c.runs) > 0 && !slices.ContainsFunc(runs, func(e *entry) bool { return c.baselineOf(e) == baseline })
+		return len(c.runs) > 0 && !held[baseline]
 	})
 }
 

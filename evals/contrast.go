@@ -66,7 +66,7 @@ func measureAlike(run, earlier *view, metric string) bool {
 	lowerThen, shownThen := earlier.LowerIsBetter[metric]
 	turned := shownNow && shownThen && lowerNow != lowerThen
 	// This evaluator moved from scores of 1 to 5 to pass or fail, which is no drop.
-	rescaled := metric == "task_adherence" && now.isUnit() && !then.isUnit()
+	rescaled := metric == taskAdherence && now.isUnit() && !then.isUnit()
 	return !turned && !rescaled
 }
 

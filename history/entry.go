@@ -43,10 +43,13 @@ func decodeEntry(from line) (entry, error) {
 	e, err := decode[entry](from)
 	for _, findings := range [][]findingKey{e.Findings, e.Waived} {
 		for i, f := range findings {
+			if f.Origin != rules.FromRuns {
+				continue
+			}
 			for _, run := range e.Runs {
 				// A threshold's subject is "METRIC of SERIES".
 				isAbout := f.Subject == run.Series || strings.HasSuffix(f.Subject, " of "+run.Series)
-				if isAbout && f.Origin == rules.FromRuns && len(run.Series) > len(findings[i].series) {
+				if isAbout && len(run.Series) > len(findings[i].series) {
 					findings[i].series = run.Series
 				}
 			}

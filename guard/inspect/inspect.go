@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentops/agentops/guard"
 	"github.com/agentops/agentops/guard/receipt"
+	"github.com/agentops/agentops/internal/text"
 	"github.com/agentops/agentops/internal/yamldoc"
 )
 
@@ -39,10 +40,7 @@ type Head = receipt.Head
 type Waiting = guard.Waiting
 
 // Place is a line of a file in the workspace.
-type Place struct {
-	File string
-	Line int
-}
+type Place = text.Location
 
 // Problem is what is wrong at one place.
 type Problem struct {

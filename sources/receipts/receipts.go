@@ -42,31 +42,31 @@ func read(request Request) (*sources.Guard, error) {
 	}
 	signal := &sources.Guard{Signed: folder.Signed}
 	if folder.Damage != nil {
-		signal.Damage = &sources.GuardProblem{At: at(folder.Damage.At), Text: folder.Damage.Text}
+		signal.Damage = &sources.GuardProblem{At: folder.Damage.At, Text: folder.Damage.Text}
 	} else if folder.Head.Seq > 0 {
 		signal.LogHead = sources.GuardHead(folder.Head)
 	}
 	for _, fault := range folder.Faults {
-		signal.Faults = append(signal.Faults, sources.GuardProblem{At: at(fault.At), Text: fault.Text})
+		signal.Faults = append(signal.Faults, sources.GuardProblem{At: fault.At, Text: fault.Text})
 	}
 	for _, p := range folder.Policies {
 		signal.Policies = append(signal.Policies, policyOf(p, request))
 	}
 	for _, run := range folder.Runs {
 		signal.Runs = append(signal.Runs, &sources.GuardRun{
-			At: at(run.At), Candidate: run.Candidate, Target: run.Target,
+			At: run.At, Candidate: run.Candidate, Target: run.Target,
 			Started: run.Started, Closed: run.Closed, Due: run.Due, ApprovedUntil: run.ApprovedUntil,
 			Passed: run.Passed, Drift: run.Drift, Verified: run.Verified, Undone: run.Undone,
 		})
 	}
 	for _, c := range folder.Unsafe {
 		signal.Unsafe = append(signal.Unsafe, sources.GuardBlock{
-			At: at(c.At), Time: c.Time, Agent: c.Agent, Check: c.Check, Hash: c.Hash,
+			At: c.At, Time: c.Time, Agent: c.Agent, Check: c.Check, Hash: c.Hash,
 		})
 	}
 	for _, stop := range folder.Stops {
 		signal.Stops = append(signal.Stops, sources.GuardStop{
-			At: at(stop.At), Target: stop.Target, Reason: stop.Reason, Escalation: stop.Escalation,
+			At: stop.At, Target: stop.Target, Reason: stop.Reason, Escalation: stop.Escalation,
 		})
 	}
 	if request.Committed {
@@ -82,24 +82,20 @@ func read(request Request) (*sources.Guard, error) {
 
 func policyOf(p inspect.Policy, request Request) sources.GuardPolicy {
 	policy := sources.GuardPolicy{
-		ID: p.ID, Target: p.Target, At: at(p.At), Revision: p.Revision, Production: p.Production, Used: p.Used,
+		ID: p.ID, Target: p.Target, At: p.At, Revision: p.Revision, Production: p.Production, Used: p.Used,
 		UnbumpedSinceReceipts: p.UnbumpedSinceReceipts, UnbumpedSinceBase: p.UnbumpedSinceBase,
-		ApprovalAt: at(p.ApprovalAt), HasApprover: p.HasApprover,
+		ApprovalAt: p.ApprovalAt, HasApprover: p.HasApprover,
 		Standing: p.Standing, StandingUntil: p.StandingUntil, NoStanding: p.NoStanding,
 	}
 	for _, rule := range p.Allow {
 		policy.Allow = append(policy.Allow, sources.GuardAllow{
-			At: at(rule.At), Op: rule.Op, Path: rule.Path, HasSchema: rule.HasSchema, Verified: rule.Verified,
+			At: rule.At, Op: rule.Op, Path: rule.Path, HasSchema: rule.HasSchema, Verified: rule.Verified,
 		})
 	}
 	for _, command := range p.Commands {
 		policy.Calls = append(policy.Calls, sources.GuardCall{
-			At: at(command.At), Key: command.Key, Argv: command.Argv, InWorkspace: workspaceFile(command.Argv, request),
+			At: command.At, Key: command.Key, Argv: command.Argv, InWorkspace: workspaceFile(command.Argv, request),
 		})
 	}
 	return policy
-}
-
-func at(place inspect.Place) sources.Location {
-	return sources.Location{File: place.File, Line: place.Line}
 }

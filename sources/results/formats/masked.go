@@ -19,9 +19,13 @@ func PairMasked(baselines, runs []*evals.Run) {
 	if len(baselines) == 0 {
 		return
 	}
-	candidates := maskedInRuns(baselines, runs)
-	for _, baseline := range baselines {
-		matches := matchMasked(readMasked(baseline, baseline.Masked), candidates)
+	masked := make([][]maskedCase, len(baselines))
+	for i, baseline := range baselines {
+		masked[i] = readMasked(baseline, baseline.Masked)
+	}
+	candidates := maskedInRuns(slices.Concat(masked...), baselines, runs)
+	for i, baseline := range baselines {
+		matches := matchMasked(masked[i], candidates)
 		for position, input := range baseline.Rows.Input {
 			if match, found := matches[input]; found {
 				baseline.Rows.Input[position] = match.inputHash
@@ -41,18 +45,16 @@ func readMasked(run *evals.Run, positions []int) (cases []maskedCase) {
 }
 
 // maskedInRuns reads once each case that no baseline has in the clear, and returns them by their masked input.
-func maskedInRuns(baselines, runs []*evals.Run) map[string][]maskedCase {
+func maskedInRuns(masked []maskedCase, baselines, runs []*evals.Run) map[string][]maskedCase {
 	known, wanted := map[uint64]bool{0: true}, map[string]bool{}
 	for _, baseline := range baselines {
 		for _, input := range baseline.Rows.Input {
 			known[input] = true
 		}
 	}
-	for _, baseline := range baselines {
-		for _, masked := range readMasked(baseline, baseline.Masked) {
-			wanted[masked.input] = true
-			delete(known, masked.inputHash)
-		}
+	for _, c := range masked {
+		wanted[c.input] = true
+		delete(known, c.inputHash)
 	}
 	byInput := map[string][]maskedCase{}
 	for _, run := range slices.Backward(runs) {
